@@ -1,0 +1,1 @@
+"""The Django project: settings, workers, command line and the apps."""

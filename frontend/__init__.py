@@ -1,0 +1,1 @@
+"""The pages: views, templates, scripts, styles and translations."""

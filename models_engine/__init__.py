@@ -1,0 +1,1 @@
+"""Chinese entity taggers, file formats and scoring. Knows no database and no Django."""

@@ -1,0 +1,29 @@
+"""A text with its spans: what readers yield, writers take and models learn from."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from models_engine.text.spans import Span
+
+
+@dataclass(slots=True)
+class Record:
+    text: str
+    spans: list[Span] = field(default_factory=list)
+    """Flat and in text order."""
+    annotated: bool = True
+    """False where the file has no place for tags: "not looked at" is not "has no entity"."""
+    document: str | None = None
+    """Consecutive records of one file that name the same document are parts of it."""
+    before: str = "\n"
+    """The white space between the previous part of the document and this one."""
+    is_sentence: bool = False
+    """The file has split its sentences already, so this text is not split again."""
+    meta: dict[str, Any] = field(default_factory=dict)
+    """The document's metadata, such as ``domain``."""
+    provenance: dict[str, Any] = field(default_factory=dict)
+    """Who or what tagged the text: ``tagged_by``, ``source``, ``status`` and ``set``."""
+    words: list[Span] | None = None
+    """A segmentation of the text, each word labelled with its type."""
+    file: str = field(default="", compare=False)
+    line: int = field(default=0, compare=False)
