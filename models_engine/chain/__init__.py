@@ -1,0 +1,1 @@
+"""From per-character BIOES scores to spans with confidences, whichever model gave the scores."""
