@@ -1,0 +1,93 @@
+name: zhuanming
+
+x-application: &application
+  build: .
+  init: true
+  restart: unless-stopped
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  environment:
+    DATABASE_URL: postgresql://zhuanming@postgres:5432/zhuanming
+    # Kept out of the URL, where some characters would need escaping.
+    PGPASSWORD: &password ${POSTGRES_PASSWORD:?Copy .env.example to .env and set POSTGRES_PASSWORD}
+    REDIS_URL: redis://redis:6379/0
+    ZHUANMING_HOME: /data
+    ZHUANMING_PUBLIC_URL:
+  volumes:
+    - home:/data
+  logging: &logging
+    driver: local  # Rotates, as the default driver does not.
+
+services:
+  web:
+    <<: *application
+    command: zhuanming serve --host 0.0.0.0 --port 8000 --workers 0
+    ports:
+      - "${WEB_ADDRESS:-127.0.0.1}:${WEB_PORT:-8000}:8000"
+    depends_on:
+      postgres: {condition: service_healthy}
+      redis: {condition: service_healthy}
+    healthcheck:
+      test:
+        - CMD
+        - python
+        - -c
+        - import urllib.request as web; web.build_opener(web.ProxyHandler({})).open("http://127.0.0.1:8000/api/v1/health/")
+      interval: 15s
+      timeout: 10s
+      retries: 4
+      start_period: 2m
+
+  worker:
+    <<: *application
+    command: zhuanming worker
+    deploy:
+      replicas: ${WORKERS:-2}
+    depends_on:
+      # Not service_healthy: web is healthy only once a worker answers.
+      # A worker itself waits until web has migrated the database.
+      web: {condition: service_started}
+    healthcheck:
+      test: [CMD, zhuanming, worker, --check]
+      interval: 30s
+      timeout: 20s
+      retries: 3
+      start_period: 2m
+
+  postgres:
+    image: postgres:17
+    user: postgres
+    restart: unless-stopped
+    shm_size: 256mb
+    environment:
+      POSTGRES_USER: zhuanming
+      POSTGRES_PASSWORD: *password
+      POSTGRES_INITDB_ARGS: --encoding=UTF8
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    logging: *logging
+    healthcheck:
+      # Over TCP, because the temporary server of the first start answers on the socket.
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, zhuanming]
+      interval: 5s
+      timeout: 5s
+      retries: 12
+      start_period: 1m
+
+  redis:
+    image: redis:7
+    user: redis
+    restart: unless-stopped
+    volumes:
+      - redis:/data
+    logging: *logging
+    healthcheck:
+      test: [CMD, redis-cli, -e, ping]
+      interval: 5s
+      timeout: 5s
+      retries: 12
+
+volumes:
+  home:
+  postgres:
+  redis:
