@@ -1,0 +1,168 @@
+"""The words that taggers know: the default dictionary and the user's lists, folded and numbered."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.metadata import distribution, version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import platformdirs
+from numpy.typing import NDArray
+
+from models_engine import storage
+from models_engine.lexicon.labels import NAME_FLAGS, equivalent_label
+from models_engine.lexicon.trie import Matches, build_trie, find_matches
+from models_engine.lexicon.word_lists import WordList
+from models_engine.messages import Refusal
+from models_engine.text.batches import SEPARATOR
+from models_engine.text.folding import code_points, fold
+
+ENTRY = np.dtype([("frequency", "<f4"), ("length", "<i2"), ("tag", "<i2"), ("label", "<i2")])
+"""`tag` indexes `Lexicon.tags`; `label` indexes `Lexicon.labels`, or is -1."""
+
+_DEFAULT_FREQUENCY = 200.0
+_COMMON_CHARACTERS = (
+    range(0x20, 0x7F),
+    range(0xA0, 0x100),
+    range(0x2010, 0x2040),
+    range(0x3001, 0x3100),
+    range(0x4E00, 0xA000),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Lexicon:
+    """Words are numbered by falling frequency.
+
+    Common characters that no list holds come last, as words of frequency 0 with the tag "".
+    """
+
+    trie: NDArray[Any]
+    entries: NDArray[Any]
+    spellings: NDArray[np.int32]
+    """The code points of all words, one after the other."""
+    tags: list[str]
+    """Parts of speech, as jieba writes them."""
+    labels: list[str]
+    """The labels that the user's name lists give."""
+    folder: Path | None = None
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    @cached_property
+    def offsets(self) -> NDArray[np.int64]:
+        """Word w is spellings[offsets[w] : offsets[w + 1]]."""
+        return np.concatenate([[0], np.cumsum(self.entries["length"], dtype=np.int64)])
+
+    def word(self, number: int) -> str:
+        return "".join(map(chr, self.spellings[self.offsets[number] : self.offsets[number + 1]]))
+
+    def find(self, word: str) -> int | None:
+        first, ends, words = self.matches(code_points(fold(word + SEPARATOR)))
+        return int(words[first[1] - 1]) if first[1] and ends[first[1] - 1] == len(word) else None
+
+    def matches(self, codes: NDArray[np.int32]) -> Matches:
+        """Every occurrence of every word in folded text, such as `Batch.codes`."""
+        return find_matches(self.trie, codes)
+
+    def has_tag(self, *tags: str) -> NDArray[np.bool_]:
+        return np.array([tag in tags for tag in self.tags])[self.entries["tag"]]
+
+    def name_labels(self, labels: Sequence[str]) -> NDArray[np.int16]:
+        """For each word, which of `labels` its list or its part of speech gives it; else -1."""
+
+        def numbers(own_labels: list[str | None]) -> NDArray[np.int16]:
+            found = (own and equivalent_label(own, labels) for own in own_labels)
+            return np.array([labels.index(label) if label else -1 for label in found], np.int16)
+
+        flagged = numbers([NAME_FLAGS.get(tag) for tag in self.tags])[self.entries["tag"]]
+        # The flags of single characters mark surnames and abbreviations, mostly not used as names.
+        flagged[self.entries["length"] == 1] = -1
+        listed = numbers([*self.labels, None])[self.entries["label"]]
+        return np.where(self.entries["label"] >= 0, listed, flagged)
+
+    def save(self, folder: Path) -> None:
+        with storage.atomic_folder(folder) as draft:
+            if self.folder and self.folder.is_dir():
+                storage.share_folder(self.folder, draft)
+                return
+            arrays = {"trie": self.trie, "entries": self.entries, "spellings": self.spellings}
+            storage.write_arrays(draft, arrays)
+            storage.write_manifest(draft, "lexicon", tags=self.tags, labels=self.labels)
+
+    @classmethod
+    def load(cls, folder: Path) -> Lexicon:
+        manifest = storage.read_manifest(folder)
+        trie, entries, spellings = (
+            storage.read_array(folder, name) for name in ("trie", "entries", "spellings")
+        )
+        return cls(trie, entries, spellings, manifest["tags"], manifest["labels"], folder)
+
+
+def build_lexicon(word_lists: Sequence[WordList] = ()) -> Lexicon:
+    """The default dictionary, unless a list replaces it, and the lists. The last list wins."""
+    return _compile(word_lists) if word_lists else default_lexicon()
+
+
+@cache
+def default_lexicon() -> Lexicon:
+    """The dictionary of the jieba package, compiled once for each user account."""
+    cache_folder = os.environ.get("ZHUANMING_CACHE") or platformdirs.user_cache_dir("zhuanming")
+    name = f"lexicon-{storage.FORMAT_VERSION}-{version('jieba')}-{version('opencc')}"
+    folder = Path(cache_folder) / name
+    with suppress(Refusal, OSError):
+        return Lexicon.load(folder)
+    lexicon = _compile(())
+    # The cache only saves time: it may be read-only, or another process may have just filled it.
+    with suppress(Refusal, OSError):
+        lexicon.save(folder)
+        return Lexicon.load(folder)
+    return lexicon
+
+
+def _default_words() -> dict[str, tuple[float, str, str | None]]:
+    path = Path(str(distribution("jieba").locate_file("jieba/dict.txt")))
+    fields = fold(path.read_text(encoding="utf-8")).split()
+    words: dict[str, tuple[float, str, str | None]] = {}
+    for word, frequency, tag in zip(
+        fields[::3], map(float, fields[1::3]), fields[2::3], strict=True
+    ):
+        if word not in words or words[word][0] < frequency:
+            words[word] = frequency, tag, None
+    return words
+
+
+def _compile(word_lists: Sequence[WordList]) -> Lexicon:
+    replaced = any(word_list.replaces_default for word_list in word_lists)
+    words = {} if replaced else _default_words()
+    for entry in (entry for word_list in word_lists for entry in word_list.entries):
+        word = fold(entry.word)
+        if word and SEPARATOR not in word:
+            frequency, tag, label = words.get(word, (0.0, "", None))
+            words[word] = (
+                entry.frequency or max(frequency, _DEFAULT_FREQUENCY),
+                entry.part_of_speech or tag,
+                entry.label or label,
+            )
+    common = fold("".join(chr(code) for codes in _COMMON_CHARACTERS for code in codes))
+    for character in sorted({*common, *"".join(words)}):
+        words.setdefault(character, (0.0, "", None))
+
+    ordered = sorted(words, key=lambda word: -words[word][0])
+    frequencies, word_tags, word_labels = zip(*map(words.__getitem__, ordered), strict=True)
+    tags = {tag: number for number, tag in enumerate(sorted(set(word_tags)))}
+    labels = {label: number for number, label in enumerate(sorted(set(word_labels) - {None}))}
+    entries = np.empty(len(ordered), ENTRY)
+    entries["frequency"] = frequencies
+    entries["length"] = [len(word) for word in ordered]
+    entries["tag"] = [tags[tag] for tag in word_tags]
+    entries["label"] = [labels.get(label, -1) for label in word_labels]
+    spellings = code_points("".join(ordered))
+    return Lexicon(build_trie(ordered), storage.read_only(entries), spellings, [*tags], [*labels])

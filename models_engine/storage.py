@@ -1,0 +1,117 @@
+"""Model folders: a JSON manifest beside NumPy arrays. No pickle, and never seen half written."""
+
+import json
+import os
+import shutil
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from models_engine.messages import Refusal
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+
+
+def _draft_of(path: Path) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path.with_name(f".{uuid.uuid4().hex[:12]}.unfinished")
+
+
+@contextmanager
+def atomic_folder(folder: Path) -> Iterator[Path]:
+    """Yields a draft, which becomes `folder` when the block ends without an error.
+
+    A folder that holds something already is never replaced: that raises `FileExistsError`.
+    """
+    draft = _draft_of(folder)
+    draft.mkdir()
+    try:
+        yield draft
+        try:
+            if folder.exists():
+                folder.rmdir()
+            draft.rename(folder)
+        except OSError:
+            if folder.is_dir() and any(folder.iterdir()):
+                raise FileExistsError(f"{folder} exists and is not empty") from None
+            raise
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def write_manifest(folder: Path, kind: str, **fields: Any) -> None:
+    manifest = {"format": FORMAT_VERSION, "kind": kind} | fields
+    with (folder / MANIFEST).open("w", encoding="utf-8") as file:
+        json.dump(manifest, file, indent=1)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    if not folder.is_dir():
+        raise Refusal("There is no model folder at %(folder)s.", folder=str(folder))
+    try:
+        manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
+        version = manifest["format"]
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        raise _unfinished(folder / MANIFEST) from None
+    if version != FORMAT_VERSION:
+        raise Refusal(
+            "The model in %(folder)s has format version %(found)s, but this program reads version "
+            "%(wanted)s. Train the model again, or use the release that made it.",
+            folder=str(folder),
+            found=str(version),
+            wanted=FORMAT_VERSION,
+        )
+    return manifest
+
+
+def write_arrays(folder: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
+    for name, array in arrays.items():
+        with (folder / f"{name}.npy").open("wb") as file:
+            np.save(file, array, allow_pickle=False)
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def read_array(folder: Path, name: str) -> NDArray[Any]:
+    """A read-only view of the file, so that processes share one copy in memory."""
+    path = folder / f"{name}.npy"
+    try:
+        return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
+    except (FileNotFoundError, ValueError, EOFError):
+        raise _unfinished(path) from None
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """Gives a fresh array the type of a loaded one, or Numba would compile each kernel twice."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view
+
+
+def share_folder(source: Path, target: Path) -> None:
+    """Copies a folder of files that never change, by hard links where the disk has them."""
+
+    def link_or_copy(file: str, copy: str) -> None:
+        try:
+            os.link(file, copy)
+        except OSError:
+            shutil.copyfile(file, copy)
+
+    shutil.copytree(source, target, copy_function=link_or_copy, dirs_exist_ok=True)
+
+
+def _unfinished(path: Path) -> Refusal:
+    return Refusal(
+        "%(folder)s is not a complete model: %(file)s is missing or cut off. "
+        "Copy the whole folder again, or train the model again.",
+        folder=str(path.parent),
+        file=path.name,
+    )
