@@ -1,0 +1,198 @@
+"""CoNLL and Universal NER: a character or a word a line, with its tag in a column."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+from models_engine.formats import tags
+from models_engine.formats.export import Export, Loss
+from models_engine.formats.source import Source
+from models_engine.messages import Message
+from models_engine.text.records import Record
+
+_DOCUMENT_START = re.compile(r"-DOCSTART-|#\s*newdoc\b(?:\s+id\s*=\s*(.*))?")
+_TEXT_COMMENT = re.compile(r"#\s*text\s*= ?(.*)")
+_WITH_POSITION = re.compile(r".\d+", re.ASCII)
+_PART_OF_WORD = re.compile(r"\d+[-.]\d+")
+_TAGGERS = ("person", "model")
+_MAX_REMEMBERED_LINES = 200_000
+
+# Other tools split a line at any white space, so such a character is written as its number.
+_INVISIBLE = re.compile(r"[\s\ufeff\x1a]")
+_NUMBERED_CHARACTER = re.compile(r"<U\+([0-9A-F]{4})>")
+
+
+def _fields(line: str) -> list[str]:
+    """Splits at tabs, or else at spaces. White space in the first column is the token itself."""
+    line = line.rstrip()
+    if "\t" in line:
+        return [field.strip(" ") or " " for field in line.split("\t")]
+    fields = [field for field in line.split(" ") if field]
+    if len(fields) == 1 and len(line) > 2 and line[1] == "\u3000":
+        return [line[0], line[2:]]
+    return [" ", *fields] if line.startswith(" ") and len(fields) == 1 else fields
+
+
+@dataclass(frozen=True)
+class Layout:
+    token_column: int = 0
+    tag_column: int = -1
+    """Counted from the end of the line."""
+    has_positions: bool = False
+    """Each character is followed by its place in its word, as in 南0, 京1."""
+    closes_entities: bool = False
+
+
+def _layout(sample: Iterable[str]) -> Layout | None:
+    lines = [line for line in sample if line.strip() and not line.startswith(("#", "-DOCSTART-"))]
+    rows = [_fields(line) for line in lines[:2000]]
+    tagged = Counter(
+        -column
+        for row in rows
+        for column in range(1, min(len(row), 12))
+        if tags.is_tag(row[-column])
+    )
+    # Where chunks and entities both have a column, the entities come last.
+    tag_column = max((c for c, count in tagged.items() if 2 * count > len(rows)), default=None)
+    if tag_column is None:
+        return None
+    rows = [row for row in rows if len(row) > -tag_column and tags.is_tag(row[tag_column])]
+    numbered = all(row[0][0].isdigit() and len(row) + tag_column > 1 for row in rows)
+    tokens = [row[numbered] for row in rows]
+    if sum(map(len, tokens)) > 12 * len(tokens):
+        return None
+    with_position = [token for token in tokens if _WITH_POSITION.fullmatch(token)]
+    found = {tags.parse_tag(name) for name in {row[tag_column] for row in rows}}
+    return Layout(
+        int(numbered),
+        tag_column,
+        has_positions=len(with_position) > 0.9 * len(tokens) and not "".join(tokens).isdigit(),
+        closes_entities=any(tag.place == "E" for tag in found if tag),
+    )
+
+
+def recognises(source: Source) -> bool:
+    return _layout(source.sample) is not None
+
+
+class Row(NamedTuple):
+    token: str
+    """Empty on a line that holds none."""
+    tag: tags.Tag | None = None
+    tagged_by: str = ""
+    comment: str = ""
+    problem: Message | None = None
+
+
+class _Rows(dict[str, Row | None]):
+    """What each line says; None for a blank one. Lines repeat, so each is parsed only once."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+
+    def __missing__(self, line: str) -> Row | None:
+        if len(self) > _MAX_REMEMBERED_LINES:
+            self.clear()
+        row = self[line] = self._parse(line) if line.strip() else None
+        return row
+
+    def _parse(self, line: str) -> Row:
+        layout, fields = self.layout, _fields(line)
+        complete = len(fields) + layout.tag_column > layout.token_column
+        tag = fields[layout.tag_column] if complete else ""
+        is_token = tags.is_tag(tag) and not layout.token_column and not _TEXT_COMMENT.match(line)
+        if line.startswith("-DOCSTART-") or (line.startswith("#") and not is_token):
+            return Row("", comment=line)
+        if layout.token_column and _PART_OF_WORD.fullmatch(fields[0]):
+            return Row("")
+        if not complete:
+            return Row("", problem=Message("This line lacks its character or its tag."))
+        if not tags.is_tag(tag):
+            return Row("", problem=tags.not_a_tag(tag))
+        token = fields[layout.token_column]
+        if numbered := _NUMBERED_CHARACTER.fullmatch(token):
+            token = chr(int(numbered[1], 16))
+        elif layout.has_positions:
+            token = token[0] if _WITH_POSITION.fullmatch(token) else token
+            token = " " if fields[0].isdigit() and len(fields[0]) == 1 else token
+        tagged_by = fields[1] if len(fields) == 3 and fields[1] in _TAGGERS else ""
+        return Row(token, tags.parse_tag(tag), tagged_by)
+
+
+def read(source: Source) -> Iterator[Record]:
+    layout = _layout(source.sample) or Layout()
+    document, documents, next_line = source.name, 0, 1
+    for filled, group in groupby(map(_Rows(layout).__getitem__, source.lines()), bool):
+        rows: list[Row] = list(group)  # type: ignore[arg-type]
+        numbers: Sequence[int] = range(next_line, next_line + len(rows))
+        next_line += len(rows)
+        if not filled:
+            continue
+        tokens, found, _, comments, problems = zip(*rows, strict=True)
+        text = None
+        if not all(tokens):
+            for comment in filter(None, comments):
+                if start := _DOCUMENT_START.match(comment):
+                    documents += 1
+                    document = f"{source.name}#{(start[1] or '').strip() or documents}"
+                elif stated := _TEXT_COMMENT.match(comment):
+                    text = stated[1].rstrip(" \t")
+            for number, problem in zip(numbers, problems, strict=True):
+                if problem:
+                    source.problem(number, problem)
+            if any(problems) or not any(tokens):
+                continue
+            numbers = [number for number, row in zip(numbers, rows, strict=True) if row.token]
+            rows = [row for row in rows if row.token]
+            tokens, found, *_ = zip(*rows, strict=True)
+        placed = tags.placed_in(text, tokens) if text else None
+        if text and not placed:
+            message = Message("The “# text” line differs from the tokens, so the tokens are used.")
+            source.note(numbers[0], message)
+        record = _sentence(source, layout, placed or tags.joined(tokens), found, numbers)
+        record.document = document
+        if rows[0].tagged_by:
+            record.provenance = {"tagged_by": rows[0].tagged_by}
+        yield record
+
+
+def _sentence(
+    source: Source,
+    layout: Layout,
+    placed: tags.Placed,
+    found: Sequence[tags.Tag | None],
+    numbers: Sequence[int],
+) -> Record:
+    spans = []
+    for entity in tags.entities(found):
+        span = placed.span(entity.first, entity.last, entity.label)
+        spans.append(span)
+        if not entity.opened:
+            message = Message("An entity has no B- tag. It is taken to start at this line.")
+            source.note(numbers[entity.first], message)
+        elif layout.closes_entities and not entity.closed:
+            message = Message("An entity is never closed. It is taken to end at this line.")
+            source.note(numbers[entity.last], message)
+    return Record(placed.text, spans, is_sentence=True, words=placed.words(spans), line=numbers[0])
+
+
+def write(records: Iterable[Record], export: Export, scheme: tags.Scheme) -> None:
+    """Who tagged a sentence goes in a middle column: other tools read the first and the last."""
+    separator = ""
+    for record in export.keeping(records, Loss.TAGGER):
+        if not record.text:
+            export.lose(Loss.EMPTY_TEXT)
+            continue
+        tokens: Iterable[str] = record.text
+        if _INVISIBLE.search(record.text):
+            export.lose(Loss.WHITE_SPACE_NUMBERED)
+            tokens = [f"<U+{ord(c):04X}>" if _INVISIBLE.match(c) else c for c in record.text]
+        tagged_by = record.provenance.get("tagged_by")
+        middle = f"\t{tagged_by if tagged_by in _TAGGERS else '-'}\t" if record.provenance else "\t"
+        names = tags.tags_of(len(record.text), export.with_plain_labels(record.spans), scheme)
+        rows = "\n".join(map(middle.join, zip(tokens, names, strict=True)))
+        export.write(f"{separator}{rows}\n")
+        separator = "\n"

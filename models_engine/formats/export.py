@@ -1,0 +1,120 @@
+"""An export under way: where it goes, and what its format could not hold."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import IO, Any
+
+from models_engine.messages import Message
+from models_engine.text.records import Record
+from models_engine.text.spans import Span
+
+_NOT_IN_PLAIN_LABEL = re.compile(r"[\s\[\]\\/]")
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
+
+
+def to_json(value: Any) -> str:
+    """One line even for tools that, like `str.splitlines`, know more line breaks than JSON does."""
+    line = _ENCODER.encode(value)
+    return line.replace("\x85", r"\u0085").replace("\u2028", r"\u2028").replace("\u2029", r"\u2029")
+
+
+class Loss(Enum):
+    DOCUMENTS = auto()
+    METADATA = auto()
+    TAGGER = auto()
+    PROVENANCE = auto()
+    CONFIDENCE = auto()
+    WORDS = auto()
+    UNTAGGED = auto()
+    EMPTY_TEXT = auto()
+    WHITE_SPACE_NUMBERED = auto()
+    LINE_BREAKS = auto()
+    LABEL_SPELLING = auto()
+    BROWSER_OFFSETS = auto()
+
+
+def _describe(loss: Loss, count: int) -> Message:
+    match loss:
+        case Loss.DOCUMENTS:
+            what = Message("This format does not say which document a text is part of.")
+        case Loss.METADATA:
+            what = Message("This format cannot hold all of a document's metadata.")
+        case Loss.TAGGER:
+            what = Message("This format does not say whether a person or a model tagged a text.")
+        case Loss.PROVENANCE:
+            what = Message("This format does not hold the source, status and set of a text's tags.")
+        case Loss.CONFIDENCE:
+            what = Message("This format does not hold the confidence of spans.")
+        case Loss.WORDS:
+            what = Message("This format does not hold word boundaries.")
+        case Loss.UNTAGGED:
+            what = Message("In this format, text that nobody has tagged seems to have no entity.")
+        case Loss.EMPTY_TEXT:
+            what = Message("This format cannot hold a blank text, so those are left out.")
+        case Loss.WHITE_SPACE_NUMBERED:
+            what = Message(
+                "White space is written by number, as in <U+3000>, since other tools would take "
+                "it for the gap between columns. Zhuanming reads it back as it was."
+            )
+        case Loss.LINE_BREAKS:
+            what = Message("A text with line breaks takes several lines and is read back so.")
+        case Loss.LABEL_SPELLING:
+            what = Message("This format cannot spell some labels, so they are changed.")
+        case Loss.BROWSER_OFFSETS:
+            what = Message(
+                "Offsets count code points. doccano's page counts UTF-16 units, so it shows "
+                "spans shifted after an emoji or a rare character."
+            )
+    return Message("%(what)s Texts affected: %(count)s.", what=what, count=count)
+
+
+@dataclass
+class Export:
+    stream: IO[bytes]
+    labels: Sequence[str] = ()
+    title: str = ""
+    losses: Counter[Loss] = field(default_factory=Counter)
+
+    def write(self, text: str) -> None:
+        self.stream.write(text.encode("utf-8"))
+
+    def lose(self, loss: Loss) -> None:
+        self.losses[loss] += 1
+
+    def keeping(self, records: Iterable[Record], *kept: Loss) -> Iterator[Record]:
+        """The records, counting whatever they hold beyond text, spans and the things `kept`."""
+        losses, document = self.losses, None
+        for record in records:
+            if record.document != document:
+                # A file with a single document is that document.
+                losses[Loss.DOCUMENTS] += document is not None
+                document = record.document
+            losses[Loss.METADATA] += bool(record.meta)
+            if record.provenance:
+                has_tagger = "tagged_by" in record.provenance
+                losses[Loss.TAGGER] += has_tagger
+                losses[Loss.PROVENANCE] += len(record.provenance) > has_tagger
+            losses[Loss.CONFIDENCE] += any(span.confidence is not None for span in record.spans)
+            losses[Loss.WORDS] += bool(record.words)
+            losses[Loss.UNTAGGED] += not record.annotated
+            yield record
+        for loss in kept:
+            del losses[loss]
+
+    def with_plain_labels(self, spans: list[Span]) -> list[Span]:
+        """The spans, with "_" for each character of a label that a text format would misread."""
+        if not any(_NOT_IN_PLAIN_LABEL.search(span.label) for span in spans):
+            return spans
+        self.lose(Loss.LABEL_SPELLING)
+        return [span._replace(label=plain_label(span.label)) for span in spans]
+
+    def messages(self) -> list[Message]:
+        return [_describe(loss, self.losses[loss]) for loss in Loss if self.losses[loss]]
+
+
+def plain_label(label: str) -> str:
+    return _NOT_IN_PLAIN_LABEL.sub("_", label)

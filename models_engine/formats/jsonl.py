@@ -1,0 +1,78 @@
+"""Our JSON lines, which hold all that a record does."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from models_engine.formats import json_fields
+from models_engine.formats.export import Export, to_json
+from models_engine.formats.source import Source
+from models_engine.text.records import Record
+from models_engine.text.spans import Span, span_problem, spans_to_json
+
+
+def record_to_json(record: Record) -> dict[str, Any]:
+    """Just ``text`` and ``spans``, where there is nothing more to say."""
+    fields: dict[str, Any] = {"text": record.text, "spans": spans_to_json(record.spans)}
+    if not record.annotated:
+        fields["annotated"] = False
+    if record.document is not None:
+        fields["document"] = record.document
+    if record.before != "\n":
+        fields["before"] = record.before
+    if record.is_sentence:
+        fields["is_sentence"] = True
+    if record.meta:
+        fields["meta"] = record.meta
+    if record.provenance:
+        fields["provenance"] = record.provenance
+    if record.words is not None:
+        fields["words"] = spans_to_json(record.words)
+    return fields
+
+
+def write(records: Iterable[Record], export: Export) -> None:
+    for record in records:
+        export.write(to_json(record_to_json(record)) + "\n")
+
+
+def from_json(fields: dict[str, Any], source: Source) -> Record:
+    record = Record(json_fields.take_text(fields, source))
+    key = "spans" if "spans" in fields else json_fields.text_name(fields, "spans")
+    items = fields.pop(key) if key else None
+    if items is not None:
+        spans = [json_fields.span_of(item) for item in json_fields.as_list(items, "spans")]
+        record.spans = json_fields.in_code_points(record.text, spans, source.options.offset_unit)
+        json_fields.check_quotes(record.text, record.spans, items)
+    record.annotated = items is not None
+    return with_details(record, fields) if fields else record
+
+
+def with_details(record: Record, fields: dict[str, Any]) -> Record:
+    """Takes our own keys where they have our meaning. All others are the document's metadata."""
+
+    def take(key: str, kind: type, default: Any) -> Any:
+        return fields.pop(key) if isinstance(fields.get(key), kind) else default
+
+    record.annotated = (take("annotated", bool, True) and record.annotated) or bool(record.spans)
+    record.document = take("document", str, None)
+    if not str(fields.get("before")).strip():
+        record.before = take("before", str, "\n")
+    record.is_sentence = take("is_sentence", bool, False)
+    record.provenance = take("provenance", dict, record.provenance)
+    if (words := _words(fields.get("words"), record.text)) is not None:
+        record.words = words
+        del fields["words"]
+    meta = take("meta", dict, {})
+    record.meta = fields | meta
+    return record
+
+
+def _words(items: Any, text: str) -> list[Span] | None:
+    if not isinstance(items, list) or not all(_is_word(item) for item in items):
+        return None
+    words = [json_fields.span_of(item) for item in items]
+    return None if span_problem(text, words) else words
+
+
+def _is_word(item: Any) -> bool:
+    return isinstance(item, dict) and item.keys() >= {"start", "end", "label"}

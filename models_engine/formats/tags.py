@@ -1,0 +1,152 @@
+"""Tags on tokens (BIO, IOB1, BIOES, BILOU, BMES), to spans and back."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, compress
+from typing import NamedTuple
+
+from models_engine.messages import Message
+from models_engine.text.spans import Span
+
+_PREFIXED = re.compile(r"([BIMELSU])[-_](\S.*)", re.IGNORECASE | re.ASCII)
+_SUFFIXED = re.compile(r"(\S+)[-_]([BIMELSU])")
+_SAME_PLACE = {"M": "I", "L": "E", "U": "S"}
+
+
+class Tag(NamedTuple):
+    place: str
+    """B begins an entity, I is inside one, E ends one and S is a whole one."""
+    label: str
+
+
+class Scheme(NamedTuple):
+    """The letters for the first, an inner, the last and the only token of an entity."""
+
+    first: str
+    inner: str
+    last: str
+    only: str
+
+
+BIO = Scheme("B", "I", "I", "B")
+BIOES = Scheme("B", "I", "E", "S")
+BMES = Scheme("B", "M", "E", "S")
+
+
+def is_tag(name: str) -> bool:
+    return name in ("O", "o") or parse_tag(name) is not None
+
+
+def parse_tag(name: str) -> Tag | None:
+    """None for O, and for whatever `is_tag` denies."""
+    if match := _PREFIXED.fullmatch(name):
+        place, label = match.groups()
+    elif match := _SUFFIXED.fullmatch(name):
+        label, place = match.groups()
+    else:
+        return None
+    return Tag(_SAME_PLACE.get(place.upper(), place.upper()), label)
+
+
+def not_a_tag(name: str) -> Message:
+    return Message("“%(tag)s” is not a tag such as O, B-PER or I-PER.", tag=repr(name[:40])[1:-1])
+
+
+class Entity(NamedTuple):
+    first: int
+    last: int
+    """Token numbers, both included."""
+    label: str
+    opened: bool
+    closed: bool
+
+
+def entities(tags: Sequence[Tag | None]) -> Iterator[Entity]:
+    """An entity that lacks its opening or closing tag runs from its first tag to its last."""
+    first = last = -1
+    label, opened = "", False
+    for index in compress(range(len(tags)), tags):
+        place, found = tags[index]  # type: ignore[misc]
+        continues = place in "IE" and index == last + 1 and (found == label or _alike(found, label))
+        if first >= 0 and not continues:
+            yield Entity(first, last, label, opened, False)
+            first = -1
+        if first < 0:
+            first, label, opened = index, found, place in "BS"
+        last = index
+        if place in "ES":
+            yield Entity(first, last, label, opened, True)
+            first = -1
+    if first >= 0:
+        yield Entity(first, last, label, opened, False)
+
+
+def _alike(label: str, other: str) -> bool:
+    return label.casefold() == other.casefold()
+
+
+def tags_of(length: int, spans: Iterable[Span], scheme: Scheme) -> list[str]:
+    """One tag for each character."""
+    tags = ["O"] * length
+    for start, end, label, _ in spans:
+        if end - start == 1:
+            tags[start] = f"{scheme.only}-{label}"
+        else:
+            tags[start:end] = [f"{scheme.inner}-{label}"] * (end - start)
+            tags[start], tags[end - 1] = f"{scheme.first}-{label}", f"{scheme.last}-{label}"
+    return tags
+
+
+class Placed(NamedTuple):
+    """A text, and where each of its tokens starts and ends."""
+
+    text: str
+    starts: Sequence[int]
+    ends: Sequence[int]
+
+    def span(self, first: int, last: int, label: str) -> Span:
+        return Span(self.starts[first], self.ends[last], label)
+
+    def words(self, spans: Iterable[Span]) -> list[Span] | None:
+        """The tokens, each with its entity's label or ""; None if they are just characters."""
+        if isinstance(self.starts, range):
+            return None
+        labels = {at: span.label for span in spans for at in range(span.start, span.end)}
+        return [
+            Span(start, end, labels.get(start, ""))
+            for start, end in zip(self.starts, self.ends, strict=True)
+        ]
+
+
+def joined(tokens: Sequence[str]) -> Placed:
+    """Tokens, none empty, run together as in Chinese, but with a space between Latin words."""
+    text = "".join(tokens)
+    if len(text) == len(tokens):
+        return Placed(text, range(len(text)), range(1, len(text) + 1))
+    spaced = [
+        " " + token if _are_latin_words(previous, token) else token
+        for previous, token in zip(["", *tokens], tokens, strict=False)
+    ]
+    ends = list(accumulate(map(len, spaced)))
+    starts = [end - len(token) for end, token in zip(ends, tokens, strict=True)]
+    return Placed("".join(spaced), starts, ends)
+
+
+def _are_latin_words(left: str, right: str) -> bool:
+    joint = left[-1:] + right[:1]
+    return len(left) + len(right) > 2 and len(joint) == 2 and joint.isascii() and joint.isalpha()
+
+
+def placed_in(text: str, tokens: Sequence[str]) -> Placed | None:
+    """Finds the tokens in a text that has nothing but white space between them, if it is one."""
+    starts, ends, end = [], [], 0
+    for token in tokens:
+        start = text.find(token, end)
+        if start < 0 or text[end:start].strip():
+            return None
+        end = start + len(token)
+        starts.append(start)
+        ends.append(end)
+    if text[end:].strip():
+        return None
+    return joined(tokens) if len(text) == len(tokens) else Placed(text, starts, ends)

@@ -1,0 +1,49 @@
+"""Writes records in any supported format."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import IO, NamedTuple
+
+from models_engine.formats import conll, jsonl, tags
+from models_engine.formats.export import Export
+from models_engine.messages import Message, Refusal
+from models_engine.text.records import Record
+
+
+class Writer(NamedTuple):
+    title: Message
+    suffix: str
+    write: Callable[[Iterable[Record], Export], None]
+
+
+WRITERS = {
+    "jsonl": Writer(Message("JSON lines (holds everything)"), ".jsonl", jsonl.write),
+    # `spacy convert` chooses its reader by this suffix.
+    "bio": Writer(Message("CoNLL with BIO tags"), ".conll", partial(conll.write, scheme=tags.BIO)),
+    "bioes": Writer(
+        Message("CoNLL with BIOES tags"), ".bioes", partial(conll.write, scheme=tags.BIOES)
+    ),
+    "bmes": Writer(
+        Message("CoNLL with BMES tags"), ".bmes", partial(conll.write, scheme=tags.BMES)
+    ),
+}
+
+
+def write_records(
+    records: Iterable[Record],
+    format: str,
+    stream: IO[bytes],
+    *,
+    labels: Sequence[str] | None = None,
+    title: str = "",
+) -> list[Message]:
+    """Streams the records out in UTF-8, and returns what the format could not hold."""
+    if format not in WRITERS:
+        raise Refusal(
+            "“%(format)s” is not a format that can be written. Choose one of: %(formats)s.",
+            format=format,
+            formats=", ".join(WRITERS),
+        )
+    export = Export(stream, labels or (), title)
+    WRITERS[format].write(records, export)
+    return export.messages()
