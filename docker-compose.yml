@@ -11,6 +11,7 @@ x-application: &application
     # Kept out of the URL, where some characters would need escaping.
     PGPASSWORD: &password ${POSTGRES_PASSWORD:?Copy .env.example to .env and set POSTGRES_PASSWORD}
     REDIS_URL: redis://redis:6379/0
+    ZHUANMING_ALLOWED_HOSTS:
     ZHUANMING_HOME: /data
     ZHUANMING_PUBLIC_URL:
   volumes:
