@@ -1,0 +1,108 @@
+/** @import {Range, Sentence, Span} from "./types.js" */
+import { bare, overlaps, recurrences, sameRange, sameSpan } from "./spans.js";
+
+const DOUBTFUL_BELOW = 0.9;
+const NEAR_MISS_FROM = 0.02;
+
+/** @type {(span: Span) => number} */
+export const certainty = (span) => span.confidence ?? 1;
+
+/** @type {(span: Span) => boolean} */
+export const isDoubtful = (span) => certainty(span) < DOUBTFUL_BELOW;
+
+/** What a sentence's text and the model's analysis of it say about possible edits. */
+export class Advice {
+  /** @param {Sentence} sentence @param {string[]} labels */
+  constructor(sentence, labels) {
+    this.chars = [...sentence.text];
+    this.labels = labels;
+    this.scores = sentence.label_scores ?? {};
+    this.candidates = (sentence.candidates ?? []).filter((c) => labels.includes(c.label));
+    this.options = [...sentence.spans.filter((s) => labels.includes(s.label)), ...this.candidates];
+    const ends = sentence.word_ends?.length ? sentence.word_ends : this.chars.map((_, i) => i + 1);
+    this.wordEnds = ends.filter((end) => !this.#joins(end));
+  }
+
+  /** Accents and variation selectors belong to the character before. @param {number} at */
+  #joins(at) {
+    return at > 0 && /\p{M}/u.test(this.chars[at] ?? "");
+  }
+
+  /** @param {Range} range */
+  text({ start, end }) {
+    return this.chars.slice(start, end).join("");
+  }
+
+  /** Whole characters, without white space at the edges; null if none is left.
+   * @param {Range} range */
+  tidy({ start, end }) {
+    while (this.#joins(start)) start--;
+    while (this.#joins(end)) end++;
+    while (start < end && !this.chars[start]?.trim()) start++;
+    while (start < end && !this.chars[end - 1]?.trim()) end--;
+    return start < end ? { start, end } : null;
+  }
+
+  /** The words, cut where spans begin and end, without those spans and without punctuation.
+   * @param {Range[]} spans */
+  words(spans) {
+    const cuts = new Set([0, ...this.wordEnds, ...spans.flatMap((s) => [s.start, s.end])]);
+    return [...cuts]
+      .sort((a, b) => a - b)
+      .flatMap((start, i, all) => this.tidy({ start, end: all[i + 1] ?? this.chars.length }) ?? [])
+      .filter((word) => !spans.some((s) => overlaps(s, word)) && /\P{P}/u.test(this.text(word)));
+  }
+
+  /** @param {Range} range @param {Span[]} spans @param {string} fallback */
+  likeliestLabel(range, spans, fallback) {
+    const text = this.text(range);
+    const known =
+      spans.find((s) => !s.guessed && this.text(s) === text) ??
+      this.options.find((option) => sameRange(option, range));
+    if (known && this.labels.includes(known.label)) return known.label;
+    const sums = this.labels.map((label) =>
+      (this.scores[label] ?? []).slice(range.start, range.end).reduce((a, b) => a + b, 0),
+    );
+    const best = Math.max(...sums);
+    if (best > 0) return this.labels[sums.indexOf(best)];
+    return spans.find((s) => overlaps(s, range))?.label ?? fallback;
+  }
+
+  /** Entities that may have been missed, likeliest first. They overlap nothing.
+   * @param {Span[]} spans @param {Range[]} dismissed */
+  suggestions(spans, dismissed) {
+    const repeated = spans
+      .filter((span) => span.end - span.start > 1)
+      .flatMap((s) =>
+        recurrences(this.chars, this.wordEnds, spans, { text: this.text(s), label: s.label }),
+      );
+    const nearMisses = this.candidates.filter((c) => certainty(c) >= NEAR_MISS_FROM);
+    /** @type {Span[]} */
+    const chosen = [];
+    for (const option of [...repeated, ...nearMisses]) {
+      if (![...spans, ...dismissed, ...chosen].some((s) => overlaps(s, option))) chosen.push(option);
+    }
+    return chosen;
+  }
+
+  /** The model's other readings of a span, likeliest first. @param {Span} span */
+  readings(span) {
+    return this.options
+      .filter((option) => overlaps(option, span) && !sameSpan(option, span))
+      .filter((option, i, all) => all.findIndex((other) => sameSpan(option, other)) === i)
+      .map(bare);
+  }
+
+  /** Where a span could be split, likeliest first. @param {Span} span */
+  cuts({ start, end }) {
+    /** @type {(at: number) => number} */
+    const rank = (at) =>
+      8 * Number(/[\s、，,/]/.test(this.chars[at])) +
+      4 * Number(this.candidates.some((c) => c.start === at || c.end === at)) +
+      2 * Number(this.wordEnds.includes(at)) -
+      Math.abs(at - (start + end) / 2) / (end - start);
+    return Array.from({ length: end - start - 1 }, (_, i) => start + i + 1)
+      .filter((at) => !this.#joins(at))
+      .sort((a, b) => rank(b) - rank(a));
+  }
+}

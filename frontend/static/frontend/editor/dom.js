@@ -1,0 +1,29 @@
+/**
+ * A new element. Strings among the children stay text.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag @param {string} className @param {(Node | string)[]} children
+ */
+export function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  if (className) made.className = className;
+  made.append(...children);
+  return made;
+}
+
+/**
+ * A button that a click does not focus, so that Enter and Space keep their meaning.
+ * @type {(onClick: () => unknown, ...children: (Node | string)[]) => HTMLButtonElement}
+ */
+export function button(onClick, ...children) {
+  const made = element("button", "tool", ...children);
+  made.type = "button";
+  made.onclick = onClick;
+  made.onmousedown = (event) => event.preventDefault();
+  return made;
+}
+
+/** @type {(id: string) => HTMLElement} */
+export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+/** @type {(template: string, values: Record<string, string | number>) => string} */
+export const fill = (template, values) => interpolate(template, values, true);

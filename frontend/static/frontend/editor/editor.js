@@ -1,0 +1,101 @@
+/** @import {Keymap} from "./keys.js" */
+/** @import {Label, Repeat, Sentence, Span} from "./types.js" */
+import { isDoubtful } from "./advice.js";
+import { bindKeys } from "./commands.js";
+import { Controls } from "./controls.js";
+import { element } from "./dom.js";
+import { Markup } from "./markup.js";
+import { listenToPointer } from "./pointer.js";
+import { bare } from "./spans.js";
+import { drawSentence, shade, titleOf } from "./view.js";
+
+const LONG_SENTENCE = 160;
+
+/**
+ * Edits the spans of one sentence at a time, by mouse and keys. It talks to no server.
+ * Fires "change" after each gesture, also one that only moves the focus.
+ */
+export class Editor extends EventTarget {
+  root = element("div", "sentence editable");
+  /** @type {HTMLElement[]} */ cells = [];
+  /** @type {Label[]} */ labels = [];
+  markup = new Markup({ text: "", spans: [] }, []);
+  /** How often a string recurs untagged in other sentences. @type {(repeat: Repeat) => number} */
+  countElsewhere = () => 0;
+  #list = element("ul", "offscreen");
+  #speech = element("p", "offscreen");
+  #controls;
+
+  /** @param {{sentence: HTMLElement, controls: HTMLElement, keymap: Keymap}} parts */
+  constructor({ sentence, controls, keymap }) {
+    super();
+    this.keymap = keymap;
+    Object.assign(this.root, { tabIndex: 0, lang: "zh" });
+    // This role makes screen readers pass single letters on to the page.
+    this.root.setAttribute("role", "application");
+    this.#list.setAttribute("aria-label", gettext("Highlights"));
+    this.#speech.setAttribute("aria-live", "polite");
+    sentence.append(this.root, this.#list, this.#speech);
+    bindKeys(this);
+    listenToPointer(this);
+    this.#controls = new Controls(this, controls);
+  }
+
+  /** The spans as the API takes them. */
+  get spans() {
+    return this.markup.state.spans.map(bare);
+  }
+
+  /** @param {Sentence} sentence @param {Label[]} labels
+   * @param {Span[]} [edited] Earlier edits, restored as one step that can be undone. */
+  show(sentence, labels, edited) {
+    const { lastLabel } = this.markup;
+    const names = labels.map((label) => label.name);
+    this.markup = new Markup(sentence, names);
+    if (names.includes(lastLabel)) this.markup.lastLabel = lastLabel;
+    if (edited) this.markup.restore(edited);
+    if (labels !== this.labels) {
+      this.labels = labels;
+      this.#controls.drawTypes();
+    }
+    this.root.setAttribute("aria-label", sentence.text);
+    this.root.classList.toggle("long", sentence.text.length > LONG_SENTENCE);
+    this.#draw();
+    const highlights = [...this.#list.children].map((item) => item.textContent);
+    this.#speech.textContent = [sentence.text, ...highlights].join("; ");
+  }
+
+  /** @param {(markup: Markup) => unknown} change */
+  edit(change) {
+    const { markup } = this;
+    const before = markup.span;
+    const count = markup.state.spans.length;
+    change(markup);
+    this.#draw();
+    const { focus, spans } = markup.state;
+    if (focus) this.cells[focus.start].scrollIntoView({ block: "nearest" });
+    const focused = markup.span ?? markup.offer;
+    const gone = before && spans.length < count ? `${gettext("Removed")}; ` : "";
+    this.#speech.textContent = gone + (focused ? this.#describe(focused) : "");
+    this.dispatchEvent(new Event("change"));
+  }
+
+  /** @param {Span} span */
+  #describe(span) {
+    const parts = [this.markup.advice.text(span), titleOf(this.labels, span.label)];
+    if (!this.markup.state.spans.includes(span)) parts.push(gettext("not tagged"));
+    else if (isDoubtful(span)) parts.push(gettext("doubtful"));
+    return parts.join(", ");
+  }
+
+  #draw() {
+    const { advice, state, suggestions, offer, span } = this.markup;
+    const editing = { focus: state.focus, suggestions, offer };
+    this.keymap.capture = null;
+    this.cells = drawSentence(this.root, advice.chars, state.spans, this.labels, editing);
+    if (!span) shade(this.cells, "selected", state.focus);
+    const described = [...state.spans, ...suggestions].map((s) => this.#describe(s));
+    this.#list.replaceChildren(...described.map((text) => element("li", "", text)));
+    this.#controls.draw();
+  }
+}
