@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from models_engine.compiling import inlined, kernel
 from models_engine.lexicon.automaton import DEAD, START, Automaton, compile_patterns
-from models_engine.lexicon.pairs import kernel
 from models_engine.storage import read_only
 from models_engine.text.batches import batches
 from models_engine.text.spans import Span
@@ -81,7 +81,7 @@ def find_factoids(texts: Sequence[str]) -> list[list[Span]]:
     return found
 
 
-@kernel
+@inlined
 def _splits_a_run(codes: NDArray[Any], position: int) -> bool:
     if position == 0 or position == len(codes):
         return False

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models_engine import storage
+from models_engine.compiling import kernel
 from models_engine.lexicon.lexicon import Lexicon
-from models_engine.lexicon.pairs import kernel
 from models_engine.tagger import Analysis
 from models_engine.text.batches import Batch, batches
 from models_engine.text.spans import Span

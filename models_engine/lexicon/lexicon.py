@@ -26,6 +26,9 @@ from models_engine.text.folding import code_points, fold
 ENTRY = np.dtype([("frequency", "<f4"), ("length", "<i2"), ("tag", "<i2"), ("label", "<i2")])
 """`tag` indexes `Lexicon.tags`; `label` indexes `Lexicon.labels`, or is -1."""
 
+MOST_WORDS = 2_000_000
+"""Three word numbers must fit into one 64-bit key."""
+
 _DEFAULT_FREQUENCY = 200.0
 _COMMON_CHARACTERS = (
     range(0x20, 0x7F),
@@ -154,6 +157,13 @@ def _compile(word_lists: Sequence[WordList]) -> Lexicon:
     common = fold("".join(chr(code) for codes in _COMMON_CHARACTERS for code in codes))
     for character in sorted({*common, *"".join(words)}):
         words.setdefault(character, (0.0, "", None))
+    if len(words) > MOST_WORDS:
+        raise Refusal(
+            "The word lists and the dictionary hold %(count)s words together, and the limit is "
+            "%(limit)s. Remove or shorten a list.",
+            count=len(words),
+            limit=MOST_WORDS,
+        )
 
     ordered = sorted(words, key=lambda word: -words[word][0])
     frequencies, word_tags, word_labels = zip(*map(words.__getitem__, ordered), strict=True)

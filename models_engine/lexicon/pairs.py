@@ -8,13 +8,11 @@ cache does not see that: a change here changes the file format, so clear `__pyca
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-KEY_FIELDS = [("context", "<i4"), ("symbol", "<i4")]
+from models_engine.compiling import inlined, kernel
 
-kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
-"""Compiles a function that allocates nothing, so that no array is reference-counted in a loop."""
+KEY_FIELDS = [("context", "<i4"), ("symbol", "<i4")]
 
 
 def empty_table(entries: int, dtype: np.dtype[Any]) -> NDArray[Any]:
@@ -24,7 +22,7 @@ def empty_table(entries: int, dtype: np.dtype[Any]) -> NDArray[Any]:
     return table
 
 
-@njit(cache=True, nogil=True, _nrt=False, forceinline=True)
+@inlined
 def find_slot(table: NDArray[Any], context: int, symbol: int) -> int:
     """The slot that holds the pair, or else the free slot where it belongs."""
     mask = np.uint64(len(table) - 1)

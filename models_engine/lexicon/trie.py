@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from models_engine.lexicon.pairs import KEY_FIELDS, empty_table, find_slot, insert, kernel
+from models_engine.compiling import kernel
+from models_engine.lexicon.pairs import KEY_FIELDS, empty_table, find_slot, insert
 from models_engine.storage import read_only
 from models_engine.text.folding import code_points
 

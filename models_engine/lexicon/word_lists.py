@@ -16,7 +16,7 @@ import charset_normalizer
 from models_engine.messages import Refusal
 
 LONGEST_WORD = 100
-MOST_ENTRIES = 2_000_000
+MOST_ENTRIES = 1_500_000
 MOST_LABELS = 200
 LARGEST_FILE = 100_000_000
 

@@ -1,0 +1,34 @@
+"""The numbering of word classes: lexicon words, two special classes, factoid types, labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from models_engine.lexicon.factoids import FACTOID_TYPES
+from models_engine.lexicon.lexicon import Lexicon
+
+
+@dataclass(frozen=True)
+class Classes:
+    lexicon: Lexicon
+    labels: Sequence[str]
+
+    @property
+    def boundary(self) -> int:
+        """The end of a sentence, and the context of the next one's first word."""
+        return len(self.lexicon)
+
+    @property
+    def unknown(self) -> int:
+        """A character that the lexicon lacks."""
+        return self.boundary + 1
+
+    @property
+    def first_factoid(self) -> int:
+        return self.boundary + 2
+
+    @property
+    def first_label(self) -> int:
+        return self.first_factoid + len(FACTOID_TYPES)
+
+    def __len__(self) -> int:
+        return self.first_label + len(self.labels)

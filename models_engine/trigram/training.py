@@ -1,0 +1,41 @@
+"""Builds a trigram tagger from evidence. The paper's method, in `method`, is made of these."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from models_engine.lexicon.lexicon import Lexicon
+from models_engine.text.records import Record
+from models_engine.trigram.class_models import estimate_class_models
+from models_engine.trigram.classes import Classes
+from models_engine.trigram.context import ContextModel
+from models_engine.trigram.counts import Counts
+from models_engine.trigram.evidence import Evidence
+from models_engine.trigram.smoothing import KNESER_NEY, estimate_context
+from models_engine.trigram.tagger import TrigramTagger, Weights
+from models_engine.trigram.unigram import smooth_unigram
+
+
+def context_model(classes: Classes, trigrams: Counts, smoothing: str = KNESER_NEY) -> ContextModel:
+    return estimate_context(trigrams, smoothing, classes.boundary, partial(smooth_unigram, classes))
+
+
+def tagger_from_evidence(
+    classes: Classes,
+    evidence: Evidence,
+    smoothing: str = KNESER_NEY,
+    weights: Weights | None = None,
+) -> TrigramTagger:
+    return TrigramTagger(
+        classes,
+        context_model(classes, evidence.trigrams, smoothing).compile(),
+        estimate_class_models(classes, evidence.names),
+        weights or Weights.default(len(classes.labels)),
+    )
+
+
+def train_trigram(
+    records: Sequence[Record], lexicon: Lexicon, labels: Sequence[str]
+) -> TrigramTagger:
+    """A seed model with default settings, from corrected text alone."""
+    classes = Classes(lexicon, labels)
+    return tagger_from_evidence(classes, Evidence.of_records(classes, records))
