@@ -46,9 +46,12 @@ def atomic_folder(folder: Path) -> Iterator[Path]:
 
 
 def write_manifest(folder: Path, kind: str, **fields: Any) -> None:
-    manifest = {"format": FORMAT_VERSION, "kind": kind} | fields
-    with (folder / MANIFEST).open("w", encoding="utf-8") as file:
-        json.dump(manifest, file, indent=1)
+    write_json(folder / MANIFEST, {"format": FORMAT_VERSION, "kind": kind} | fields)
+
+
+def write_json(path: Path, content: Any) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        file.write(json.dumps(content))
         file.flush()
         os.fsync(file.fileno())
 

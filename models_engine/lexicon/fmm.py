@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from models_engine import storage
 from models_engine.compiling import kernel
 from models_engine.lexicon.lexicon import Lexicon
+from models_engine.lexicon.trie import Matches
 from models_engine.tagger import Analysis
-from models_engine.text.batches import Batch, batches
+from models_engine.text.batches import batches
 from models_engine.text.spans import Span
 
 WORD = "word"
@@ -32,7 +33,7 @@ class FmmTagger:
     def tag(self, texts: Sequence[str]) -> list[list[Span]]:
         tagged = []
         for batch in batches(texts):
-            starts, ends, words = longest_matches(self.lexicon, batch)
+            starts, ends, words = longest_matches(self.lexicon.matches(batch.codes))
             labels = self._label_of_word[words]
             names = labels >= 0
             tagged += batch.spans(starts[names], ends[names], labels[names], self.labels)
@@ -41,7 +42,7 @@ class FmmTagger:
     def analyse(self, texts: Sequence[str]) -> list[Analysis]:
         segmented = []
         for batch in batches(texts):
-            starts, ends, words = longest_matches(self.lexicon, batch)
+            starts, ends, words = longest_matches(self.lexicon.matches(batch.codes))
             segmented += batch.spans(starts, ends, self._label_of_word[words], [*self.labels, WORD])
         return [
             Analysis(spans, words=words[:-1])
@@ -59,11 +60,11 @@ class FmmTagger:
 
 
 def longest_matches(
-    lexicon: Lexicon, batch: Batch
+    matches: Matches,
 ) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]:
     """Starts, ends and numbers of the words. Separators and unknown characters are word -1."""
-    chosen = np.empty((3, len(batch.codes)), np.int32)
-    starts, ends, words = chosen[:, : _take_longest(*lexicon.matches(batch.codes), chosen)]
+    chosen = np.empty((3, len(matches.first)), np.int32)
+    starts, ends, words = chosen[:, : _take_longest(*matches, chosen)]
     return starts, ends, words
 
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+import shutil
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cache, cached_property
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, wraps
 from importlib.metadata import distribution, version
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import platformdirs
@@ -55,6 +57,7 @@ class Lexicon:
     labels: list[str]
     """The labels that the user's name lists give."""
     folder: Path | None = None
+    """Where it was loaded from. Saved copies share those files, where the disk allows."""
 
     def __len__(self) -> int:
         return len(self.entries)
@@ -109,6 +112,22 @@ class Lexicon:
         return cls(trie, entries, spellings, manifest["tags"], manifest["labels"], folder)
 
 
+Derived = TypeVar("Derived")
+
+
+def per_lexicon(derive: Callable[[Lexicon], Derived]) -> Callable[[Lexicon], Derived]:
+    """Caches a function of a lexicon, without keeping the lexicon's files open."""
+    results: WeakKeyDictionary[Lexicon, Derived] = WeakKeyDictionary()
+
+    @wraps(derive)
+    def cached(lexicon: Lexicon) -> Derived:
+        if lexicon not in results:
+            results[lexicon] = derive(lexicon)
+        return results[lexicon]
+
+    return cached
+
+
 def build_lexicon(word_lists: Sequence[WordList] = ()) -> Lexicon:
     """The default dictionary, unless a list replaces it, and the lists. The last list wins."""
     return _compile(word_lists) if word_lists else default_lexicon()
@@ -120,13 +139,15 @@ def default_lexicon() -> Lexicon:
     cache_folder = os.environ.get("ZHUANMING_CACHE") or platformdirs.user_cache_dir("zhuanming")
     name = f"lexicon-{storage.FORMAT_VERSION}-{version('jieba')}-{version('opencc')}"
     folder = Path(cache_folder) / name
-    with suppress(Refusal, OSError):
-        return Lexicon.load(folder)
+    if folder.is_dir():
+        try:
+            return replace(Lexicon.load(folder), folder=None)
+        except (Refusal, OSError):
+            shutil.rmtree(folder, ignore_errors=True)
     lexicon = _compile(())
     # The cache only saves time: it may be read-only, or another process may have just filled it.
-    with suppress(Refusal, OSError):
+    with suppress(OSError):
         lexicon.save(folder)
-        return Lexicon.load(folder)
     return lexicon
 
 

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-import charset_normalizer
-
+from models_engine.formats.report import located
+from models_engine.formats.source import BYTE_ORDER_MARK, encoding_of
 from models_engine.messages import Refusal
 
 LONGEST_WORD = 100
@@ -68,12 +68,7 @@ def read_word_list(
         try:
             entries.append(_entry(fields, label))
         except Refusal as refusal:
-            raise Refusal(
-                "%(file)s, line %(line)s: %(problem)s",
-                file=name,
-                line=number,
-                problem=refusal.message,
-            ) from None
+            raise Refusal(located(name, number, refusal.message)) from None
         if len(entries) > MOST_ENTRIES:
             raise _too_long(name)
     if not entries:
@@ -89,11 +84,10 @@ def read_word_list(
 
 
 def _decode(data: bytes, name: str) -> str:
-    encodings = ["utf_8", "gb18030", "cp950", "utf_16"]
-    match = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=1.0).best()
-    if match is None or "\0" in str(match):
+    text = data.decode(encoding_of(data), errors="replace")
+    if "\0" in text or "\ufffd" in text:
         raise Refusal("%(file)s is not a text file. Save the list as UTF-8 text or CSV.", file=name)
-    return str(match)
+    return text.replace(BYTE_ORDER_MARK, "")
 
 
 def _fields(line: str) -> list[str]:

@@ -60,7 +60,6 @@ def estimate_class_models(classes: Classes, names: Names) -> NameTables:
         priors.kind_share,
     )
     as_word = np.where(whole >= 0, priors.within_kind[whole] * whole_channel, 0)
-    label_of_word = classes.lexicon.name_labels(classes.labels)
 
     models = []
     seen = np.zeros((len(distinct), len(names)))
@@ -74,7 +73,7 @@ def estimate_class_models(classes: Classes, names: Names) -> NameTables:
             pieces.only(own),
             priors.kind[whole[own]],
             as_word[own],
-            _expected_kinds(classes, label_of_word == label, np.minimum(counts, 1).sum()),
+            _expected_kinds(classes, classes.label_of_word == label, np.minimum(counts, 1).sum()),
             rows,
             priors,
         )

@@ -2,6 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
 
 from models_engine.lexicon.factoids import FACTOID_TYPES
 from models_engine.lexicon.lexicon import Lexicon
@@ -29,6 +33,11 @@ class Classes:
     @property
     def first_label(self) -> int:
         return self.first_factoid + len(FACTOID_TYPES)
+
+    @cached_property
+    def label_of_word(self) -> NDArray[np.int16]:
+        """The label that the lexicon suggests for each word, or -1."""
+        return self.lexicon.name_labels(self.labels)
 
     def __len__(self) -> int:
         return self.first_label + len(self.labels)

@@ -68,7 +68,7 @@ class Evidence:
     def write(self, folder: Path) -> None:
         counts = self.trigrams.counts.astype(np.uint32)
         storage.write_arrays(folder, {"keys": self.trigrams.keys, "counts": counts})
-        (folder / "names.json").write_text(json.dumps(self.names), encoding="utf-8")
+        storage.write_json(folder / "names.json", self.names)
 
     @classmethod
     def read(cls, folder: Path) -> Evidence:

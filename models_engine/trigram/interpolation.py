@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models_engine.trigram.context import ContextModel, Probabilities
+from models_engine.trigram.counts import BITS, LAST_ONE
 
 
 def mixture_weights(
@@ -27,8 +28,13 @@ def mixture_weights(
     return weights
 
 
-def fit_weights(models: Sequence[ContextModel], held_out_keys: NDArray[np.int64]) -> Probabilities:
-    return mixture_weights(np.array([model.probabilities(held_out_keys) for model in models]))
+def fit_weights(
+    models: Sequence[ContextModel], held_out_keys: NDArray[np.int64], first_label: int
+) -> Probabilities:
+    """Fits the weights to the held-out trigrams that predict an entity or the word after one."""
+    last_two = np.maximum(held_out_keys & LAST_ONE, held_out_keys >> BITS & LAST_ONE)
+    keys = held_out_keys[last_two >= first_label]
+    return mixture_weights(np.array([model.probabilities(keys) for model in models]))
 
 
 def interpolate(models: Sequence[ContextModel], weights: Probabilities) -> ContextModel:

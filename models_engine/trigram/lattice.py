@@ -1,6 +1,5 @@
 """The word lattice: lexicon words, derived words, factoids and unknown characters."""
 
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,7 @@ from numpy.typing import NDArray
 
 from models_engine.compiling import inlined, kernel
 from models_engine.lexicon.factoids import factoid_matches
-from models_engine.lexicon.lexicon import Lexicon
+from models_engine.lexicon.lexicon import Lexicon, per_lexicon
 from models_engine.text.batches import Batch
 from models_engine.trigram.classes import Classes
 from models_engine.trigram.tables import EDGE, Lattice
@@ -24,7 +23,7 @@ _PLURAL_SUFFIX = ord("们")
 _LE, _YI, _BU = map(ord, "了一不")
 
 
-@lru_cache(maxsize=4)
+@per_lexicon
 def _stem_types(lexicon: Lexicon) -> NDArray[np.int8]:
     predicates = lexicon.has_tag("v", "vn", "a", "ad", "an", "z")
     return (_NOUN * lexicon.has_tag("n") + _PREDICATE * predicates).astype(np.int8)

@@ -6,14 +6,13 @@ and training learns for each kind how often it is an ordinary word and how often
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from models_engine.lexicon.factoids import FACTOID_TYPES
 from models_engine.lexicon.labels import NAME_FLAGS
-from models_engine.lexicon.lexicon import Lexicon
+from models_engine.lexicon.lexicon import Lexicon, per_lexicon
 from models_engine.trigram.context import Probabilities
 from models_engine.trigram.spelling import Spellings, lexicon_shapes
 
@@ -58,7 +57,7 @@ class Priors:
     """[shape, role, character row]: the characters of the lexicon's names."""
 
 
-@lru_cache(maxsize=2)
+@per_lexicon
 def priors_of(lexicon: Lexicon) -> Priors:
     entries = lexicon.entries
     frequency = np.maximum(entries["frequency"].astype(np.float64), _UNLISTED_FREQUENCY)

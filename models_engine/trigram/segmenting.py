@@ -1,13 +1,14 @@
-"""Segments text that is known to hold no entity, by the lexicon's word frequencies alone."""
+"""Segments text by the lexicon alone, with no context model."""
 
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from models_engine.compiling import kernel
-from models_engine.lexicon.lexicon import Lexicon
+from models_engine.lexicon.fmm import longest_matches
+from models_engine.lexicon.lexicon import Lexicon, per_lexicon
+from models_engine.lexicon.trie import Matches
 from models_engine.text.batches import Batch
 from models_engine.trigram.classes import Classes
 from models_engine.trigram.context import ContextModel
@@ -15,7 +16,7 @@ from models_engine.trigram.lattice import word_lattice
 from models_engine.trigram.priors import priors_of
 
 
-@lru_cache(maxsize=2)
+@per_lexicon
 def _unigrams(lexicon: Lexicon) -> NDArray[Any]:
     return ContextModel.from_unigram(priors_of(lexicon).unigram).compile().unigrams
 
@@ -37,6 +38,20 @@ def segment(
     chosen = np.zeros(len(edges), np.bool_)
     _best_path(edges, classes.boundary, np.full(len(first), -np.inf), first, chosen)
     return edges[chosen], edges[whole]
+
+
+def greedy_path(classes: Classes, batch: Batch) -> NDArray[Any]:
+    """Forward maximum matching over words and factoids; the lexicon's names become entities."""
+    (first, edges), _ = word_lattice(classes, _unigrams(classes.lexicon), batch)
+    # Of equally long edges, the earliest is the lexicon's.
+    ranks = edges["end"].astype(np.int64) << 32 | len(edges) - np.arange(len(edges))
+    longest = (len(edges) - (np.maximum.reduceat(ranks, first[:-1]) & 0xFFFFFFFF)).astype(np.int32)
+    one_each = Matches(np.arange(len(first), dtype=np.int32), edges["end"][longest], longest)
+    path = edges[longest_matches(one_each)[2]]
+    words = np.flatnonzero((path["cls"] < classes.boundary) & (path["channel"] == 0))
+    labels = classes.label_of_word[path["cls"][words]].astype(np.int32)
+    path["cls"][words[labels >= 0]] = classes.first_label + labels[labels >= 0]
+    return path
 
 
 @kernel

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models_engine import storage
+from models_engine.chain.calibration import Calibration
 from models_engine.lexicon.factoids import FACTOID_TYPES
 from models_engine.lexicon.fmm import WORD
 from models_engine.lexicon.lexicon import Lexicon
@@ -26,6 +27,8 @@ from models_engine.trigram.search import Reading, search
 from models_engine.trigram.tables import Beam, NameTables
 
 DERIVED = "derived"
+TEMPERATURE = 1.6
+"""Flattens the probabilities of paths, which the model's independence assumptions exaggerate."""
 LEAST_CANDIDATE_PROBABILITY = 0.02
 
 
@@ -35,12 +38,15 @@ class Weights:
 
     scales: Sequence[float]
     biases: Sequence[float]
-    temperature: float = 1.6
-    """Flattens the probabilities of paths, which makes confidences honest."""
+    calibration: Calibration = field(default_factory=Calibration)
 
     @classmethod
     def default(cls, label_count: int) -> Weights:
         return cls([1.0] * label_count, [0.0] * label_count)
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Weights:
+        return cls(stored["scales"], stored["biases"], Calibration(**stored["calibration"]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,10 +71,13 @@ class TrigramTagger:
         lattice = add_names(
             self.classes, self.names, self._label_table, self.beam, batch.codes, words, so_far
         )
-        temperature = self.weights.temperature
         return search(
-            self.context, self.classes.boundary, self.beam, temperature, batch.starts, lattice
+            self.context, self.classes.boundary, self.beam, TEMPERATURE, batch.starts, lattice
         )
+
+    def best_path(self, batch: Batch) -> NDArray[Any]:
+        reading = self.read(batch)
+        return reading.edges[reading.chosen]
 
     def tag(self, texts: Sequence[str]) -> list[list[Span]]:
         tagged = []
@@ -113,7 +122,7 @@ class TrigramTagger:
             Classes(Lexicon.load(folder / "lexicon"), manifest["labels"]),
             ContextTables(*(storage.read_array(folder, name) for name in ContextTables._fields)),
             NameTables(*(storage.read_array(folder, name) for name in NameTables._fields)),
-            Weights(**manifest["weights"]),
+            Weights.from_json(manifest["weights"]),
         )
 
     @cached_property
@@ -130,7 +139,7 @@ class TrigramTagger:
         rows = np.flatnonzero(wanted & (reading.edges["cls"] >= self.classes.first_label))
         edges = reading.edges.take(rows)
         labels = edges["cls"] - self.classes.first_label
-        confidences = np.minimum(reading.probabilities[rows], 1)
+        confidences = self.weights.calibration(reading.probabilities[rows].astype(np.float64))
         return batch.spans(edges["start"], edges["end"], labels, self.labels, confidences)
 
     def _words(self, batch: Batch, reading: Reading) -> list[list[Span]]:

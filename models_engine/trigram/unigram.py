@@ -23,7 +23,7 @@ def smooth_unigram(classes: Classes, seen: NDArray[Any], counts: NDArray[Any]) -
     kind = np.append(priors.kind, len(priors.kind_share) + np.arange(label_count))
     within_kind = np.append(priors.within_kind, np.ones(label_count))
 
-    named = classes.lexicon.name_labels(classes.labels) >= 0
+    named = classes.label_of_word >= 0
     listed = classes.lexicon.entries["label"] >= 0
     expected = np.append(priors.unigram, np.full(label_count, _SHARE_OF_A_LABEL))
     expected[np.flatnonzero(named)] *= _ORDINARY_SHARE_OF_FLAGGED

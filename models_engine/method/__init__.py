@@ -1,0 +1,1 @@
+"""The training method: seed models, re-annotation, retraining and interpolation."""

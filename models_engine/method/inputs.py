@@ -1,0 +1,85 @@
+"""What a training run takes and what it gives."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+from models_engine.lexicon.word_lists import WordList
+from models_engine.messages import Message, Refusal
+from models_engine.text.records import Record
+
+LEAST_SENTENCES = 20
+LEAST_ENTITIES = 10
+
+Report = Callable[[float], None]
+"""Takes the progress within a step, from 0 to 1. It may raise, which cancels the step."""
+
+
+@dataclass
+class TrainingInput:
+    labels: Sequence[str]
+    seed_batches: list[list[Record]]
+    """Corrected sentences, in numbered batches. Spans of other labels count as no entity."""
+    dev: list[Record] | None = None
+    """None holds out a fixed share of the seeds."""
+    word_lists: Sequence[WordList] = ()
+    engines: tuple[str, ...] = ("trigram",)
+    method: Literal["seed", "bootstrap"] = "seed"
+    """The baseline bootstrap learns from no seeds, and builds only the trigram model."""
+    iterate: bool = False
+    """Re-annotate and retrain until the tags settle, as the bootstrap always does."""
+    refit: bool = False
+    """After tuning, learn from the held-out share too. Never applies to a given `dev`."""
+    excluded: set[int] = field(default_factory=set)
+    """Fingerprints of test text. No such sentence, and none of dev, enters any count."""
+
+
+class RawText(Protocol):
+    """The unlabelled corpus. A shard must give the same sentences every time."""
+
+    @property
+    def shard_count(self) -> int: ...
+
+    def shard(self, index: int) -> list[str]: ...
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    title: Message
+    steps: int
+    progress_from: float
+    progress_to: float
+
+
+@dataclass(frozen=True)
+class Component:
+    name: str
+    title: Message
+    weight: float | None
+    folder: Path
+
+
+@dataclass(frozen=True)
+class TrainedModel:
+    engine: str
+    folder: Path
+    details: dict[str, Any]
+    components: list[Component]
+
+
+def check_enough(seed_records: Sequence[Record], share: float = 1.0) -> None:
+    """Refuses unless there is enough corrected text to train on, or that `share` of enough."""
+    sentences = len(seed_records)
+    entities = sum(len(record.spans) for record in seed_records)
+    if sentences < share * LEAST_SENTENCES or entities < share * LEAST_ENTITIES:
+        raise Refusal(
+            "Training needs at least %(least_sentences)s corrected sentences with "
+            "%(least_entities)s entities in all, apart from dev and test text. "
+            "Still needed: %(sentences)s more sentences and %(entities)s more entities.",
+            least_sentences=LEAST_SENTENCES,
+            least_entities=LEAST_ENTITIES,
+            sentences=max(0, LEAST_SENTENCES - sentences),
+            entities=max(0, LEAST_ENTITIES - entities),
+        )

@@ -1,0 +1,165 @@
+"""A training run as stages of short steps, for the server's workers and the command line alike.
+
+Stages run in order. The steps of a stage may run in any order, in any process, and more than
+once, even at the same time: each writes one folder, atomically, and always the same.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import count, takewhile
+from pathlib import Path
+
+from models_engine.messages import Message, Refusal
+from models_engine.method.annotating import annotate_shard
+from models_engine.method.combining import combine, component_folders
+from models_engine.method.components import retrain, train_seed_model
+from models_engine.method.inputs import (
+    Component,
+    RawText,
+    Report,
+    Stage,
+    TrainedModel,
+    TrainingInput,
+    check_enough,
+)
+from models_engine.method.workspace import Workspace, freeze_input, read_notes
+
+__all__ = [
+    "Component",
+    "RawText",
+    "Recipe",
+    "Stage",
+    "TrainedModel",
+    "TrainingInput",
+    "check_enough",
+]
+
+SETTLED = 0.002
+"""Iteration stops when a round changes less than this share of the tags."""
+MOST_ROUNDS = 8
+
+
+@dataclass(frozen=True)
+class _Plan:
+    stage: Stage
+    run: Callable[[int, Report], None]
+    output: Callable[[int], Path]
+
+
+class Recipe:
+    def __init__(self, folder: Path, raw: RawText) -> None:
+        self._work = Workspace(folder, raw)
+
+    @staticmethod
+    def create(folder: Path, input: TrainingInput) -> None:
+        """Freezes the input in the work folder. Refuses if there is too little corrected text."""
+        freeze_input(folder, input)
+
+    def next_stage(self, after: str | None) -> Stage | None:
+        """The stage that follows one whose steps are all done, or the first stage."""
+        plans = self._plans()
+        while after is not None and next(plans).stage.name != after:
+            pass
+        return next((plan.stage for plan in plans), None)
+
+    def run_step(self, stage_name: str, index: int, report: Report) -> None:
+        plan = next(plan for plan in self._plans() if plan.stage.name == stage_name)
+        if not plan.output(index).exists():
+            report(0.0)
+            plan.run(index, report)
+
+    def run(self, report: Callable[[Stage, float], None] = lambda stage, progress: None) -> None:
+        """Runs every step in this process, reporting the progress of the whole run."""
+        for plan in self._plans():
+            stage = plan.stage
+            width = (stage.progress_to - stage.progress_from) / stage.steps
+            for index in range(stage.steps):
+                start = stage.progress_from + index * width
+                self.run_step(stage.name, index, partial(_scaled, report, stage, start, width))
+
+    def results(self) -> list[TrainedModel]:
+        """One model for each engine that was asked for."""
+        models = {"trigram": self._trigram_model}
+        return [models[engine]() for engine in self._work.settings["engines"]]
+
+    def _plans(self) -> Iterator[_Plan]:
+        """Lazy, because whether another round follows is known only when the last one is done."""
+        work, sets = self._work, self._work.set_count
+        if work.is_bootstrap and not work.raw.shard_count:
+            raise Refusal("The baseline bootstrap learns from unlabelled text. Add some first.")
+        scale = 1.0
+        reached = 0.0
+
+        def stage(name: str, title: Message, steps: int, until: float) -> Stage:
+            nonlocal reached
+            start, reached = reached, scale * until
+            return Stage(name, title, steps, start, reached)
+
+        if not work.is_bootstrap:
+            title = Message("Training the seed models")
+            run = partial(train_seed_model, work)
+            yield _Plan(stage("seed", title, sets, 0.1), run, work.seed_model)
+
+        for number in range(1, MOST_ROUNDS + 1) if work.raw.shard_count else ():
+            # The number of rounds is not known, so each takes the same share of what is left.
+            start = reached / scale
+            width = (0.85 - start) * (0.35 if work.settings["iterate"] else 1)
+            title = Message("Re-annotating the corpus (round %(round)s)", round=number)
+            yield _Plan(
+                stage(f"annotate-{number}", title, work.raw.shard_count, start + 0.75 * width),
+                partial(annotate_shard, work, number),
+                partial(work.annotated, number),
+            )
+            title = Message("Retraining on the corpus (round %(round)s)", round=number)
+            yield _Plan(
+                stage(f"retrain-{number}", title, sets, start + width),
+                partial(retrain, work, number),
+                partial(work.retrained_model, number),
+            )
+            if not work.settings["iterate"] or self._iteration(number)["changed"] < SETTLED:
+                break
+
+        yield _Plan(
+            stage("interpolate", Message("Interpolating and tuning"), 1, 1.0),
+            lambda _, report: combine(work, self._rounds(), report),
+            lambda _: work.final_model("trigram"),
+        )
+
+    def _rounds(self) -> int:
+        done = takewhile(lambda number: self._work.retrained_model(number, 0).exists(), count(1))
+        return len(list(done))
+
+    def _iteration(self, number: int) -> dict[str, float]:
+        notes = read_notes(self._work.retrained_model(number, self._work.set_count - 1))
+        return {"changed": notes["changed"], "f": notes["f"]}
+
+    def _trigram_model(self) -> TrainedModel:
+        work, rounds = self._work, self._rounds()
+        notes = read_notes(work.final_model("trigram"))
+        sets = range(1, work.set_count + 1)
+        names = [(f"seed-{n}", Message("Seed set %(number)s", number=n)) for n in sets]
+        names += [
+            (f"retrained-{n}", Message("Seed set %(number)s, retrained on the corpus", number=n))
+            for n in (sets if rounds else ())
+        ]
+        if work.is_bootstrap:
+            names = [("bootstrap", Message("Baseline bootstrap"))]
+        components = [
+            Component(name, title, weight, folder / "model")
+            for (name, title), weight, folder in zip(
+                names, notes["interpolation"], component_folders(work, rounds), strict=True
+            )
+        ]
+        details = notes | {
+            "interpolation": {component.name: component.weight for component in components},
+            "iterations": [self._iteration(number) for number in range(1, rounds + 1)],
+            "settings": work.settings,
+        }
+        return TrainedModel("trigram", work.final_model("trigram") / "model", details, components)
+
+
+def _scaled(
+    report: Callable[[Stage, float], None], stage: Stage, start: float, width: float, done: float
+) -> None:
+    report(stage, start + width * done)

@@ -1,0 +1,178 @@
+"""The work folder of a training run, through which its steps communicate.
+
+``input`` holds the frozen input. Every step writes one other folder, which appears when complete.
+"""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from models_engine import storage
+from models_engine.lexicon.lexicon import Lexicon, build_lexicon
+from models_engine.method.held_out import is_held_out
+from models_engine.method.inputs import RawText, TrainingInput, check_enough
+from models_engine.text.folding import fingerprint
+from models_engine.text.records import Record
+from models_engine.text.spans import Span, in_text_order
+from models_engine.trigram.classes import Classes
+from models_engine.trigram.counts import find_keys
+
+MOST_SEED_SETS = 3
+
+
+class Workspace:
+    """Seed sets are numbered from 0. Set k is the seed parts 0 to k."""
+
+    def __init__(self, folder: Path, raw: RawText) -> None:
+        self.folder, self.raw = folder, raw
+        self._input = folder / "input"
+        self.settings: dict[str, Any] = storage.read_manifest(self._input)["settings"]
+
+    @property
+    def is_bootstrap(self) -> bool:
+        return self.settings["method"] == "bootstrap"
+
+    @property
+    def set_count(self) -> int:
+        """The bootstrap has one set, which is empty."""
+        return len(self.settings["seed_sets"])
+
+    @cached_property
+    def classes(self) -> Classes:
+        return Classes(Lexicon.load(self._input / "lexicon"), self.settings["labels"])
+
+    @cached_property
+    def dev(self) -> list[Record]:
+        return _read_records(self._input / "dev.json")
+
+    def seeds(self, seed_set: int) -> list[Record]:
+        parts = (self._input / f"seeds-{part}.json" for part in range(seed_set + 1))
+        return list(chain.from_iterable(map(_read_records, parts)))
+
+    def raw_shard(self, index: int) -> tuple[list[str], NDArray[np.int64]]:
+        """The sentences that may be learnt from, with their fingerprints."""
+        texts = self.raw.shard(index)
+        prints = np.fromiter(map(fingerprint, texts), np.int64, len(texts))
+        _, excluded = find_keys(storage.read_array(self._input, "excluded"), prints)
+        return [texts[row] for row in np.flatnonzero(~excluded)], prints[~excluded]
+
+    def are_seeds(self, prints: NDArray[np.int64], seed_set: int) -> NDArray[np.bool_]:
+        return find_keys(storage.read_array(self._input, f"seed-prints-{seed_set}"), prints)[1]
+
+    def seed_model(self, seed_set: int) -> Path:
+        return self.folder / f"seed-{seed_set}"
+
+    def annotated(self, round_number: int, shard: int) -> Path:
+        return self.folder / f"annotated-{round_number}" / str(shard)
+
+    def retrained_model(self, round_number: int, seed_set: int) -> Path:
+        return self.folder / f"retrained-{round_number}-{seed_set}"
+
+    def final_model(self, engine: str) -> Path:
+        return self.folder / engine
+
+
+@contextmanager
+def step_output(folder: Path) -> Iterator[Path]:
+    """Two workers may run one step. They get the same result, and the first to finish is kept."""
+    with suppress(FileExistsError), storage.atomic_folder(folder) as draft:
+        yield draft
+
+
+def write_notes(folder: Path, **notes: Any) -> None:
+    storage.write_manifest(folder, "step", notes=notes)
+
+
+def read_notes(folder: Path) -> dict[str, Any]:
+    return storage.read_manifest(folder)["notes"]
+
+
+def freeze_input(folder: Path, given: TrainingInput) -> None:
+    batches = [_usable(batch, given.labels, given.excluded) for batch in given.seed_batches]
+    if given.dev is None:
+        dev = [record for record in chain(*batches) if is_held_out(record.text)]
+    else:
+        dev = _usable(given.dev, given.labels, set())
+    excluded = given.excluded | {fingerprint(record.text) for record in dev}
+    batches = [_usable(batch, given.labels, excluded) for batch in batches]
+    parts: list[list[Record]] = [[]]
+    if given.method == "seed":
+        parts = _seed_parts(batches)
+        check_enough([*chain(*parts), *dev])
+        check_enough([*chain(*parts)], share=0.5)
+
+    lexicon = build_lexicon(given.word_lists)
+    with step_output(folder / "input") as draft:
+        lexicon.save(draft / "lexicon")
+        _write_records(draft / "dev.json", dev)
+        prints = {"excluded": excluded}
+        seed_sets, so_far = [], []
+        for number, part in enumerate(parts):
+            _write_records(draft / f"seeds-{number}.json", part)
+            so_far += part
+            seed_sets.append(_size(so_far))
+            earlier = prints.get(f"seed-prints-{number - 1}", set())
+            prints[f"seed-prints-{number}"] = earlier | {fingerprint(r.text) for r in part}
+        storage.write_arrays(draft, {k: np.array(sorted(v), np.int64) for k, v in prints.items()})
+        settings = {
+            "labels": list(given.labels),
+            "engines": list(given.engines) if given.method == "seed" else ["trigram"],
+            "method": given.method,
+            "iterate": given.iterate or given.method == "bootstrap",
+            "refit": given.refit and given.dev is None and given.method == "seed",
+            "seed_sets": seed_sets,
+            "dev": _size(dev) | {"held_out": given.dev is None},
+            "word_lists": [word_list.name for word_list in given.word_lists],
+            "lexicon_words": len(lexicon),
+        }
+        storage.write_manifest(draft, "training input", settings=settings)
+
+
+def _usable(records: Iterable[Record], labels: Sequence[str], excluded: set[int]) -> list[Record]:
+    return [
+        Record(record.text, in_text_order(span for span in record.spans if span.label in labels))
+        for record in records
+        if record.text.strip() and not (excluded and fingerprint(record.text) in excluded)
+    ]
+
+
+def _seed_parts(batches: list[list[Record]]) -> list[list[Record]]:
+    """Joins batches into at most three parts, cut as near to the thirds as the batches allow."""
+    batches = [batch for batch in batches if batch]
+    cuts = set(range(1, len(batches) + 1))
+    if len(batches) > MOST_SEED_SETS:
+        sizes = np.cumsum([_size(batch)["characters"] for batch in batches])
+        shares = np.arange(1, MOST_SEED_SETS + 1) / MOST_SEED_SETS
+        cuts = {1 + int(np.abs(sizes - share * sizes[-1]).argmin()) for share in shares}
+    parts: list[list[Record]] = [[]]
+    for number, batch in enumerate(batches, 1):
+        parts[-1] += batch
+        # A first set with no entity would have nothing to teach.
+        if number in cuts and number < len(batches) and _size(parts[0])["entities"]:
+            parts.append([])
+    return parts
+
+
+def _size(records: Sequence[Record]) -> dict[str, int]:
+    return {
+        "sentences": len(records),
+        "characters": sum(len(record.text) for record in records),
+        "entities": sum(len(record.spans) for record in records),
+    }
+
+
+def _write_records(path: Path, records: Iterable[Record]) -> None:
+    rows = [(record.text, [span.key for span in record.spans]) for record in records]
+    storage.write_json(path, rows)
+
+
+def _read_records(path: Path) -> list[Record]:
+    rows = json.loads(path.read_bytes())
+    return [Record(text, [Span(*key) for key in keys]) for text, keys in rows]

@@ -1,0 +1,95 @@
+"""Chooses settings on held-out text. A default gives way only to a gain beyond chance."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from models_engine.chain.calibration import Calibration
+from models_engine.text.records import Record
+from models_engine.trigram.tagger import TrigramTagger
+
+Option = TypeVar("Option")
+
+_MOST_CHARACTERS = 600_000
+"""Shared between the labels, so that tuning takes seconds whatever the project."""
+_STANDARD_ERRORS = 1.5
+_MOST_MOVES = 4
+_BIAS_STEP = 0.6
+_SCALE_STEP = 0.06
+_USUAL_CHANNEL = -12.0
+"""A change of scale leaves a name with this score where it was, so that it is not a bias too."""
+
+
+class Judge:
+    """Compares taggers on held-out sentences."""
+
+    def __init__(self, held_out: Sequence[Record], label_count: int) -> None:
+        sizes = np.cumsum([len(record.text) for record in held_out])
+        records = held_out[: 1 + np.searchsorted(sizes, _MOST_CHARACTERS / max(label_count, 3))]
+        self._texts = [record.text for record in records]
+        self._gold = [{span.key for span in record.spans} for record in records]
+        self._gold_count = sum(map(len, self._gold))
+
+    def choose(
+        self, options: Iterable[Option], build: Callable[[Option], TrigramTagger]
+    ) -> tuple[Option, TrigramTagger]:
+        """The first option is the default."""
+        best, *others = options
+        tagger = build(best)
+        if others and self._gold_count:
+            outcome = self._outcome(tagger)
+            for option in others:
+                rival = build(option)
+                if self._is_better(new := self._outcome(rival), outcome):
+                    best, tagger, outcome = option, rival, new
+        return best, tagger
+
+    def tune_weights(self, tagger: TrigramTagger, report: Callable[[float], None]) -> TrigramTagger:
+        """Moves each label's bias and scale in steps while F rises, then calibrates confidences."""
+        if not self._gold_count:
+            return tagger
+        outcome = self._outcome(tagger)
+        steps = ((0, -_BIAS_STEP), (0, _BIAS_STEP), (_SCALE_STEP, 0), (-_SCALE_STEP, 0))
+        for label in range(len(tagger.labels)):
+            for scale_step, bias_step in steps:
+                report(label / len(tagger.labels))
+                for _ in range(_MOST_MOVES):
+                    rival = _moved(tagger, label, scale_step, bias_step)
+                    if not self._is_better(new := self._outcome(rival), outcome):
+                        break
+                    tagger, outcome = rival, new
+        return self._calibrated(tagger)
+
+    def _outcome(self, tagger: TrigramTagger) -> NDArray[np.int64]:
+        """Two rows: the right and all spans of each sentence."""
+        tagged = zip(tagger.tag(self._texts), self._gold, strict=True)
+        return np.array(
+            [(sum(s[:3] in gold for s in spans), len(spans)) for spans, gold in tagged]
+        ).T
+
+    def _is_better(self, new: NDArray[np.int64], old: NDArray[np.int64]) -> bool:
+        f = 2 * old[0].sum() / (old[1].sum() + self._gold_count)
+        gains = 2 * (new[0] - old[0]) - f * (
+            new[1] - old[1]
+        )  # Their sum has the sign of F's change.
+        return bool(gains.sum() > _STANDARD_ERRORS * np.sqrt(np.square(gains).sum()))
+
+    def _calibrated(self, tagger: TrigramTagger) -> TrigramTagger:
+        judged = [
+            (span.confidence, span.key in gold)
+            for analysis, gold in zip(tagger.analyse(self._texts), self._gold, strict=True)
+            for span in (*analysis.spans, *analysis.candidates)
+        ]
+        probabilities, right = np.array(judged, np.float64).reshape(-1, 2).T
+        calibration = Calibration.fit(probabilities, right > 0)
+        return replace(tagger, weights=replace(tagger.weights, calibration=calibration))
+
+
+def _moved(tagger: TrigramTagger, label: int, scale_step: float, bias_step: float) -> TrigramTagger:
+    scales, biases = list(tagger.weights.scales), list(tagger.weights.biases)
+    scales[label] = round(scales[label] + scale_step, 3)
+    biases[label] = round(biases[label] + bias_step - scale_step * _USUAL_CHANNEL, 3)
+    return replace(tagger, weights=replace(tagger.weights, scales=scales, biases=biases))
