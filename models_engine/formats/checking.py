@@ -2,6 +2,8 @@
 
 import math
 import re
+from bisect import bisect_left
+from collections.abc import Mapping
 from typing import Any
 
 from models_engine.formats.limits import MAX_LABEL_CHARACTERS, MAX_METADATA_DEPTH
@@ -12,7 +14,7 @@ from models_engine.text.records import Record
 from models_engine.text.spans import Span, span_problem
 
 USUAL_LABELS = ("PER", "LOC", "ORG")
-UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 class Checker:
@@ -22,13 +24,13 @@ class Checker:
         self._known = USUAL_LABELS if options.labels is None else options.labels
         self._mapping: dict[str, str] = {}
 
-    def passes(self, record: Record) -> bool:
+    def passes(self, record: Record, span_lines: Mapping[tuple[int, int], int]) -> bool:
         """Maps the record's labels and orders its spans, or reports why it cannot be used."""
         try:
             self._check_characters(record.text)
             self._check_characters(record.document or "")
             if record.spans:
-                record.spans = self._checked_spans(record)
+                record.spans = self._checked_spans(record, span_lines)
             if record.words:
                 self._check_characters("".join({word.label for word in record.words}))
             if record.meta:
@@ -40,7 +42,7 @@ class Checker:
             return False
         return True
 
-    def _checked_spans(self, record: Record) -> list[Span]:
+    def _checked_spans(self, record: Record, lines: Mapping[tuple[int, int], int]) -> list[Span]:
         counts = self._report.label_counts
         for span in record.spans:
             if span.label not in self._mapping:
@@ -53,7 +55,14 @@ class Checker:
                 # The same span given twice says nothing new, and is no overlap.
                 spans.setdefault((span.start, span.end, label), mapped)
         ordered = [spans[key] for key in sorted(spans)]
-        if problem := span_problem(record.text, ordered, self._options.labels):
+        text, labels = record.text, self._options.labels
+        if problem := span_problem(text, ordered, labels):
+            first_bad = bisect_left(
+                range(len(ordered)),
+                True,
+                key=lambda n: bool(span_problem(text, ordered[: n + 1], labels)),
+            )
+            record.line = lines.get(ordered[first_bad][:2], record.line)
             raise Refusal(problem)
         return ordered
 
@@ -87,7 +96,7 @@ class Checker:
         return value
 
     def _check_characters(self, text: str) -> None:
-        if not (found := UNSTORABLE.search(text)):
+        if not (found := _UNSTORABLE.search(text)):
             return
         if found[0] == "\x00":
             raise Refusal(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-from models_engine.formats import tags
+from models_engine.formats import escapes, tags
 from models_engine.formats.export import Export, Loss
 from models_engine.formats.source import Source
 from models_engine.messages import Message
@@ -17,12 +17,13 @@ _DOCUMENT_START = re.compile(r"-DOCSTART-|#\s*newdoc\b(?:\s+id\s*=\s*(.*))?")
 _TEXT_COMMENT = re.compile(r"#\s*text\s*= ?(.*)")
 _WITH_POSITION = re.compile(r".\d+", re.ASCII)
 _PART_OF_WORD = re.compile(r"\d+[-.]\d+")
-_TAGGERS = ("person", "model")
 _MAX_REMEMBERED_LINES = 200_000
 
-# Other tools split a line at any white space, so such a character is written as its number.
-_INVISIBLE = re.compile(r"[\s\ufeff\x1a]")
-_NUMBERED_CHARACTER = re.compile(r"<U\+([0-9A-F]{4})>")
+_HEADING = re.compile(
+    r"(word|token|char\w*|text|[字词]\w?)[\s,]+((ner_?)?tags?|label|标签|标注)\s*", re.IGNORECASE
+)
+# Other tools split a line at any white space.
+_INVISIBLE = re.compile(rf"[\s{escapes.LOST_IN_READING}]")
 
 
 def _fields(line: str) -> list[str]:
@@ -31,8 +32,10 @@ def _fields(line: str) -> list[str]:
     if "\t" in line:
         return [field.strip(" ") or " " for field in line.split("\t")]
     fields = [field for field in line.split(" ") if field]
-    if len(fields) == 1 and len(line) > 2 and line[1] == "\u3000":
+    if len(fields) == 1 and len(line) > 2 and line[1] in "\u3000\xa0,":
         return [line[0], line[2:]]
+    if line.startswith('",",'):
+        return [",", line[4:]]
     return [" ", *fields] if line.startswith(" ") and len(fields) == 1 else fields
 
 
@@ -96,7 +99,7 @@ class _Rows(dict[str, Row | None]):
     def __missing__(self, line: str) -> Row | None:
         if len(self) > _MAX_REMEMBERED_LINES:
             self.clear()
-        row = self[line] = self._parse(line) if line.strip() else None
+        row = self[line] = self._parse(line) if line.strip() not in ("", ",") else None
         return row
 
     def _parse(self, line: str) -> Row:
@@ -106,19 +109,19 @@ class _Rows(dict[str, Row | None]):
         is_token = tags.is_tag(tag) and not layout.token_column and not _TEXT_COMMENT.match(line)
         if line.startswith("-DOCSTART-") or (line.startswith("#") and not is_token):
             return Row("", comment=line)
-        if layout.token_column and _PART_OF_WORD.fullmatch(fields[0]):
+        if _HEADING.fullmatch(line) or (layout.token_column and _PART_OF_WORD.fullmatch(fields[0])):
             return Row("")
         if not complete:
             return Row("", problem=Message("This line lacks its character or its tag."))
         if not tags.is_tag(tag):
             return Row("", problem=tags.not_a_tag(tag))
         token = fields[layout.token_column]
-        if numbered := _NUMBERED_CHARACTER.fullmatch(token):
-            token = chr(int(numbered[1], 16))
+        if escapes.ESCAPED.fullmatch(token):
+            token = escapes.unescape(token)
         elif layout.has_positions:
             token = token[0] if _WITH_POSITION.fullmatch(token) else token
             token = " " if fields[0].isdigit() and len(fields[0]) == 1 else token
-        tagged_by = fields[1] if len(fields) == 3 and fields[1] in _TAGGERS else ""
+        tagged_by = fields[1] if len(fields) == 3 and fields[1] in tags.TAGGERS else ""
         return Row(token, tags.parse_tag(tag), tagged_by)
 
 
@@ -167,9 +170,11 @@ def _sentence(
     numbers: Sequence[int],
 ) -> Record:
     spans = []
+    source.span_lines.clear()
     for entity in tags.entities(found):
         span = placed.span(entity.first, entity.last, entity.label)
         spans.append(span)
+        source.span_lines[span[:2]] = numbers[entity.first]
         if not entity.opened:
             message = Message("An entity has no B- tag. It is taken to start at this line.")
             source.note(numbers[entity.first], message)
@@ -188,11 +193,13 @@ def write(records: Iterable[Record], export: Export, scheme: tags.Scheme) -> Non
             continue
         tokens: Iterable[str] = record.text
         if _INVISIBLE.search(record.text):
-            export.lose(Loss.WHITE_SPACE_NUMBERED)
-            tokens = [f"<U+{ord(c):04X}>" if _INVISIBLE.match(c) else c for c in record.text]
+            export.lose(Loss.ESCAPED)
+            tokens = [escapes.escape(character, _INVISIBLE) for character in record.text]
         tagged_by = record.provenance.get("tagged_by")
-        middle = f"\t{tagged_by if tagged_by in _TAGGERS else '-'}\t" if record.provenance else "\t"
-        names = tags.tags_of(len(record.text), export.with_plain_labels(record.spans), scheme)
+        middle = (
+            f"\t{tagged_by if tagged_by in tags.TAGGERS else '-'}\t" if record.provenance else "\t"
+        )
+        names = tags.tags_of(len(record.text), export.respelled(record.spans), scheme)
         rows = "\n".join(map(middle.join, zip(tokens, names, strict=True)))
         export.write(f"{separator}{rows}\n")
         separator = "\n"

@@ -3,16 +3,18 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import lru_cache
 from typing import IO, Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from models_engine.messages import Message
 from models_engine.text.records import Record
 from models_engine.text.spans import Span
 
-_NOT_IN_PLAIN_LABEL = re.compile(r"[\s\[\]\\/]")
+_NOT_IN_PLAIN_LABEL = re.compile(r"[\s\[\]/\ufeff\x1a]")
 _ENCODER = json.JSONEncoder(ensure_ascii=False)
 
 
@@ -20,6 +22,12 @@ def to_json(value: Any) -> str:
     """One line even for tools that, like `str.splitlines`, know more line breaks than JSON does."""
     line = _ENCODER.encode(value)
     return line.replace("\x85", r"\u0085").replace("\u2028", r"\u2028").replace("\u2029", r"\u2029")
+
+
+@lru_cache(maxsize=1000)
+def plain_label(label: str) -> str:
+    """The label, with "_" for each character that means something in the text formats."""
+    return _NOT_IN_PLAIN_LABEL.sub("_", label)
 
 
 class Loss(Enum):
@@ -31,7 +39,7 @@ class Loss(Enum):
     WORDS = auto()
     UNTAGGED = auto()
     EMPTY_TEXT = auto()
-    WHITE_SPACE_NUMBERED = auto()
+    ESCAPED = auto()
     LINE_BREAKS = auto()
     LABEL_SPELLING = auto()
     BROWSER_OFFSETS = auto()
@@ -55,13 +63,13 @@ def _describe(loss: Loss, count: int) -> Message:
             what = Message("In this format, text that nobody has tagged seems to have no entity.")
         case Loss.EMPTY_TEXT:
             what = Message("This format cannot hold a blank text, so those are left out.")
-        case Loss.WHITE_SPACE_NUMBERED:
+        case Loss.ESCAPED:
             what = Message(
-                "White space is written by number, as in <U+3000>, since other tools would take "
-                "it for the gap between columns. Zhuanming reads it back as it was."
+                "White space or marks that tools would take for part of the format are written "
+                "by number, as in <U+3000>. Zhuanming reads them back as they were."
             )
         case Loss.LINE_BREAKS:
-            what = Message("A text with line breaks takes several lines and is read back so.")
+            what = Message("This format does not keep the line breaks inside a text as they are.")
         case Loss.LABEL_SPELLING:
             what = Message("This format cannot spell some labels, so they are changed.")
         case Loss.BROWSER_OFFSETS:
@@ -105,16 +113,15 @@ class Export:
         for loss in kept:
             del losses[loss]
 
-    def with_plain_labels(self, spans: list[Span]) -> list[Span]:
-        """The spans, with "_" for each character of a label that a text format would misread."""
-        if not any(_NOT_IN_PLAIN_LABEL.search(span.label) for span in spans):
+    def respelled(self, spans: list[Span], spell: Callable[[str], str] = plain_label) -> list[Span]:
+        """The spans, with their labels as the format can spell them."""
+        if all(spell(span.label) == span.label for span in spans):
             return spans
         self.lose(Loss.LABEL_SPELLING)
-        return [span._replace(label=plain_label(span.label)) for span in spans]
+        return [span._replace(label=spell(span.label)) for span in spans]
+
+    def archive(self) -> ZipFile:
+        return ZipFile(self.stream, "w", ZIP_DEFLATED, compresslevel=3)
 
     def messages(self) -> list[Message]:
         return [_describe(loss, self.losses[loss]) for loss in Loss if self.losses[loss]]
-
-
-def plain_label(label: str) -> str:
-    return _NOT_IN_PLAIN_LABEL.sub("_", label)

@@ -1,9 +1,10 @@
 """What the JSON formats share: finding the text, and reading spans that nobody has checked."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 from models_engine.formats.options import UTF_16
+from models_engine.formats.report import storable
 from models_engine.formats.source import Source
 from models_engine.messages import Refusal
 from models_engine.text.offsets import from_utf_16
@@ -29,35 +30,32 @@ def take_text(fields: dict[str, Any], source: Source) -> str:
     """Removes the text from the fields, so that what is left at the end is metadata."""
     chosen, report = source.options.column, source.report
     name = "text" if not chosen and "text" in fields else text_name(fields, chosen)
+    if name is None and not chosen and len(fields) == 1:
+        name = next((key for key, value in fields.items() if isinstance(value, str)), None)
     if not report.columns:
-        report.columns = [printable(key) for key, value in fields.items() if isinstance(value, str)]
-        report.column = printable(name or "")
+        report.columns = [storable(key) for key, value in fields.items() if isinstance(value, str)]
+        report.column = storable(name or "")
     if name is None:
         raise Refusal(
             "There is no “%(wanted)s” here. Choose the column that holds the text: %(found)s.",
             wanted=chosen or "text",
-            found=printable(", ".join(fields), 200),
+            found=", ".join(fields),
         )
     text = fields.pop(name)
     if not isinstance(text, str):
-        raise Refusal("“%(key)s” must be text in quotes.", key=printable(name))
+        raise Refusal("“%(key)s” must be text in quotes.", key=name)
     return text
-
-
-def printable(value: object, length: int = 100) -> str:
-    """A piece of a file, fit to be quoted in a message and stored with it."""
-    return str(value)[:length].encode("utf-8", "replace").decode("utf-8").replace("\x00", "?")
 
 
 def as_list(value: Any, key: str) -> list[Any]:
     if not isinstance(value, list):
-        raise Refusal("“%(key)s” must be a list.", key=printable(key))
+        raise Refusal("“%(key)s” must be a list.", key=key)
     return value
 
 
 def as_object(value: Any, key: str) -> dict[str, Any]:
     if not isinstance(value, dict):
-        raise Refusal("“%(key)s” must be an object in braces.", key=printable(key))
+        raise Refusal("“%(key)s” must be an object in braces.", key=key)
     return value
 
 
@@ -77,7 +75,7 @@ def _offset(value: Any) -> int:
     if not (digits.isdecimal() and len(digits) < 20):
         raise Refusal(
             "A span needs a start and an end that are whole numbers, not “%(value)s”.",
-            value=printable(value),
+            value=str(value),
         )
     return int(digits)
 
@@ -94,16 +92,16 @@ def span_of(item: Any) -> Span:
     return make_span(item.get("start"), item.get("end"), label, item.get("confidence"))
 
 
-def in_code_points(text: str, spans: list[Span], unit: str | None) -> list[Span]:
-    return from_utf_16(text, spans) if unit == UTF_16 else spans
-
-
-def check_quotes(text: str, spans: Iterable[Span], items: Iterable[Any]) -> None:
+def spans_of(text: str, items: list[Any], unit: str | None) -> list[Span]:
     """Where a file repeats a span's text, a difference shows that the offsets are off."""
+    spans = [span_of(item) for item in items]
+    if unit == UTF_16:
+        spans = from_utf_16(text, spans)
     for span, item in zip(spans, items, strict=True):
-        quoted = item.get("text") if isinstance(item, Mapping) else None
+        quoted = item.get("text") if isinstance(item, dict) else None
         if isinstance(quoted, str) and not is_quoted(text, span, quoted):
             raise misquoted(text, span, quoted)
+    return spans
 
 
 def is_quoted(text: str, span: Span, quoted: str) -> bool:
@@ -118,6 +116,6 @@ def misquoted(text: str, span: Span, quoted: str) -> Refusal:
         "“%(found)s”. Correct the offsets, or choose another offset unit.",
         start=span.start,
         end=span.end,
-        quoted=printable(quoted),
-        found=printable(text[span.start : span.end]),
+        quoted=quoted,
+        found=text[span.start : span.end],
     )

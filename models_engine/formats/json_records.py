@@ -1,21 +1,65 @@
-"""Turns the values of a JSON file into records, by the format that each one's keys show."""
+"""Turns JSON objects and table rows into records, by the format that each one's keys show."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
-from models_engine.formats import json_values, jsonl
-from models_engine.formats.source import Source
+from models_engine.formats import cluener, doccano, huggingface, json_values, jsonl, label_studio
+from models_engine.formats.source import Source, Unreadable
 from models_engine.messages import Refusal
 from models_engine.text.records import Record
 
+recognises = json_values.recognises
+
+_RECOGNISERS = {
+    "label-studio": label_studio.recognises,
+    "huggingface": huggingface.recognises,
+    "cluener": cluener.recognises,
+    "doccano": doccano.recognises,
+}
+
 
 def read(source: Source) -> Iterator[Record]:
-    for line, value in json_values.read(source):
+    return records_of(_unwrapped(json_values.read(source)), source)
+
+
+def _unwrapped(values: Iterable[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
+    """Takes the records out of ``{"data": [...]}``, and reads a bare string as a text."""
+    for line, value in values:
+        wraps = isinstance(value, dict) and "text" not in value and "tokens" not in value
+        inner = [key for key in ("data", "records", "items") if wraps and key in value]
+        items = value[inner[0]] if inner and isinstance(value[inner[0]], list) else [value]
+        for item in items:
+            yield line, {"text": item} if isinstance(item, str) else item
+
+
+def records_of(objects: Iterable[tuple[int, Any]], source: Source) -> Iterator[Record]:
+    """`objects` come after the numbers of their lines."""
+    readers: dict[str, Callable[[dict[str, Any], Source], Record]] = {
+        "jsonl": jsonl.from_json,
+        "label-studio": label_studio.from_json,
+        "huggingface": huggingface.Reader().from_json,
+        "cluener": cluener.from_json,
+        "doccano": doccano.from_json,
+    }
+    chosen = source.options.format if source.options.format in readers else None
+    for line, fields in objects:
         try:
-            if not isinstance(value, dict):
+            if not isinstance(fields, dict):
                 raise Refusal("A record must be an object in braces, with a “text”.")
-            record = jsonl.from_json(value, source)
+            name = chosen or _format_of(fields)
+            if name != "jsonl":
+                source.report.format = name
+            record = readers[name](fields, source)
+        except Unreadable:
+            raise
         except Refusal as refusal:
             source.problem(line, refusal.message)
         else:
             record.line = line
             yield record
+
+
+def _format_of(fields: dict[str, Any]) -> str:
+    if "spans" in fields and "text" in fields:
+        return "jsonl"
+    return next((name for name, fits in _RECOGNISERS.items() if fits(fields)), "jsonl")

@@ -1,6 +1,7 @@
 """Our JSON lines, which hold all that a record does."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from models_engine.formats import json_fields
@@ -8,6 +9,12 @@ from models_engine.formats.export import Export, to_json
 from models_engine.formats.source import Source
 from models_engine.text.records import Record
 from models_engine.text.spans import Span, span_problem, spans_to_json
+
+_MEANINGFUL_KEYS = {
+    *("text", "spans", "annotated", "document", "before", "is_sentence", "meta", "provenance"),
+    *("words", "label", "labels", "entities", "relations", "comments", "offset_unit"),
+    *("data", "annotation_id"),
+}
 
 
 def record_to_json(record: Record) -> dict[str, Any]:
@@ -30,6 +37,19 @@ def record_to_json(record: Record) -> dict[str, Any]:
     return fields
 
 
+def details(record: Record, *, flat: bool = True) -> dict[str, Any]:
+    """What `with_details` reads, for tools that keep unknown keys and can filter by plain ones."""
+    fields = record_to_json(replace(record, spans=[], words=None))
+    del fields["text"], fields["spans"]
+    if flat and all(_is_harmless(key, value) for key, value in record.meta.items()):
+        fields.update(fields.pop("meta", {}))
+    return fields
+
+
+def _is_harmless(key: str, value: Any) -> bool:
+    return not isinstance(value, list | dict) and key.strip().lower() not in _MEANINGFUL_KEYS
+
+
 def write(records: Iterable[Record], export: Export) -> None:
     for record in records:
         export.write(to_json(record_to_json(record)) + "\n")
@@ -40,9 +60,9 @@ def from_json(fields: dict[str, Any], source: Source) -> Record:
     key = "spans" if "spans" in fields else json_fields.text_name(fields, "spans")
     items = fields.pop(key) if key else None
     if items is not None:
-        spans = [json_fields.span_of(item) for item in json_fields.as_list(items, "spans")]
-        record.spans = json_fields.in_code_points(record.text, spans, source.options.offset_unit)
-        json_fields.check_quotes(record.text, record.spans, items)
+        record.spans = json_fields.spans_of(
+            record.text, json_fields.as_list(items, "spans"), source.options.offset_unit
+        )
     record.annotated = items is not None
     return with_details(record, fields) if fields else record
 

@@ -1,15 +1,29 @@
 """What reading a file found out about it, for the preview and for messages."""
 
 from collections import Counter
+from copy import copy
 from dataclasses import dataclass, field
 
 from models_engine.messages import Message, Refusal
 
 MAX_LISTED = 200
 _NAMED_IN_REFUSAL = 5
+_MAX_QUOTED = 300
+
+
+def storable(text: str) -> str:
+    """The text with "?" for NUL and for lone surrogates, which a database would refuse."""
+    return text.encode("utf-8", "replace").decode("utf-8").replace("\x00", "?")
 
 
 def located(file: str, line: int | None, message: Message) -> Message:
+    """The message after its place, with what it quotes from the file made safe to store."""
+    values = {
+        name: storable(value[:_MAX_QUOTED]) if isinstance(value, str) else value
+        for name, value in message.values.items()
+    }
+    message = copy(message)
+    message.values = values
     if not line:
         return Message("%(file)s: %(message)s", file=file, message=message)
     return Message("%(file)s, line %(line)s: %(message)s", file=file, line=line, message=message)

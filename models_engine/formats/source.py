@@ -2,7 +2,8 @@
 
 import codecs
 import io
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -13,24 +14,35 @@ import charset_normalizer
 
 from models_engine.formats.limits import MAX_LINE_CHARACTERS
 from models_engine.formats.options import ReadOptions
-from models_engine.formats.report import ReadReport, located
+from models_engine.formats.report import ReadReport, located, storable
 from models_engine.messages import Message, Refusal
 
 ENCODINGS = ("utf_8", "gb18030", "cp950", "utf_16")
 BYTE_ORDER_MARK = "\ufeff"
 
+# Other text seldom fits these by chance. So where one fits, that counts for more than the library's
+# ranking, which has too little to go on in a file name or a few words.
+_STRICT_ENCODINGS = {"utf_8": "utf_8", "gb2312": "gb18030"}
 _ENCODING_SAMPLE_BYTES = 2**18
 _CHUNK_BYTES = 2**17
 
 # Bytes that cannot be decoded become a lone surrogate, which no record may hold. So the record
 # that they are in is reported with its line, and the others can still be read.
 _MARK_BAD_BYTES = "zhuanming.mark"
-codecs.register_error(_MARK_BAD_BYTES, lambda error: ("\udc80", error.end))  # type: ignore[attr-defined]
+codecs.register_error(_MARK_BAD_BYTES, lambda error: ("\udc80", error.end))
 
 
 def encoding_of(data: bytes) -> str:
-    best = charset_normalizer.from_bytes(data, cp_isolation=list(ENCODINGS), threshold=1.0).best()
-    return best.encoding if best else "utf_8"
+    fits = charset_normalizer.from_bytes(
+        data, cp_isolation=[*_STRICT_ENCODINGS, *ENCODINGS], threshold=math.inf
+    )
+    names = [name for fit in fits for name in fit.could_be_from_charset]
+    strict = (wider for name, wider in _STRICT_ENCODINGS.items() if name in names)
+    return next(chain(strict, names), "utf_8")
+
+
+class Unreadable(Refusal):
+    """Ends the reading of a file, where another refusal only rules out one record."""
 
 
 @dataclass
@@ -42,14 +54,23 @@ class Source:
     report: ReadReport
     share: tuple[float, float] = (0.0, 1.0)
     """Where the whole upload's progress stands before and after this file."""
+    neighbour: Callable[[str], "Source | None"] = lambda name: None
+    """Opens another file of the same folder or archive, if it is there."""
+    span_lines: dict[tuple[int, int], int] = field(init=False, default_factory=dict)
+    """By start and end, the line of each span of the latest record, if it takes several lines."""
     size: int = field(init=False)
 
     def __post_init__(self) -> None:
+        self.name = storable(self.name)
         self.size = self.stream.seek(0, io.SEEK_END)
 
     @property
     def suffix(self) -> str:
         return PurePosixPath(self.name).suffix.lower()
+
+    @property
+    def is_all_in_sample(self) -> bool:
+        return self.size <= _CHUNK_BYTES
 
     def head(self, size: int) -> bytes:
         self.stream.seek(0)
@@ -71,7 +92,7 @@ class Source:
         """The first lines, by which the format is recognised. Only a sole line may be cut short."""
         text = next(self._decoded(newline=None), "")
         lines = [line.removeprefix(BYTE_ORDER_MARK) for line in text.split("\n")]
-        if self.size > _CHUNK_BYTES and "".join(lines[:-1]).strip():
+        if not self.is_all_in_sample and "".join(lines[:-1]).strip():
             lines.pop()
         return lines
 
@@ -86,6 +107,12 @@ class Source:
         """Every line, without its line end."""
         return chain.from_iterable(self._batches_of_lines())
 
+    def text(self, newline: str | None = None) -> str:
+        """The whole of a file that is one record."""
+        if self.size > 4 * MAX_LINE_CHARACTERS:
+            raise self.too_long(1)
+        return "".join(self.chunks(newline))
+
     def advance(self, fraction: float) -> None:
         self.report.progress = max(self.report.progress, self.progress_at(fraction))
 
@@ -99,10 +126,10 @@ class Source:
     def note(self, line: int | None, message: Message) -> None:
         self.report.add_note(self.name, line, message)
 
-    def refusal(self, line: int | None, message: Message) -> Refusal:
-        return Refusal(located(self.name, line, message))
+    def refusal(self, line: int | None, message: Message) -> Unreadable:
+        return Unreadable(located(self.name, line, message))
 
-    def too_long(self, line: int) -> Refusal:
+    def too_long(self, line: int) -> Unreadable:
         message = Message(
             "A line or record may hold %(limit)s characters, and this one holds more. Split it.",
             limit=f"{MAX_LINE_CHARACTERS:,}",
@@ -114,10 +141,14 @@ class Source:
             codecs.getincrementaldecoder(self.encoding)(_MARK_BAD_BYTES), translate=newline is None
         )
         self.stream.seek(0)
-        yield decoder.decode(self.stream.read(_CHUNK_BYTES)).removeprefix(BYTE_ORDER_MARK)
-        while data := self.stream.read(_CHUNK_BYTES):
-            yield decoder.decode(data)
-        yield decoder.decode(b"", final=True)
+        try:
+            yield decoder.decode(self.stream.read(_CHUNK_BYTES)).removeprefix(BYTE_ORDER_MARK)
+            while data := self.stream.read(_CHUNK_BYTES):
+                yield decoder.decode(data)
+            yield decoder.decode(b"", final=True)
+        except UnicodeError:
+            message = Message("The file is not in the encoding %(name)s.", name=self.encoding)
+            raise self.refusal(None, message) from None
 
     def _batches_of_lines(self) -> Iterator[list[str]]:
         unfinished, count = "", 0

@@ -8,6 +8,10 @@ from typing import NamedTuple
 from models_engine.messages import Message
 from models_engine.text.spans import Span
 
+TAGGERS = ("person", "model")
+WORD = "word"
+"""The type of a word that is no entity, where the file gives it none."""
+
 _PREFIXED = re.compile(r"([BIMELSU])[-_](\S.*)", re.IGNORECASE | re.ASCII)
 _SUFFIXED = re.compile(r"(\S+)[-_]([BIMELSU])")
 _SAME_PLACE = {"M": "I", "L": "E", "U": "S"}
@@ -49,7 +53,7 @@ def parse_tag(name: str) -> Tag | None:
 
 
 def not_a_tag(name: str) -> Message:
-    return Message("“%(tag)s” is not a tag such as O, B-PER or I-PER.", tag=repr(name[:40])[1:-1])
+    return Message("“%(tag)s” is not a tag such as O, B-PER or I-PER.", tag=name[:40])
 
 
 class Entity(NamedTuple):
@@ -108,12 +112,12 @@ class Placed(NamedTuple):
         return Span(self.starts[first], self.ends[last], label)
 
     def words(self, spans: Iterable[Span]) -> list[Span] | None:
-        """The tokens, each with its entity's label or ""; None if they are just characters."""
+        """The tokens, each with its entity's label or `WORD`; None if they are just characters."""
         if isinstance(self.starts, range):
             return None
         labels = {at: span.label for span in spans for at in range(span.start, span.end)}
         return [
-            Span(start, end, labels.get(start, ""))
+            Span(start, end, labels.get(start, WORD))
             for start, end in zip(self.starts, self.ends, strict=True)
         ]
 

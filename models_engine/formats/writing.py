@@ -4,7 +4,17 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import IO, NamedTuple
 
-from models_engine.formats import conll, jsonl, tags
+from models_engine.formats import (
+    brackets,
+    brat,
+    conll,
+    doccano,
+    huggingface,
+    jsonl,
+    label_studio,
+    tags,
+    words,
+)
 from models_engine.formats.export import Export
 from models_engine.messages import Message, Refusal
 from models_engine.text.records import Record
@@ -26,6 +36,12 @@ WRITERS = {
     "bmes": Writer(
         Message("CoNLL with BMES tags"), ".bmes", partial(conll.write, scheme=tags.BMES)
     ),
+    "words": Writer(Message("Segmented words"), ".txt", words.write),
+    "brackets": Writer(Message("Entities in brackets"), ".txt", brackets.write),
+    "doccano": Writer(Message("doccano"), ".jsonl", doccano.write),
+    "label-studio": Writer(Message("Label Studio"), ".json", label_studio.write),
+    "brat": Writer(Message("brat"), ".zip", brat.write),
+    "huggingface": Writer(Message("Hugging Face dataset"), ".zip", huggingface.write),
 }
 
 

@@ -1,0 +1,89 @@
+"""The options of every command that reads files, and reading with them."""
+
+from collections.abc import Callable, Iterator
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from annotator.cli.output import say
+from models_engine.formats.options import OFFSET_UNITS, ReadOptions
+from models_engine.formats.reading import FORMATS, read_records
+from models_engine.formats.report import ReadReport
+from models_engine.messages import Message
+from models_engine.text.records import Record
+
+INPUT = click.Path(exists=True, path_type=Path)
+_NOTES_SHOWN = 10
+
+
+def _label_map(context: click.Context, option: click.Parameter, pairs: list[str]) -> dict[str, str]:
+    if not all("=" in pair for pair in pairs):
+        raise click.BadParameter("write OLD=NEW, or OLD= to drop a label")
+    return {old.strip(): new.strip() for old, _, new in (pair.partition("=") for pair in pairs)}
+
+
+def _names(context: click.Context, option: click.Parameter, listed: str | None) -> list[str] | None:
+    return listed.replace(",", " ").replace("，", " ").split() if listed else None
+
+
+_OPTIONS = {
+    "format": click.option(
+        "--from",
+        "format",
+        type=click.Choice(list(FORMATS), case_sensitive=False),
+        help="The input's format, if it is not recognised.",
+    ),
+    "encoding": click.option("--encoding", help="The input's encoding, if it is not recognised."),
+    "column": click.option("--column", help="The column or JSON key that holds the text."),
+    "offset_unit": click.option(
+        "--offset-unit",
+        type=click.Choice(OFFSET_UNITS, case_sensitive=False),
+        help="What offsets count. Spans drawn in doccano count utf-16.",
+    ),
+    "label_map": click.option(
+        "--map",
+        "label_map",
+        multiple=True,
+        metavar="OLD=NEW",
+        callback=_label_map,
+        help="Rename a label, or drop it with OLD=. May be repeated.",
+    ),
+    "labels": click.option(
+        "--labels", metavar="A,B,…", callback=_names, help="Refuse any other label."
+    ),
+    "tag_names": click.option(
+        "--tag-names", metavar="O,B-PER,…", callback=_names, help="The names of integer tags."
+    ),
+    "join_lines": click.option("--join-lines", is_flag=True, help="Join hard-wrapped lines."),
+    "skip_bad": click.option(
+        "--skip-bad", is_flag=True, help="Leave out bad records, and list them."
+    ),
+}
+
+
+def reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options, and passes them to the command as ``options: ReadOptions``."""
+
+    @wraps(command)
+    def with_options(**arguments: Any) -> None:
+        options = ReadOptions(**{name: arguments.pop(name) for name in _OPTIONS})
+        command(options=options, **arguments)
+
+    decorated: Callable[..., None] = with_options
+    for option in reversed(_OPTIONS.values()):
+        decorated = option(decorated)
+    return decorated
+
+
+def read(path: Path, options: ReadOptions) -> Iterator[Record]:
+    """The file's records. After the last, says what was put right or left out."""
+    report = ReadReport()
+    yield from read_records(path, options=options, report=report)
+    for message in (*report.notes[:_NOTES_SHOWN], *report.problems):
+        say(message)
+    if report.note_count > _NOTES_SHOWN:
+        say(Message("Further notes: %(count)s.", count=report.note_count - _NOTES_SHOWN))
+    if report.problem_count:
+        say(Message("Problems whose records were left out: %(count)s.", count=report.problem_count))

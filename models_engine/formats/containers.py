@@ -1,0 +1,193 @@
+"""Finds the files in a folder, a zip archive or a compressed file, within the size limits."""
+
+import bz2
+import gzip
+import io
+import lzma
+import posixpath
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any, NamedTuple
+
+from models_engine.formats import brat, dataset_card, limits, office
+from models_engine.formats.limits import MEGABYTE
+from models_engine.formats.source import Source, encoding_of
+from models_engine.messages import Message
+
+_DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"\xfd7zXZ\x00": lzma.open,
+    b"BZh91AY&SY": bz2.open,
+}
+_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+_NAMES_ARE_UTF_8, _ENCRYPTED = 0x800, 0x1
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, gzip.BadGzipFile),
+    *(EOFError, OSError, ValueError, RuntimeError, OverflowError),
+)
+_CLUTTER = re.compile(r"(?:^|/)(?:\.(?!\.?/)|__MACOSX/|~\$|(?:Thumbs\.db|desktop\.ini)$)", re.I)
+_IN_MEMORY_BYTES = 8 * MEGABYTE
+
+
+class _Member(NamedTuple):
+    size: int
+    open: Callable[[], IO[Any]]
+
+
+class Unpacker:
+    """Yields each file with its kind: "workbook", "document" (Word) or "other"."""
+
+    def __init__(self, packed_bytes: int) -> None:
+        self._limit = self._left = limits.max_unpacked_bytes(packed_bytes)
+        self._members_left = limits.MAX_ARCHIVE_MEMBERS
+
+    def files(self, source: Source, depth: int = 0) -> Iterator[tuple[str, Source]]:
+        head = source.head(10)
+        opener = next(
+            (one for magic, one in _DECOMPRESSORS.items() if head.startswith(magic)), None
+        )
+        if not opener and not head.startswith(_ZIP):
+            yield "other", source
+        elif depth >= limits.MAX_ARCHIVE_DEPTH:
+            raise source.refusal(None, Message("Archives are packed in archives too many times."))
+        elif opener:
+            source.stream.seek(0)
+            name = re.sub(r"\.(gz|xz|bz2)$", "", source.name, flags=re.I)
+            with self._unpacked(partial(opener, source.stream), source) as stream:
+                yield from self.files(replace(source, name=name, stream=stream), depth + 1)
+        else:
+            yield from self._zip(source, depth)
+
+    def folder(self, path: Path, source: Source) -> Iterator[tuple[str, Source]]:
+        """`source` gives the folder's name, and the options and report for its files."""
+        self._limit = self._left = limits.MAX_FILE_BYTES
+        members = {
+            file.relative_to(path).as_posix(): _Member(
+                file.stat().st_size, partial(file.open, "rb")
+            )
+            for file in sorted(path.rglob("*"))
+            if file.is_file()
+        }
+        return self._members(members, source, 0)
+
+    def _zip(self, source: Source, depth: int) -> Iterator[tuple[str, Source]]:
+        with _unpacking(source):
+            archive = zipfile.ZipFile(source.stream)
+        infos = [info for info in archive.infolist() if not info.filename.endswith(("/", "\\"))]
+        if sum(info.file_size for info in infos) > self._left:
+            raise self._too_large(source)
+        if any(info.flag_bits & _ENCRYPTED for info in infos):
+            raise source.refusal(None, Message("The archive has a password. Zip it without one."))
+        members = {
+            name: _Member(info.file_size, partial(archive.open, info))
+            for name, info in zip(_names(infos), infos, strict=True)
+        }
+        if len(members) < len(infos):
+            raise source.refusal(None, Message("The archive holds two files of the same name."))
+        if office.WORKBOOK_PART in members or office.DOCUMENT_PART in members:
+            self._left -= sum(member.size for member in members.values())
+            yield "workbook" if office.WORKBOOK_PART in members else "document", source
+        elif "mimetype" in members:
+            source.problem(None, Message("Save this file as .docx, .xlsx or plain text."))
+        else:
+            yield from self._members(members, source, depth)
+
+    def _members(
+        self, members: dict[str, _Member], parent: Source, depth: int
+    ) -> Iterator[tuple[str, Source]]:
+        self._members_left -= len(members)
+        if self._members_left < 0:
+            message = Message(
+                "An archive may hold %(limit)s files. Split it.",
+                limit=f"{limits.MAX_ARCHIVE_MEMBERS:,}",
+            )
+            raise parent.refusal(None, message)
+
+        def neighbour(of: str, name: str) -> Source | None:
+            name = posixpath.normpath(posixpath.join(posixpath.dirname(of), name))
+            if name not in members:
+                return None
+            with _unpacking(parent), members[name].open() as stream:
+                return small_file(name, stream, parent)
+
+        wanted = [name for name in members if _is_read_by_itself(name, members, parent)]
+        done, total = 0, sum(members[name].size for name in wanted) or 1
+        for name in wanted:
+            start, done = done, done + members[name].size
+            share = parent.progress_at(start / total), parent.progress_at(done / total)
+            with self._unpacked(members[name].open, parent) as stream:
+                beside = partial(neighbour, name)
+                source = replace(parent, name=name, stream=stream, share=share, neighbour=beside)
+                if not dataset_card.is_description(source):
+                    yield from self.files(source, depth + 1)
+
+    @contextmanager
+    def _unpacked(self, opener: Callable[[], IO[bytes]], parent: Source) -> Iterator[IO[bytes]]:
+        """A copy that readers can seek in. It is made first, so that damage shows at once."""
+        with SpooledTemporaryFile(_IN_MEMORY_BYTES) as copy:
+            for data in _pieces(opener, parent):
+                self._left -= len(data)
+                if self._left < 0:
+                    raise self._too_large(parent)
+                copy.write(data)
+            yield copy
+
+    def _too_large(self, source: Source) -> Exception:
+        message = Message(
+            "Unpacked, this is larger than the %(limit)s MB allowed for an archive of its size. "
+            "Unpack it yourself, or split it.",
+            limit=self._limit // MEGABYTE,
+        )
+        return source.refusal(None, message)
+
+
+def small_file(name: str, stream: IO[bytes], beside: Source) -> Source:
+    """Holds just enough of the file for `Source.text` to read it, or to see that it is too long."""
+    data = stream.read(4 * limits.MAX_LINE_CHARACTERS + 1)
+    start = beside.share[0]
+    return Source(name, io.BytesIO(data), beside.options, beside.report, (start, start))
+
+
+def _pieces(opener: Callable[[], IO[bytes]], parent: Source) -> Iterator[bytes]:
+    with _unpacking(parent), opener() as stream:
+        yield from iter(partial(stream.read, MEGABYTE), b"")
+
+
+@contextmanager
+def _unpacking(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        message = Message("The archive is damaged, cut off or of an unusual kind. Pack it again.")
+        raise source.refusal(None, message) from error
+
+
+def _names(infos: list[zipfile.ZipInfo]) -> list[str]:
+    """Windows stores names in its own code page without saying so, and `zipfile` assumes 437."""
+    raw = {
+        index: info.orig_filename.encode("cp437")
+        for index, info in enumerate(infos)
+        if not info.flag_bits & _NAMES_ARE_UTF_8 and not info.orig_filename.isascii()
+    }
+    encoding = encoding_of(b"\n".join(raw.values())) if raw else ""
+    names = (
+        raw[index].decode(encoding, "replace") if index in raw else info.filename
+        for index, info in enumerate(infos)
+    )
+    return [posixpath.normpath(name.replace("\\", "/")) for name in names]
+
+
+def _is_read_by_itself(name: str, members: dict[str, _Member], parent: Source) -> bool:
+    stem, suffix = posixpath.splitext(name)
+    if _CLUTTER.search(name) or posixpath.basename(name) in brat.CONFIGURATION:
+        return False
+    if parent.options.format in (None, "", "brat"):
+        return not (suffix == ".txt" and f"{stem}.ann" in members)
+    return suffix != ".ann"

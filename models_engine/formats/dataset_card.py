@@ -1,0 +1,119 @@
+"""The files that describe a Hugging Face dataset, and in them the names of its tags."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import yaml
+
+from models_engine.formats import tags
+from models_engine.formats.source import Source
+
+_CARD = "README.md"
+DESCRIPTIONS = (_CARD, "dataset_info.json", "dataset_infos.json", "label.json")
+_PLACES_SEARCHED = 10_000
+
+_BODY = """
+# {title}
+
+Chinese named entities ({labels}), exported from Zhuanming.
+
+| Column | Holds |
+|---|---|
+| `text` | The text |
+| `tokens` | Its characters |
+| `ner_tags` | A BIO tag for each character |
+| `tagged_by` | `person` or `model`; empty if that is not known |
+
+| Split | Tagged by a person | Tagged by a model | Not known |
+|---|---|---|---|
+{rows}
+
+Tags from a model have not been checked by a person.
+
+```python
+from datasets import load_dataset
+
+dataset = load_dataset("path/to/this/folder")
+```
+
+Before you publish this dataset, add the source of its text and its licence here.
+"""
+
+
+def card(
+    title: str,
+    labels: Iterable[str],
+    splits: Sequence[str],
+    counts: Mapping[tuple[str, str | None], int],
+) -> str:
+    """`counts` holds the number of texts by split and tagger."""
+    title = " ".join(title.split()) or "Named entities"
+    names = ["O", *(f"{place}-{label}" for label in labels for place in "BI")]
+    files = [{"split": split, "path": f"{split}.jsonl"} for split in splits]
+    features = [
+        {"name": "text", "dtype": "string"},
+        {"name": "tokens", "sequence": "string"},
+        {"name": "ner_tags", "sequence": {"class_label": {"names": names}}},
+        {"name": "tagged_by", "dtype": "string"},
+    ]
+    header = {
+        "pretty_name": title,
+        "language": ["zh"],
+        "task_categories": ["token-classification"],
+        "task_ids": ["named-entity-recognition"],
+        "configs": [{"config_name": "default", "data_files": files}],
+        "dataset_info": {"features": features},
+    }
+    rows = "\n".join(
+        f"| {split} | {' | '.join(str(counts[split, by]) for by in (*tags.TAGGERS, None))} |"
+        for split in splits
+    )
+    body = _BODY.format(title=title, labels=", ".join(labels), rows=rows)
+    return f"---\n{yaml.safe_dump(header, allow_unicode=True, sort_keys=False)}---\n{body}"
+
+
+def is_description(source: Source) -> bool:
+    name = source.name.rpartition("/")[2]
+    if name == _CARD:
+        return source.head(10).removeprefix(b"\xef\xbb\xbf").startswith(b"---")
+    return name in DESCRIPTIONS and (name != "label.json" or bool(_tag_names(source)))
+
+
+def tag_names_beside(source: Source) -> list[str]:
+    """Looks in the file's folder, and in the one above, as splits are often kept in ``data/``."""
+    for name in (folder + name for folder in ("", "../") for name in DESCRIPTIONS):
+        if (neighbour := source.neighbour(name)) and (names := _tag_names(neighbour)):
+            return names
+    return []
+
+
+def _tag_names(source: Source) -> list[str]:
+    text = source.text()
+    try:
+        is_card = source.name.endswith(_CARD)
+        described = yaml.safe_load(text.split("\n---")[0]) if is_card else json.loads(text)
+    except (ValueError, RecursionError, yaml.YAMLError):
+        return []
+    found: list[list[str]] = []
+    waiting = [described]
+    # YAML can refer to itself, so the search has to be bounded.
+    for _ in range(_PLACES_SEARCHED):
+        value = waiting.pop() if waiting else None
+        if names := _as_tag_names(value):
+            found.append(names)
+        elif isinstance(value, dict | list) and len(waiting) < _PLACES_SEARCHED:
+            waiting.extend(value.values() if isinstance(value, dict) else value)
+    # With several lists, as for chunks and entities, the user has to say which.
+    return found[0] if found and all(names == found[0] for names in found) else []
+
+
+def _as_tag_names(value: Any) -> list[str] | None:
+    """From a list of names, or a mapping from numbers to names or from names to numbers."""
+    if isinstance(value, dict):
+        pairs = [pair if str(pair[0]).isdigit() else pair[::-1] for pair in value.items()]
+        by_number = {str(number): name for number, name in pairs if isinstance(number, int | str)}
+        value = [by_number.get(str(number)) for number in range(len(value))]
+    if not isinstance(value, list) or len(value) < 2:
+        return None
+    return value if all(isinstance(name, str) and tags.is_tag(name) for name in value) else None

@@ -1,0 +1,59 @@
+"""doccano's JSON lines."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from models_engine.formats import json_fields, jsonl
+from models_engine.formats.export import Export, Loss, to_json
+from models_engine.formats.options import CODE_POINTS
+from models_engine.formats.source import Source
+from models_engine.messages import Message, Refusal
+from models_engine.text.offsets import depends_on_unit
+from models_engine.text.records import Record
+
+_SPAN_KEYS = ("entities", "label", "labels")
+
+
+def _span_key(fields: dict[str, Any]) -> str | None:
+    """Under the same keys, a project that classifies texts has a list of strings."""
+    lists = [key for key in _SPAN_KEYS if isinstance(fields.get(key), list)]
+    filled = [key for key in lists if any(isinstance(item, list | dict) for item in fields[key])]
+    return next(iter(filled or [key for key in lists if not fields[key]]), None)
+
+
+def recognises(fields: dict[str, Any]) -> bool:
+    return _span_key(fields) is not None
+
+
+def from_json(fields: dict[str, Any], source: Source) -> Record:
+    key = _span_key(fields)
+    items = fields.pop(key) if key else []
+    text = json_fields.take_text(fields, source)
+    # doccano adds an id and hands our key back unchanged, whatever was drawn in its page since.
+    is_unedited = fields.pop("offset_unit", None) == CODE_POINTS and "id" not in fields
+    unit = source.options.offset_unit or (CODE_POINTS if is_unedited else None)
+    spans = json_fields.spans_of(text, items, unit)
+    if not unit and depends_on_unit(text, spans) and not all("text" in item for item in items):
+        source.report.needs_offset_unit = True
+        raise Refusal(
+            "Choose the offset unit: an emoji or a rare character makes the spans differ with it. "
+            "It is “utf-16” if they were drawn in doccano's page, and “code-points” if they were "
+            "imported there and left alone."
+        )
+    for unused in ("relations", "Comments"):
+        if fields.pop(unused, None):
+            source.note(None, Message("A record's “%(key)s” are passed over.", key=unused))
+    return jsonl.with_details(Record(text, spans, annotated=key is not None), fields)
+
+
+def write(records: Iterable[Record], export: Export) -> None:
+    kept = (Loss.DOCUMENTS, Loss.METADATA, Loss.TAGGER, Loss.PROVENANCE, Loss.UNTAGGED)
+    for record in export.keeping(records, *kept):
+        if not record.text.strip():
+            export.lose(Loss.EMPTY_TEXT)
+            continue
+        fields = {"text": record.text, "label": [span.key for span in record.spans]}
+        if needs_unit := depends_on_unit(record.text, record.spans):
+            export.lose(Loss.BROWSER_OFFSETS)
+            fields["offset_unit"] = CODE_POINTS
+        export.write(to_json(fields | jsonl.details(record, flat=not needs_unit)) + "\n")

@@ -1,0 +1,181 @@
+"""Plain text, tables, Word documents and archives."""
+
+import datetime
+import gzip
+import io
+import lzma
+
+import docx
+import pytest
+from docx.oxml import OxmlElement
+
+from models_engine.formats import limits
+from models_engine.formats.reading import read_records
+from models_engine.formats.report import ReadReport
+from models_engine.messages import Refusal
+from tests.formats.support import texts, workbook, zipped
+
+FIRST, SECOND = "林晓岚昨天在杭州参观了青禾书院。", "今天下午没有会议，大家都很高兴。"
+
+
+def test_plain_text_keeps_indents_and_blank_lines(read):
+    records = read(f"\n　　{FIRST}\r\n \r\n{SECOND} \n")
+    assert texts(records) == [f"　　{FIRST}", SECOND]
+    assert [(r.before, r.line, r.document, r.annotated) for r in records] == [
+        ("\n", 2, "a.txt", False),
+        ("\n\n", 4, "a.txt", False),
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "gb18030", "utf-16"])
+def test_a_long_file_is_decoded_whatever_character_its_sample_ends_in(read, encoding):
+    line = "上😊" + FIRST * 7
+    assert set(texts(read((f"{line}\n" * 3000).encode(encoding)))) == {line}
+
+
+def test_a_broken_character_is_named_with_its_line(read):
+    with pytest.raises(Refusal, match="line 2: There is a broken character"):
+        read(f"{FIRST}\n{SECOND}".encode()[:-1])
+
+
+def test_wrapped_lines_are_joined_into_paragraphs(read):
+    paragraph = "　　" + (FIRST + SECOND) * 3
+    wrapped = "\n".join(paragraph[at : at + 20] for at in range(0, len(paragraph), 20))
+    records = read(
+        f"标题\n{wrapped}\n{wrapped}\n\n他在很远的地方工作，公司叫做 Blue\nPine。", join_lines=True
+    )
+    assert texts(records) == [
+        "标题",
+        paragraph,
+        paragraph,
+        "他在很远的地方工作，公司叫做 Blue Pine。",
+    ]
+    assert [(r.line, r.before) for r in records[2:]] == [(7, "\n"), (13, "\n\n")]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"domain,text\nnews,{FIRST}\nnews,{SECOND}",
+        f"语料表\n\ndomain;TEXT ;\nnews;{FIRST};\n;;\nnews;{SECOND};\n",
+        f'sep=|\n"domain"|"正文"\n"news"|"{FIRST}"\n"domain"|"正文"\n"news"|"{SECOND}"',
+        f"domain\t消息\nnews\t{FIRST}\nnews\t{SECOND}\n",
+        workbook({"a": [["语料表"], [], ["domain", "内容"], ["news", FIRST], ["news", SECOND]]}),
+    ],
+    ids=range(5),
+)
+def test_an_untidy_table_gives_the_same_documents(read, content):
+    records = read(content, "a.csv")
+    assert [(r.text, r.meta) for r in records] == [(t, {"domain": "news"}) for t in (FIRST, SECOND)]
+
+
+def test_a_table_without_headings_loses_no_row(read):
+    assert texts(read(f"1,{FIRST}\n2,{SECOND}\n", "a.csv")) == [FIRST, SECOND]
+    assert texts(read(f'{FIRST}\n"好,""好"""\n', "a.csv")) == [FIRST, '好,"好"']
+
+
+def test_a_quotation_mark_in_unquoted_tsv_is_text(read):
+    assert texts(read('id\ttext\n1\t"好"他说\n2\t"再见\n', "a.tsv")) == ['"好"他说', '"再见']
+
+
+def test_a_table_with_two_likely_columns_asks_for_one(read):
+    content = f"问,答\n{FIRST},{SECOND}\n"
+    with pytest.raises(Refusal, match="Choose the column that holds the text: 问, 答"):
+        read(content, "a.csv")
+    assert read.report.columns == ["问", "答"]
+    assert (
+        texts(read(content, "a.csv", column="答"))
+        == texts(read(content, "a.csv", column="2"))
+        == [SECOND]
+    )
+
+
+@pytest.mark.parametrize("bad", ["2,好,不好", '2,"好\n3,不好'])
+def test_a_row_that_would_lose_text_is_named(read, bad):
+    with pytest.raises(Refusal, match="line 4"):
+        read(f'id,text\n1,"好\n好"\n{bad}\n', "a.csv")
+
+
+def test_every_sheet_with_text_is_read(read):
+    day = datetime.datetime(2031, 5, 1)
+    sheets = {
+        "说明": [["见后"]],
+        "一": [["text", "n", "day"], [FIRST, 3.0, day]],
+        "二": [["text"], [SECOND]],
+    }
+    records = read(workbook(sheets))
+    assert [(r.text, r.meta) for r in records] == [
+        (FIRST, {"n": "3", "day": "2031-05-01"}),
+        (SECOND, {}),
+    ]
+    assert "[说明]: This sheet has no column of text" in read.notes
+
+
+def test_a_word_document_gives_its_paragraphs_tables_and_tracked_insertions(read):
+    document, stream = docx.Document(), io.BytesIO()
+    paragraph = document.add_paragraph(FIRST[:5])
+    insertion = OxmlElement("w:ins")
+    insertion.append(paragraph.add_run(FIRST[5:]).element)
+    paragraph._p.append(insertion)
+    document.add_table(1, 1).cell(0, 0).text = SECOND
+    document.save(stream)
+    assert texts(read(stream.getvalue())) == [FIRST, SECOND]
+
+
+@pytest.mark.parametrize("compress", [gzip.compress, lzma.compress])
+def test_a_compressed_file_is_read_and_a_cut_one_refused(read, compress):
+    content = compress(f"{FIRST}\n{SECOND}".encode("gb18030"))
+    assert texts(read(content)) == [FIRST, SECOND]
+    with pytest.raises(Refusal, match="damaged"):
+        read(content[:-12])
+
+
+def test_a_windows_archive_keeps_its_chinese_names_and_drops_its_clutter(read):
+    name = "语料/新闻.txt"
+    stand_in = "x" * len(name.encode("gbk"))
+    members = {
+        stand_in: FIRST.encode("gbk"),
+        "__MACOSX/._a": b"\0",
+        "Thumbs.db": b"\0",
+        "乙.txt": SECOND,
+    }
+    records = read(zipped(members).replace(stand_in.encode(), name.encode("gbk")))
+    assert [(r.document, r.text) for r in records] == [(name, FIRST), ("乙.txt", SECOND)]
+
+
+def test_a_file_of_another_kind_is_named(read):
+    content = zipped({"a.txt": FIRST, "b.pdf": "%PDF-1.7"})
+    with pytest.raises(Refusal, match=r"b\.pdf: PDF files cannot be read"):
+        read(content)
+    assert texts(read(content, skip_bad=True)) == [FIRST]
+
+
+def test_files_past_the_limits_are_refused(read, monkeypatch):
+    with pytest.raises(Refusal, match="line 2: A line or record may hold 5,000,000"):
+        read("a\n" + "b" * 5_000_001)
+    with pytest.raises(Refusal, match="too many times"):
+        read(gzip.compress(gzip.compress(gzip.compress(gzip.compress(b"a")))))
+    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 1000)
+    for content in (gzip.compress(b"a" * 1001), zipped({"a": "a" * 600, "b": "b" * 600})):
+        with pytest.raises(Refusal, match="Unpacked, this is larger"):
+            read(content)
+
+
+@pytest.mark.parametrize("content", [b"", b"\xef\xbb\xbf \r\n", b"[]", zipped({})])
+def test_an_empty_file_is_refused(read, content):
+    with pytest.raises(Refusal, match="holds no text"):
+        read(content)
+
+
+@pytest.mark.parametrize("option", ["format", "encoding", "offset_unit"])
+def test_an_unknown_option_value_is_refused(read, option):
+    with pytest.raises(Refusal, match="“hex” is not"):
+        read(FIRST, **{option: "hex"})
+
+
+def test_progress_rises_while_an_archive_is_read(tmp_path):
+    path, report = tmp_path / "a.zip", ReadReport()
+    path.write_bytes(zipped(dict.fromkeys("ab", f"{FIRST}\n" * 8000)))
+    seen = [report.progress for _ in read_records(path, report=report)]
+    assert seen == sorted(seen)
+    assert (seen[0] < 0.25, seen[7999], report.progress) == (True, 0.5, 1)

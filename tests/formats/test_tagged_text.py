@@ -1,0 +1,143 @@
+"""CoNLL, tags after slashes, brackets and brat."""
+
+import pytest
+
+from models_engine.messages import Refusal
+from tests.formats.support import entities, texts, zipped
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "去 O\n北 I-LOC\n京 I-LOC\n沪 B-LOC\n",
+        "去 O\n北 B-LOC\n京 L-LOC\n沪 U-LOC\n",
+        "去 o\n北 b-loc\n京 i-Loc\n沪 b-loc",
+        "去 O\n北 B_LOC\n京 I_LOC\n沪 B_LOC\n",
+        "去 O\n北 LOC-B\n京 LOC-I\n沪 LOC-B\n",
+        "word,tag\n去,O\n北,B-LOC\n京,I-LOC\n沪,B-LOC\n",
+        "去  O \r北  B-LOC\t\r京\tI-LOC\r沪 B-LOC\r\x1a",
+        "-DOCSTART- -X- O O\n\n去 VV B-VP O\n北京 NR B-NP B-LOC\n沪 NR I-NP B-LOC\n",
+        "# a comment\n1\t去\tO\t-\n2-3\t北京沪\t_\t_\n2\t北京\tB-LOC\t-\n3\t沪\tB-LOC\t-\n",
+    ],
+)
+def test_every_form_of_conll_gives_the_same_sentence(read, content):
+    records = read(content)
+    assert (texts(records), entities(records)) == (["去北京沪"], ["LOC 北京", "LOC 沪"])
+    assert records[0].is_sentence
+
+
+def test_a_hash_or_a_space_can_be_the_character(read):
+    assert texts(read("# O\n  O\n\xa0 O\n1 O\n\n#\tO\n \tO\n好\tO")) == ["# \xa01", "# 好"]
+
+
+def test_universal_ner_keeps_the_spaces_of_its_text_line_its_words_and_its_documents(read):
+    sentence = "# text = 在 3 M\n1\t在\tO\t-\t-\n2\t3\tB-ORG\t-\tx\n3\tM\tI-ORG\t-\tx\n\n"
+    records = read(f"# newdoc id = a\n{sentence}{sentence}# newdoc id = b\n{sentence}")
+    assert entities(records) == ["ORG 3 M"] * 3
+    assert [record.document for record in records] == ["a.txt#a", "a.txt#a", "a.txt#b"]
+    assert [word[:2] for word in records[0].words] == [(0, 1), (2, 3), (4, 5)]
+
+
+def test_latin_words_are_not_run_together(read):
+    assert entities(read("在 O\nBlue B-ORG\nPine I-ORG\n公司 I-ORG\n")) == ["ORG Blue Pine公司"]
+
+
+def test_an_entity_that_never_opens_or_closes_is_kept_and_reported(read):
+    assert entities(read("南 B-LOC\n京 M-LOC\n的 O\n张 M-PER\n三 E-PER\n")) == [
+        "LOC 南京",
+        "PER 张三",
+    ]
+    assert "line 2: An entity is never closed" in read.notes
+    assert "line 4: An entity has no B- tag" in read.notes
+
+
+@pytest.mark.parametrize("bad", ["京", "京 0", "京 B-CITY"])
+def test_a_bad_conll_line_is_named_and_its_sentence_can_be_left_out(read, bad):
+    content = f"好 O\n的 O\n\n去 O\n南 O\n{bad}\n\n行 O\n"
+    with pytest.raises(Refusal, match="line 6"):
+        read(content, labels=["LOC"])
+    assert texts(read(content, labels=["LOC"], skip_bad=True)) == ["好的", "行"]
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("林/nr 晓岚/nr 韩/nr 冬/nr 欧阳/nr 若溪/nr 安德森/nr", "林晓岚 韩冬 欧阳若溪 安德森"),
+        ("林/nr 晓岚/nr 见/v 山田/nr 美穗/nr", "林晓岚 山田美穗"),
+        ("韩冬/nr 叶舟/nr 来/v 了/u", "韩冬 叶舟"),
+        ("张/nr 王/nr 两家都来了/o", "张 王"),
+    ],
+)
+def test_surnames_join_their_given_names_and_nothing_else(read, content, expected):
+    assert entities(read(content)) == [f"PER {name}" for name in expected.split()]
+
+
+def test_a_compound_is_one_entity_unless_its_tag_is_no_name(read):
+    [record] = read("19980101-01-001-002/m [南京/ns 书院/n]nt 办/v [杭州/ns 年会/n]nz 1/2/m [/w")
+    assert (record.text, record.document) == ("南京书院办杭州年会1/2[", "a.txt#19980101-01-001")
+    assert entities([record]) == ["ORG 南京书院", "LOC 杭州"]
+
+
+@pytest.mark.parametrize(
+    "bad", ["[南京/ns 书院/n 好/a", "南京/ns 书院/n]nt 好/a", "南京/ns 书院 好/a"]
+)
+def test_a_broken_line_of_tagged_words_is_named(read, bad):
+    with pytest.raises(Refusal, match="line 2"):
+        read(f"我/r 去/v 南京/ns\n{bad}")
+
+
+def test_other_brackets_stay_text(read):
+    [record] = read("见[1]，[O 青禾[新]书院]在[LOC 杭州]]")
+    assert record.text == "见[1]，青禾[新]书院在杭州]"
+    assert entities([record]) == ["ORG 青禾[新]书院", "LOC 杭州"]
+
+
+@pytest.mark.parametrize("bad", ["去[L 南京", "[O [L 南京]大学]"])
+def test_an_unclosed_or_nested_bracket_is_named(read, bad):
+    with pytest.raises(Refusal, match="line 2"):
+        read(f"去[L 杭州]\n{bad}")
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "[记者 张三]今天下雨。\n见[1 2]和[Enter 键]。",
+        "时速300km/h",
+        "http://example.org/news\nhttp://example.org/about",
+        "正文\n今天下雨,明天晴。",
+        "[新华社]今天下雨。",
+        "{今天}下雨。",
+        "方案 A\n方案 B",
+    ],
+)
+def test_prose_is_not_mistaken_for_markup(read, prose):
+    assert texts(read(prose)) == prose.split("\n")
+    assert read.report.format == "text"
+
+
+def test_segmented_text_loses_its_spaces_and_keeps_its_words(read):
+    records = read("我们  今天  去  南京  。  \n" * 10)
+    assert (records[0].text, len(records[0].words), records[0].annotated) == (
+        "我们今天去南京。",
+        5,
+        False,
+    )
+    assert "word boundaries" in read.notes
+
+
+@pytest.mark.parametrize(("start", "mark"), [(4, ""), (5, ""), (4, "\ufeff"), (6, "\ufeff")])
+def test_brat_offsets_may_or_may_not_count_carriage_returns_and_the_mark(read, start, mark):
+    annotations = f"T1\tLOC {start} {start + 2}\t南京\r\nR1\tIn Arg1:T1 Arg2:T1\r\n"
+    [record] = read(zipped({"a.txt": f"{mark}好。\r\n去南京了", "a.ann": annotations}))
+    assert (record.text, entities([record])) == ("好。\n去南京了", ["LOC 南京"])
+
+
+@pytest.mark.parametrize("bad", ["LOC 0 1;2 3\t南 大", "LOC 1 3\t南京", "ORG 0 4\t南京大学", "LOC"])
+def test_a_discontinuous_shifted_or_overlapping_brat_span_is_named(read, bad):
+    with pytest.raises(Refusal, match=r"a\.ann, line 2"):
+        read(zipped({"a.txt": "南京大学", "a.ann": f"T1\tLOC 0 2\t南京\nT2\t{bad}\n"}))
+
+
+def test_brat_annotations_alone_ask_for_their_text(read):
+    with pytest.raises(Refusal, match=r"Zip them with a\.txt"):
+        read("T1\tLOC 0 2\t南京\n", "a.ann")
