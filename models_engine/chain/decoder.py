@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models_engine.chain.calibration import Calibration
-from models_engine.chain.lanes import Floats, aligned, aligned_zeros, kernel
-from models_engine.chain.posterior import IMPOSSIBLE, likely_spans
+from models_engine.chain.lanes import Floats, aligned, aligned_zeros
+from models_engine.chain.posterior import IMPOSSIBLE, likely_spans, sum_paths
 from models_engine.chain.tags import INSIDE, OUTSIDE, allowed_transitions, tag_count, text_offsets
+from models_engine.compiling import kernel
 from models_engine.tagger import Analysis
 from models_engine.text.folding import code_points
 from models_engine.text.spans import Span
@@ -103,18 +104,12 @@ class Decoder:
         blank = np.isin(code_points("".join(texts)), _WHITE_SPACE, kind="table")
         edges = [tag for tag in range(tags) if tag != OUTSIDE and tag % 4 != INSIDE]
         potentials[np.ix_(blank, edges)] = IMPOSSIBLE
-        found = likely_spans(
-            potentials,
-            offsets,
-            tags,
-            self._weights,
-            self._reverse,
-            CANDIDATES_FROM,
-            forward,
-            backward,
-            np.empty(length, np.float32),
-        )
-        table = np.array(found, np.float64).reshape(-1, 4)
+        chain = potentials, self._weights, forward, backward, np.empty(length, np.float32)
+        sum_paths(offsets, self._reverse, *chain)
+        table = np.empty((length // 4, 4))
+        while (count := likely_spans(offsets, CANDIDATES_FROM, *chain, table)) > len(table):
+            table = np.empty((count, 4))
+        table = table[:count]
         starts, ends, labels = table[:, :3].T.astype(np.int64)
         kept = ~(blank[starts] | blank[ends - 1])
         return _Readings(

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 from numpy.typing import NDArray
@@ -22,9 +22,6 @@ _ZEROS = ir.Constant(_VECTOR, None)
 _INDEXES = ir.VectorType(ir.IntType(32), LANES)
 
 Floats = NDArray[np.float32]
-
-kernel = njit(cache=True, nogil=True, error_model="numpy")
-"""Compiles a function that other kernels or Python call."""
 
 
 def aligned_zeros(rows: int, columns: int) -> Floats:
@@ -101,16 +98,6 @@ def _larger(builder: Any, left: Any, right: Any) -> Any:
 @intrinsic
 def maximum(_: Any, left: Any, right: Any) -> Any:
     return _lanes(_lanes, _lanes), lambda _, builder, __, pair: _larger(builder, *pair)
-
-
-@intrinsic
-def where_positive(_: Any, test: Any, value: Any) -> Any:
-    """The value in the lanes where `test` is above zero, and zero in the others."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.select(builder.fcmp_ordered(">", arguments[0], _ZEROS), arguments[1], _ZEROS)
-
-    return _lanes(_lanes, _lanes), emit
 
 
 @intrinsic

@@ -2,7 +2,8 @@
 
 All matrices have a row for each character and a column for each tag, padded to whole lanes.
 `weights` holds the exponentials of the transition scores, zero where a transition is not allowed
-and in the padding; `reverse` is its transpose. Each row of `forward` and `backward` sums to one.
+and in the padding; `reverse` is its transpose. Each row of `forward` sums to one, and its product
+with `backward` is each tag's probability.
 """
 
 import numpy as np
@@ -11,7 +12,6 @@ from numpy.typing import NDArray
 from models_engine.chain.lanes import (
     LANES,
     Floats,
-    kernel,
     largest,
     load,
     maximum,
@@ -20,6 +20,7 @@ from models_engine.chain.lanes import (
     total,
 )
 from models_engine.chain.tags import BEGIN, END, INSIDE, OUTSIDE, SINGLE
+from models_engine.compiling import inlined, kernel
 
 IMPOSSIBLE = -1e4
 """The score to give padding columns and tags that must not be chosen."""
@@ -30,7 +31,6 @@ _DEEPEST = -20.0  # No tag falls further below the best one, or float32 could lo
 def forward_backward(
     scores: Floats,
     length: int,
-    tags: int,
     weights: Floats,
     reverse: Floats,
     forward: Floats,
@@ -41,7 +41,7 @@ def forward_backward(
 
     `growth` is what each row of `forward` was divided by.
     """
-    width = scores.shape[1]
+    tags, width = weights.shape
     for at in range(length):
         best = splat(IMPOSSIBLE)
         for column in range(0, width, LANES):
@@ -85,57 +85,79 @@ def forward_backward(
         for column in range(0, width, LANES):
             store(backward, at, column, load(backward, at, column) / mass)
 
-
-@kernel
-def normalise(length: int, forward: Floats, backward: Floats) -> None:
-    """Scale `backward` so that its product with `forward` is each tag's probability."""
+    # Only now, because rows scaled like this can grow too large to carry on from.
     for at in range(length):
         mass = splat(0.0)
-        for column in range(0, forward.shape[1], LANES):
+        for column in range(0, width, LANES):
             mass += load(forward, at, column) * load(backward, at, column)
         mass = splat(total(mass))
-        for column in range(0, forward.shape[1], LANES):
+        for column in range(0, width, LANES):
             store(backward, at, column, load(backward, at, column) / mass)
 
 
 @kernel
-def likely_spans(
-    scores: Floats,
+def sum_paths(
     offsets: NDArray[np.int64],
-    tags: int,
-    weights: Floats,
     reverse: Floats,
-    floor: float,
+    scores: Floats,
+    weights: Floats,
     forward: Floats,
     backward: Floats,
     growth: Floats,
-) -> list[tuple[int, int, int, float]]:
-    """Start, end, label and probability of every span at least as likely as `floor`."""
-    found = []
+) -> None:
+    """`forward_backward` for each of the joined texts."""
     for text in range(len(offsets) - 1):
-        first, end = offsets[text], offsets[text + 1]
-        length, ahead, behind = end - first, forward[first:], backward[first:]
+        at, length = offsets[text], offsets[text + 1] - offsets[text]
         forward_backward(
-            scores[first:], length, tags, weights, reverse, ahead, behind, growth[first:]
+            scores[at:], length, weights, reverse, forward[at:], backward[at:], growth[at:]
         )
-        normalise(length, ahead, behind)
-        for start in range(first, end):
+
+
+@inlined
+def _note(
+    found: NDArray[np.float64], count: int, start: int, end: int, base: int, chance: float
+) -> int:
+    if count < len(found):
+        found[count, 0], found[count, 1] = start, end
+        found[count, 2], found[count, 3] = base // 4, chance
+    return count + 1
+
+
+@kernel
+def likely_spans(
+    offsets: NDArray[np.int64],
+    floor: float,
+    potentials: Floats,
+    weights: Floats,
+    forward: Floats,
+    backward: Floats,
+    growth: Floats,
+    found: NDArray[np.float64],
+) -> int:
+    """Lists start, end, label and probability of every span at least as likely as `floor`.
+
+    Gives their number, which may be more than there was room for.
+    """
+    count = np.int64(0)
+    for text in range(len(offsets) - 1):
+        end = offsets[text + 1]
+        for start in range(offsets[text], end):
             if forward[start, OUTSIDE] * backward[start, OUTSIDE] > 1 - floor:
                 continue
-            for base in range(0, tags - 1, 4):
-                single = forward[start, base + SINGLE] * backward[start, base + SINGLE]
-                if single >= floor:
-                    found.append((start, start + 1, base // 4, single))
+            for base in range(0, len(weights) - 1, 4):
+                chance = forward[start, base + SINGLE] * backward[start, base + SINGLE]
+                if chance >= floor:
+                    count = _note(found, count, start, start + 1, base, chance)
                 # `prefix` is the part of `forward` that belongs to a span beginning at `start`.
                 tag, at = base + BEGIN, start
                 prefix = forward[start, tag]
                 while at + 1 < end and prefix * backward[at, tag] >= floor:
                     at += 1
                     prefix /= growth[at]
-                    closed = prefix * weights[tag, base + END] * scores[at, base + END]
-                    probability = closed * backward[at, base + END]
-                    if probability >= floor:
-                        found.append((start, at + 1, base // 4, probability))
-                    prefix *= weights[tag, base + INSIDE] * scores[at, base + INSIDE]
+                    closed = prefix * weights[tag, base + END] * potentials[at, base + END]
+                    chance = closed * backward[at, base + END]
+                    if chance >= floor:
+                        count = _note(found, count, start, at + 1, base, chance)
+                    prefix *= weights[tag, base + INSIDE] * potentials[at, base + INSIDE]
                     tag = base + INSIDE
-    return found
+    return count

@@ -102,13 +102,13 @@ class Knowledge:
         return [*KINDS, *self.lexicon.labels]
 
     def save(self, folder: Path) -> None:
-        self.lexicon.save(folder / "lexicon")
+        """Writes all but the lexicon."""
         storage.write_arrays(folder, {f.name: getattr(self, f.name) for f in fields(self)[1:]})
 
     @classmethod
-    def load(cls, folder: Path) -> Knowledge:
+    def load(cls, folder: Path, lexicon: Lexicon) -> Knowledge:
         arrays = (storage.read_array(folder, field.name) for field in fields(cls)[1:])
-        return cls(Lexicon.load(folder / "lexicon"), *arrays)
+        return cls(lexicon, *arrays)
 
 
 @lru_cache(maxsize=2)

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from models_engine.compiling import inlined, kernel
 from models_engine.lexicon import rules_knowledge as known
-from models_engine.lexicon.pairs import kernel
 from models_engine.lexicon.rules_knowledge import NEVER, Knowledge
 from models_engine.lexicon.trie import Matches, find_matches
 
@@ -63,7 +63,7 @@ def segment(knowledge: Knowledge, codes: NDArray[np.int32]) -> Segmentation:
     return Segmentation(tokens[first:], guesses, gains, edges)
 
 
-@kernel
+@inlined
 def _put(edges: NDArray[Any], count: int, start: int, end: int, word: int, cost: float) -> int:
     if count < len(edges):
         edge = edges[count]
@@ -71,7 +71,7 @@ def _put(edges: NDArray[Any], count: int, start: int, end: int, word: int, cost:
     return count + 1
 
 
-@kernel
+@inlined
 def _is_alphanumeric(code: int) -> bool:
     return 48 <= code <= 57 or 97 <= code <= 122 or 0xDF <= code <= 0x24F
 
@@ -120,7 +120,7 @@ def _list_words(
     return count
 
 
-@kernel
+@inlined
 def _offer(
     guesses: NDArray[Any],
     count: int,

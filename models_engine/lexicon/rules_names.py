@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from models_engine.compiling import inlined, kernel
 from models_engine.lexicon import rules_knowledge as known
-from models_engine.lexicon.pairs import kernel
 from models_engine.lexicon.rules_knowledge import NO_NAME, ORGANISATION, PERSON, PLACE, Knowledge
 from models_engine.lexicon.rules_lattice import NAME_DOTS
 
@@ -75,7 +75,7 @@ def _join(codes: NDArray[Any], pieces: NDArray[Any]) -> int:
     return count
 
 
-@kernel
+@inlined
 def _organisation_start(codes: NDArray[Any], pieces: NDArray[Any], ending: int) -> int:
     """The furthest name that only modifiers part from the ending, or else the ending itself."""
     first = ending

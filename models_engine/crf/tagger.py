@@ -1,0 +1,100 @@
+"""The trained CRF as a `Tagger`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from models_engine import storage
+from models_engine.chain.calibration import Calibration
+from models_engine.chain.decoder import Decoder
+from models_engine.chain.lanes import Floats, aligned
+from models_engine.crf.features import FEATURE_COUNT, Sources
+from models_engine.crf.network import Network
+from models_engine.crf.vocabulary import Vocabulary
+from models_engine.lexicon.rules_lattice import segment
+from models_engine.lexicon.rules_words import typed_words
+from models_engine.tagger import Analysis
+from models_engine.text.batches import Batch, batches
+from models_engine.text.spans import Span
+
+LONGEST_PIECE = 20_000
+"""A longer text is scored in pieces, which bounds the memory that its features take."""
+
+
+@dataclass(frozen=True, eq=False)
+class CrfTagger:
+    labels: Sequence[str]
+    sources: Sources
+    vocabulary: Vocabulary
+    network: Network
+    calibration: Calibration
+
+    @cached_property
+    def decoder(self) -> Decoder:
+        transitions = self.network.transitions
+        return Decoder(self.labels, transitions[:, : len(transitions)], self.calibration)
+
+    def tag(self, texts: Sequence[str]) -> list[list[Span]]:
+        tagged = []
+        for batch in batches(texts):
+            tagged += self.decoder.tag(batch.texts, self.scores(batch))
+        return tagged
+
+    def analyse(self, texts: Sequence[str]) -> list[Analysis]:
+        analyses = []
+        for batch in batches(texts):
+            found = self.decoder.analyse(batch.texts, self.scores(batch))
+            tokens = segment(self.sources.knowledge, batch.codes).tokens
+            words = typed_words(batch, tokens, [analysis.spans for analysis in found])
+            for analysis, text_words in zip(found, words, strict=True):
+                analysis.words = text_words
+            analyses += found
+        return analyses
+
+    def scores(self, batch: Batch) -> Floats:
+        """The tag scores of the batch's characters, as `Decoder` takes them."""
+        if max(map(len, batch.texts)) > LONGEST_PIECE:
+            pieces = [piece for text in batch.texts for piece in _pieces(text)]
+            return np.concatenate([self.scores(part) for part in batches(pieces)])
+        rows = np.empty((FEATURE_COUNT, len(batch.codes)), np.uint32)
+        self.vocabulary.look_up(self.sources.features(batch), rows)
+        return self.network.scores(rows, batch.starts)
+
+    def save(self, folder: Path) -> None:
+        with storage.atomic_folder(folder) as draft:
+            self.sources.save(draft)
+            self.vocabulary.save(draft)
+            arrays = {
+                name: part.astype(np.float16) for name, part in self.network._asdict().items()
+            }
+            storage.write_arrays(draft, arrays)
+            calibration = asdict(self.calibration)
+            storage.write_manifest(draft, "crf", labels=list(self.labels), calibration=calibration)
+
+    @classmethod
+    def load(cls, folder: Path) -> CrfTagger:
+        manifest = storage.read_manifest(folder)
+        return cls(
+            manifest["labels"],
+            Sources.load(folder),
+            Vocabulary.load(folder),
+            Network(*(aligned(storage.read_array(folder, name)) for name in Network._fields)),
+            Calibration(**manifest["calibration"]),
+        )
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """Cuts after a line, a sentence or a clause, where there is one."""
+    start = 0
+    while len(text) - start > LONGEST_PIECE:
+        limit = start + LONGEST_PIECE
+        ends = (text.rfind(mark, limit - LONGEST_PIECE // 2, limit) + 1 for mark in "\n。，, ")
+        end = next(filter(None, ends), limit)
+        yield text[start:end]
+        start = end
+    yield text[start:]
