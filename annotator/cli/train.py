@@ -1,0 +1,170 @@
+"""``zhuanming train``: the server's training run, in one process and from files."""
+
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+from annotator.cli.lexicons import lexicon_options
+from annotator.cli.output import say, translated
+from annotator.cli.reading import INPUT, read, reading_options
+from models_engine import storage
+from models_engine.documents import sentences_of
+from models_engine.formats.options import ReadOptions
+from models_engine.lexicon.labels import DEFAULT_LABELS
+from models_engine.lexicon.word_lists import WordList
+from models_engine.messages import Message, Refusal
+from models_engine.method.inputs import ENGINES, Stage, TrainedModel, TrainingInput
+from models_engine.method.raw_files import RawFiles
+from models_engine.method.recipe import Recipe
+from models_engine.text.folding import fingerprint
+from models_engine.text.records import Record
+
+DETAILS = "training.json"
+
+
+@click.command("train")
+@click.option(
+    "--seed",
+    type=INPUT,
+    multiple=True,
+    help="Corrected text. Repeat it for further batches, which form nested seed sets.",
+)
+@click.option("--raw", type=INPUT, multiple=True, help="Unlabelled text. Repeatable.")
+@click.option("--dev", type=INPUT, help="Corrected text to tune on. Default: a tenth of the seeds.")
+@click.option(
+    "--exclude",
+    type=INPUT,
+    multiple=True,
+    help="Text, such as a test set, whose sentences are never learnt from. Repeatable.",
+)
+@click.option("--engine", type=click.Choice(ENGINES), default="trigram", show_default=True)
+@click.option(
+    "--method",
+    type=click.Choice(["seed", "bootstrap"]),
+    help="The baseline bootstrap learns from --raw alone. Default: seed.",
+)
+@click.option("--iterate", is_flag=True, help="Re-annotate and retrain until the tags settle.")
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    required=True,
+    help="The model's folder. A model that is there already is replaced.",
+)
+@lexicon_options
+@reading_options
+def command(
+    seed: tuple[Path, ...],
+    raw: tuple[Path, ...],
+    dev: Path | None,
+    exclude: tuple[Path, ...],
+    engine: str,
+    method: str | None,
+    iterate: bool,
+    out: Path,
+    word_lists: list[WordList],
+    options: ReadOptions,
+) -> None:
+    """Train a tagger by the paper's method, with no server."""
+    bootstrap = method == "bootstrap"
+    if bootstrap and (seed or not raw or engine != "trigram"):
+        raise Refusal("The baseline bootstrap trains the trigram engine from --raw, with no --seed.")
+    if not (bootstrap or seed):
+        raise Refusal("Name corrected text with --seed, or use --method bootstrap with --raw.")
+    out = out.resolve()
+    _check_replaceable(out)
+    batches = [_corrected(path, options) for path in seed]
+    dev_records = _corrected(dev, options) if dev else None
+    labels = _labels([*chain(*batches)] or dev_records or [])
+    given = TrainingInput(
+        labels=options.labels or labels or DEFAULT_LABELS,
+        seed_batches=batches,
+        dev=dev_records,
+        word_lists=word_lists,
+        engines=(engine,),
+        method="bootstrap" if bootstrap else "seed",
+        iterate=iterate,
+        refit=True,
+        excluded={fingerprint(record.text) for record in _sentences(exclude, options)},
+    )
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(".unfinished", ".", out.parent, ignore_cleanup_errors=True) as name:
+        work = Path(name)
+        Recipe.create(work, given)
+        raw_text = RawFiles(work / "raw", (record.text for record in _sentences(raw, options)))
+        (model,) = _run(Recipe(work, raw_text))
+        _check_replaceable(out)
+        with storage.atomic_folder(out) as draft:
+            storage.share_folder(model.folder, draft)
+            storage.write_json(draft / DETAILS, model.details)
+            if out.exists() and any(out.iterdir()):
+                out.rename(work / "replaced")
+    _summarise(model, out)
+
+
+def _check_replaceable(out: Path) -> None:
+    files = (path for path in out.rglob("*") if not path.is_dir())
+    for path in files:
+        is_ours = path.suffix == ".npy" or path.name in (storage.MANIFEST, DETAILS)
+        if not (is_ours and (out / DETAILS).exists()):
+            raise Refusal(
+                "%(folder)s holds %(file)s, which training did not write. "
+                "Name a new or empty folder with --out.",
+                folder=str(out),
+                file=path.name,
+            )
+
+
+def _sentences(paths: tuple[Path, ...], options: ReadOptions) -> Iterator[Record]:
+    for path in paths:
+        for record in read(path, options):
+            yield from sentences_of(record)
+
+
+def _corrected(path: Path, options: ReadOptions) -> list[Record]:
+    records = [record for record in _sentences((path,), options) if record.annotated]
+    if not records:
+        raise Refusal("%(file)s holds no tags. Give unlabelled text with --raw.", file=path.name)
+    return records
+
+
+def _labels(records: list[Record]) -> list[str]:
+    return sorted({span.label for record in records for span in record.spans})
+
+
+def _run(recipe: Recipe) -> list[TrainedModel]:
+    console = Console(stderr=True)
+    columns = BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), TextColumn("{task.description}")
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("", total=1)
+        announced = set()
+
+        def report(stage: Stage, progress: float) -> None:
+            bar.update(task, completed=progress, description=translated(stage.title))
+            if not console.is_terminal and stage.name not in announced:
+                announced.add(stage.name)
+                say(stage.title)
+
+        recipe.run(report)
+    return recipe.results()
+
+
+def _summarise(model: TrainedModel, out: Path) -> None:
+    for number, iteration in enumerate(model.details.get("iterations", ()), 1):
+        changed, f = _percent(iteration["changed"]), _percent(iteration["f"])
+        say(Message("Round %(n)s: %(changed)s%% of tags changed, F %(f)s", n=number, changed=changed, f=f))
+    for component in model.components:
+        if component.weight is not None and len(model.components) > 1:
+            weight = f"{component.weight:.3f}"
+            say(Message("%(model)s: weight %(weight)s", model=component.title, weight=weight))
+    if model.details.get("f") is not None:
+        say(Message("F on the text used for tuning: %(f)s", f=_percent(model.details["f"])))
+    say(Message("The model is in %(folder)s.", folder=str(out)))
+
+
+def _percent(share: float | None) -> str:
+    return "-" if share is None else f"{100 * share:.2f}"
