@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from models_engine.tagger import WORD, Tagger
+from models_engine.lexicon.fmm import WORD
+from models_engine.tagger import Tagger
 from models_engine.text.records import Record
 from models_engine.text.sentences import split_sentences
 from models_engine.text.spans import Span

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from models_engine import storage
+from models_engine.lexicon.labels import DEFAULT_LABELS
 from models_engine.lexicon.word_lists import WordList
 from models_engine.messages import Refusal
 from models_engine.tagger import Tagger
 
 UNTRAINED = ("fmm", "rules")
-FIRST_HIGHLIGHTER = "fmm"
+FIRST_HIGHLIGHTER = "rules"
 """The untrained tagger that measures best."""
 
 # Each class has `load(folder)`; the untrained ones are built from a lexicon and labels.
@@ -37,7 +38,7 @@ def load_tagger(folder: Path | str) -> Tagger:
 
 def untrained_tagger(
     name: str = FIRST_HIGHLIGHTER,
-    labels: Sequence[str] = ("PER", "LOC", "ORG"),
+    labels: Sequence[str] = DEFAULT_LABELS,
     word_lists: Sequence[WordList] = (),
 ) -> Tagger:
     """A tagger that works from the lexicon alone, and gives no label but those asked for."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Literal
 
 import click
 from rich.console import Console
@@ -46,7 +47,9 @@ DETAILS = "training.json"
 @click.option(
     "--method",
     type=click.Choice(["seed", "bootstrap"]),
-    help="The baseline bootstrap learns from --raw alone. Default: seed.",
+    default="seed",
+    show_default=True,
+    help="The baseline bootstrap learns from --raw alone.",
 )
 @click.option("--iterate", is_flag=True, help="Re-annotate and retrain until the tags settle.")
 @click.option(
@@ -63,7 +66,7 @@ def command(
     dev: Path | None,
     exclude: tuple[Path, ...],
     engine: str,
-    method: str | None,
+    method: Literal["seed", "bootstrap"],
     iterate: bool,
     out: Path,
     word_lists: list[WordList],
@@ -72,7 +75,9 @@ def command(
     """Train a tagger by the paper's method, with no server."""
     bootstrap = method == "bootstrap"
     if bootstrap and (seed or not raw or engine != "trigram"):
-        raise Refusal("The baseline bootstrap trains the trigram engine from --raw, with no --seed.")
+        raise Refusal(
+            "The baseline bootstrap trains the trigram engine from --raw, with no --seed."
+        )
     if not (bootstrap or seed):
         raise Refusal("Name corrected text with --seed, or use --method bootstrap with --raw.")
     out = out.resolve()
@@ -86,7 +91,7 @@ def command(
         dev=dev_records,
         word_lists=word_lists,
         engines=(engine,),
-        method="bootstrap" if bootstrap else "seed",
+        method=method,
         iterate=iterate,
         refit=True,
         excluded={fingerprint(record.text) for record in _sentences(exclude, options)},
@@ -138,8 +143,15 @@ def _labels(records: list[Record]) -> list[str]:
 
 def _run(recipe: Recipe) -> list[TrainedModel]:
     console = Console(stderr=True)
-    columns = BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), TextColumn("{task.description}")
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+    columns = (
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeElapsedColumn(),
+        TextColumn("{task.description}"),
+    )
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
         task = bar.add_task("", total=1)
         announced = set()
 
@@ -156,7 +168,14 @@ def _run(recipe: Recipe) -> list[TrainedModel]:
 def _summarise(model: TrainedModel, out: Path) -> None:
     for number, iteration in enumerate(model.details.get("iterations", ()), 1):
         changed, f = _percent(iteration["changed"]), _percent(iteration["f"])
-        say(Message("Round %(n)s: %(changed)s%% of tags changed, F %(f)s", n=number, changed=changed, f=f))
+        say(
+            Message(
+                "Round %(n)s: %(changed)s%% of tags changed, F %(f)s",
+                n=number,
+                changed=changed,
+                f=f,
+            )
+        )
     for component in model.components:
         if component.weight is not None and len(model.components) > 1:
             weight = f"{component.weight:.3f}"

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+DEFAULT_LABELS = ("PER", "LOC", "ORG")
+
 NAME_FLAGS = {"nr": "PER", "nrfg": "PER", "nrt": "PER", "ns": "LOC", "nt": "ORG"}
 """The parts of speech that mark names."""
 

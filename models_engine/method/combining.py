@@ -55,7 +55,7 @@ def combine(work: Workspace, rounds: int, report: Report) -> None:
     f = dev_f(work, tagger)
     if work.settings["refit"]:
         seed = Evidence.merged([seed, Evidence.of_records(classes, work.dev)])
-        contexts[largest] = context_model(classes, seed.trigrams, notes["smoothing"])
+        contexts[largest] = context_model(classes, seed, notes["smoothing"])
         tables = interpolate(contexts, weights).compile()
         tagger = replace(build(share), weights=tagger.weights)
     _write(

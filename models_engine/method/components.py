@@ -16,7 +16,6 @@ from models_engine.scoring.counts import score
 from models_engine.tagger import Tagger
 from models_engine.trigram.class_models import Names, estimate_class_models
 from models_engine.trigram.context import ContextModel
-from models_engine.trigram.counts import merge_counts
 from models_engine.trigram.evidence import Evidence
 from models_engine.trigram.smoothing import KATZ, KNESER_NEY
 from models_engine.trigram.tagger import TrigramTagger, Weights
@@ -40,7 +39,7 @@ def train_seed_model(work: Workspace, seed_set: int, report: Report) -> None:
 
     def build(smoothing: str) -> TrigramTagger:
         report(0.5 + 0.2 * len(contexts))
-        contexts[smoothing] = context_model(classes, evidence.trigrams, smoothing)
+        contexts[smoothing] = context_model(classes, evidence, smoothing)
         weights = Weights.default(len(classes.labels))
         return TrigramTagger(classes, contexts[smoothing].compile(), names, weights)
 
@@ -62,20 +61,14 @@ def retrain(work: Workspace, round_number: int, seed_set: int, report: Report) -
 
     corpus = Evidence.merged(of_shards())
     corpus_names = [Counter(dict(names.most_common(MOST_CORPUS_NAMES))) for names in corpus.names]
-    if work.is_bootstrap:
-        smoothing, trigrams, seed_names = (
-            KNESER_NEY,
-            corpus.trigrams,
-            [Counter[str]()] * len(corpus_names),
-        )
-    else:
+    smoothing, seed_names = KNESER_NEY, [Counter[str]() for _ in corpus_names]
+    if not work.is_bootstrap:
         seed = Evidence.read(work.seed_model(seed_set))
-        smoothing = read_notes(work.seed_model(seed_set))["smoothing"]
-        trigrams, seed_names = merge_counts([seed.trigrams, corpus.trigrams]), seed.names
-    del corpus
+        smoothing, seed_names = read_notes(work.seed_model(seed_set))["smoothing"], seed.names
+        corpus = Evidence.merged([seed, corpus])
     report(0.4)
-    context = context_model(classes, trigrams, smoothing)
-    del trigrams
+    context = context_model(classes, corpus, smoothing)
+    del corpus
     report(0.7)
     tables = context.compile()
 

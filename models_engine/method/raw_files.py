@@ -1,4 +1,4 @@
-"""Unlabelled text kept in shard files, so that a corpus of any size passes through little memory."""
+"""Unlabelled text kept in shard files, so that a corpus of any size needs little memory."""
 
 import json
 from collections.abc import Iterable

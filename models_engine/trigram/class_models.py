@@ -27,11 +27,16 @@ Names = Sequence[Mapping[str, float]]
 """For each label, how often each folded name was seen. A count below 1 says that it is doubtful."""
 
 _PRIOR_NAMES = 3.0
-_PRIOR_FLAGGED = 10.0
-_PRIOR_UNFLAGGED = 0.3
+_PRIOR_SHAPES = 3.0
+_PRIOR_FLAGGED = 150.0
+_PRIOR_UNFLAGGED = 1.0
 _LISTED_SHARE = 0.2
 _LEAST_SHAPE_WEIGHT = 0.01
 _ROUNDS = 5
+
+# Likelihood alone trusts the dictionary's flags too much, and names that people tagged too little.
+ONE_WORD_BIAS = -1.0
+SEEN_BIAS = 0.7
 
 
 class LabelModel(NamedTuple):
@@ -140,7 +145,7 @@ def _estimate_label(
         shares = composed / composed.sum(axis=0)
         from_kind = kind_weights[word_kinds] * as_word
         one_word = from_kind / (from_kind + composed.sum(axis=0))
-        weights = (shares * types * (1 - one_word)).sum(axis=1) + _PRIOR_NAMES
+        weights = (shares * types * (1 - one_word)).sum(axis=1) + _PRIOR_SHAPES
         kind_weights = np.bincount(word_kinds, types * one_word, len(kind_weights)) + expected_kinds
         total = weights.sum() + kind_weights.sum()
         weights, kind_weights = weights / total, kind_weights / total
@@ -174,7 +179,7 @@ def _compile(
     bigrams = empty_table(sum(len(model.inner_words.bigram) for model in models), BIGRAM)
     for label, model in enumerate(models):
         inner, column = model.inner_words, pieces[:, label]
-        column["whole"] = np.log(model.kind_weights[rows.kind])
+        column["whole"] = np.log(model.kind_weights[rows.kind]) + ONE_WORD_BIAS
         column["first"] = np.log(model.inner_weight * inner.first / rows.within_kind)
         column["later"] = np.log(inner.later / rows.within_kind)
         column["ending"], column["going_on"] = np.log(inner.ending), np.log1p(-inner.ending)
@@ -196,6 +201,6 @@ def _compile(
         characters[:, :, number] = np.log(shape.characters.T)
         lengths[number] = np.log(weight * shape.lengths)
     shape_labels = np.array([label for label, _, _ in used], np.int32)
-    seen_scores = np.log(seen).astype(np.float32)
+    seen_scores = (np.log(seen) + SEEN_BIAS).astype(np.float32)
     arrays = by_class, trie, seen_scores, pieces, bigrams, characters, lengths, shape_labels
     return NameTables(*map(read_only, arrays))

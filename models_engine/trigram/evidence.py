@@ -29,6 +29,8 @@ class Evidence:
     trigrams: Counts
     names: list[Counter[str]]
     """For each label, its folded names."""
+    overruled: Counts
+    """Lexicon words, such as 访华, that a person's span showed not to be ordinary words."""
 
     @classmethod
     def of_records(cls, classes: Classes, records: Sequence[Record]) -> Evidence:
@@ -38,7 +40,11 @@ class Evidence:
             folded = fold(record.text) if record.spans else ""
             for span in record.spans:
                 names_of[span.label][folded[span.start : span.end]] += 1
-        return cls(count_keys(corrected_keys(classes, records)), _usable(names))
+        return cls(
+            count_keys(corrected_keys(classes, records)),
+            _usable(names),
+            _overruled(classes, records),
+        )
 
     @classmethod
     def of_paths(cls, classes: Classes, paths: Iterable[tuple[Batch, NDArray[Any]]]) -> Evidence:
@@ -52,29 +58,36 @@ class Evidence:
             first_label = classes.first_label
             for start, end, label in entities.tolist():
                 names[label - first_label][folded[start:end]] += 1
-        return cls(count_keys(np.concatenate(keys)), _usable(names))
+        return cls(count_keys(np.concatenate(keys)), _usable(names), count_keys(keys[0]))
 
     @classmethod
     def merged(cls, parts: Iterable[Evidence]) -> Evidence:
-        trigrams = []
+        trigrams, overruled = [], []
         names: list[Counter[str]] = []
         for part in parts:
             trigrams.append(part.trigrams)
+            overruled.append(part.overruled)
             names = names or [Counter() for _ in part.names]
             for total, more in zip(names, part.names, strict=True):
                 total.update(more)
-        return cls(merge_counts(trigrams), names)
+        return cls(merge_counts(trigrams), names, merge_counts(overruled))
 
     def write(self, folder: Path) -> None:
         counts = self.trigrams.counts.astype(np.uint32)
-        storage.write_arrays(folder, {"keys": self.trigrams.keys, "counts": counts})
+        arrays = {
+            "keys": self.trigrams.keys,
+            "counts": counts,
+            "overruled": np.array(self.overruled),
+        }
+        storage.write_arrays(folder, arrays)
         storage.write_json(folder / "names.json", self.names)
 
     @classmethod
     def read(cls, folder: Path) -> Evidence:
         names = json.loads((folder / "names.json").read_text(encoding="utf-8"))
         trigrams = Counts(storage.read_array(folder, "keys"), storage.read_array(folder, "counts"))
-        return cls(trigrams, [Counter(of_label) for of_label in names])
+        overruled = Counts(*storage.read_array(folder, "overruled"))
+        return cls(trigrams, [Counter(of_label) for of_label in names], overruled)
 
 
 def corrected_keys(classes: Classes, records: Sequence[Record]) -> NDArray[np.int64]:
@@ -93,6 +106,29 @@ def corrected_keys(classes: Classes, records: Sequence[Record]) -> NDArray[np.in
     sequence = np.concatenate([np.empty(0, np.int32), *paths])
     sequence[sequence == classes.boundary] = after_gaps
     return trigram_keys(sequence, classes.boundary)
+
+
+def _overruled(classes: Classes, records: Sequence[Record]) -> Counts:
+    records = [record for record in records if record.spans]
+    words, done = [np.empty(0, np.int64)], 0
+    for batch in batches([record.text for record in records]):
+        in_entity = np.zeros(len(batch.codes) + 1, np.int32)
+        for start, record in zip(
+            batch.starts.tolist(), records[done : done + len(batch.texts)], strict=False
+        ):
+            for span in record.spans:
+                in_entity[1 + start + span.start : 1 + start + span.end] = 1
+        done += len(batch.texts)
+        covered = np.cumsum(in_entity)
+        path, _ = segment(classes, batch)
+        words.append(
+            path["cls"][
+                (covered[path["end"]] > covered[path["start"]])
+                & (path["cls"] < classes.boundary)
+                & (path["end"] - path["start"] > 1)
+            ]
+        )
+    return count_keys(np.concatenate(words))
 
 
 def _usable(names: list[Counter[str]]) -> list[Counter[str]]:

@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 
 from models_engine.trigram.context import Probabilities
 
-_NOVELTY = 2.0
+_NOVELTY = 1.0
 _BIGRAM_NOVELTY = 3.0
 _PRIOR_PIECES = 20
-_ENDING_STRENGTH = 1.0
-_KIND_ENDING_STRENGTH = 3.0
+_ENDING_STRENGTH = 0.3
+_KIND_ENDING_STRENGTH = 1.0
 
 
 @dataclass(frozen=True)

@@ -33,8 +33,11 @@ _TAG_GROUPS = (
 )
 _FREQUENCY_BANDS = (4, 40, 800)
 _UNLISTED_FREQUENCY = 0.5
+_SUFFIX_LIFT = 3
+_SUFFIX_NAMES = 5
 _FLATTENING = 0.8
 _PUNCTUATION = ",。、"
+_MARKS = (",。、;:!?…", "“”‘’《》「」『』\"'", "()[]【】", "0123456789", "·•.-—/&", " ")
 _SHARE_OF = {"boundary": 0.02, "unknown": 1e-4, "number": 0.01, "date": 0.005, "latin": 0.002}
 _SHARE_OF_OTHER_FACTOIDS = 0.0005
 _SHARE_OF_PUNCTUATION = 0.03
@@ -99,13 +102,26 @@ def _kinds(lexicon: Lexicon, name_like: NDArray[np.bool_]) -> NDArray[np.intp]:
         (np.searchsorted(_FREQUENCY_BANDS, entries["frequency"]), len(_FREQUENCY_BANDS) + 1),
         (name_like & lexicon.has_tag(*NAME_FLAGS), 2),
         (_starts_with_place(lexicon), 2),
+        (np.where(_ends_like(lexicon, "nt"), 2, _ends_like(lexicon, "ns")), 3),
     )
     code = np.zeros(len(lexicon), np.intp)
     for values, size in features:
         code = code * size + values
+    # Rare characters turn up in names, and punctuation that separates names does not.
+    for marks in _MARKS:
+        code[[lexicon.find(mark) for mark in marks]] = code.max() + 1
     # The names that a user lists under one label are one kind.
     code = np.where(entries["label"] >= 0, code.max() + 1 + entries["label"], code)
     return (np.cumsum(np.bincount(code) > 0) - 1)[code]
+
+
+def _ends_like(lexicon: Lexicon, flag: str) -> NDArray[np.bool_]:
+    """Whether each word's last character is a suffix of the names with this flag, such as 局."""
+    last = lexicon.spellings[lexicon.offsets[1:] - 1]
+    flagged = lexicon.has_tag(flag) & (lexicon.entries["length"] > 2)
+    in_names = np.bincount(last[flagged], minlength=last.max() + 1)
+    by_chance = np.bincount(last) * flagged.mean()
+    return (in_names > _SUFFIX_LIFT * by_chance + _SUFFIX_NAMES)[last]
 
 
 def _starts_with_place(lexicon: Lexicon) -> NDArray[np.bool_]:

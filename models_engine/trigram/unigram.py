@@ -7,16 +7,20 @@ from numpy.typing import NDArray
 
 from models_engine.trigram.classes import Classes
 from models_engine.trigram.context import Probabilities
+from models_engine.trigram.counts import Counts
 from models_engine.trigram.priors import priors_of
 
-_DISCOUNT = 0.5
-_PRIOR_WORDS = 1000
+_DISCOUNT = 0.8
+_OVERRULING = 10
+_PRIOR_WORDS = 300
 _ORDINARY_SHARE_OF_FLAGGED = 0.1
 _ORDINARY_SHARE_OF_LISTED = 1e-3
 _SHARE_OF_A_LABEL = 0.002
 
 
-def smooth_unigram(classes: Classes, seen: NDArray[Any], counts: NDArray[Any]) -> Probabilities:
+def smooth_unigram(
+    classes: Classes, overruled: Counts, seen: NDArray[Any], counts: NDArray[Any]
+) -> Probabilities:
     """Gives each kind of word the weight that best predicts each occurrence from all the others."""
     priors = priors_of(classes.lexicon)
     label_count = len(classes.labels)
@@ -40,5 +44,6 @@ def smooth_unigram(classes: Classes, seen: NDArray[Any], counts: NDArray[Any]) -
         kind_weights /= counts.sum() + pseudo_counts.sum()
 
     unigram = kind_weights[kind] * within_kind
+    unigram[overruled.keys] /= 1 + _OVERRULING * overruled.counts
     unigram[seen] += (1 - kind_weights.sum()) * discounted / discounted.sum()
     return unigram / unigram.sum()
