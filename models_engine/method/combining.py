@@ -20,6 +20,10 @@ from models_engine.trigram.interpolation import fit_weights, interpolate
 from models_engine.trigram.tagger import TrigramTagger, Weights
 from models_engine.trigram.training import context_model
 
+SEED_SHARE = 0.5
+"""The part of the weight that EM shares out among the seed models alone. Left free, it gives over
+nine tenths to the retrained models, which predict words better but repeat the machine's errors."""
+
 
 def component_folders(work: Workspace, rounds: int) -> list[Path]:
     """The seed models, then the last round's retrained models."""
@@ -38,7 +42,10 @@ def combine(work: Workspace, rounds: int, report: Report) -> None:
         return
 
     contexts = [ContextModel.read(folder) for folder in folders]
-    weights = fit_weights(contexts, corrected_keys(classes, work.dev), classes.first_label)
+    held_out_keys = corrected_keys(classes, work.dev)
+    weights = (1 - SEED_SHARE) * fit_weights(contexts, held_out_keys, classes.first_label)
+    seed_weights = fit_weights(contexts[: largest + 1], held_out_keys, classes.first_label)
+    weights[: largest + 1] += SEED_SHARE * seed_weights
     report(0.1)
     tables = interpolate(contexts, weights).compile()
     seed = Evidence.read(work.seed_model(largest))

@@ -27,12 +27,12 @@ Names = Sequence[Mapping[str, float]]
 """For each label, how often each folded name was seen. A count below 1 says that it is doubtful."""
 
 _PRIOR_NAMES = 3.0
-_PRIOR_SHAPES = 3.0
-_PRIOR_FLAGGED = 150.0
+_PRIOR_SHAPES = 0.5
+_PRIOR_FLAGGED = 100.0
 _PRIOR_UNFLAGGED = 1.0
 _LISTED_SHARE = 0.2
 _LEAST_SHAPE_WEIGHT = 0.01
-_ROUNDS = 5
+_ROUNDS = 4
 
 # Likelihood alone trusts the dictionary's flags too much, and names that people tagged too little.
 ONE_WORD_BIAS = -1.0

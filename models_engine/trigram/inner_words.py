@@ -15,7 +15,7 @@ from models_engine.trigram.context import Probabilities
 
 _NOVELTY = 1.0
 _BIGRAM_NOVELTY = 3.0
-_PRIOR_PIECES = 20
+_PRIOR_PIECES = 50
 _ENDING_STRENGTH = 0.3
 _KIND_ENDING_STRENGTH = 1.0
 
