@@ -8,7 +8,7 @@ import posixpath
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -110,14 +110,17 @@ class Unpacker:
             )
             raise parent.refusal(None, message)
 
+        by_lower_case = {name.lower(): name for name in members}
+
         def neighbour(of: str, name: str) -> Source | None:
             name = posixpath.normpath(posixpath.join(posixpath.dirname(of), name))
-            if name not in members:
+            name = name if name in members else by_lower_case.get(name.lower(), "")
+            if not name:
                 return None
             with _unpacking(parent), members[name].open() as stream:
                 return small_file(name, stream, parent)
 
-        wanted = [name for name in members if _is_read_by_itself(name, members, parent)]
+        wanted = [name for name in members if _is_read_by_itself(name, by_lower_case, parent)]
         done, total = 0, sum(members[name].size for name in wanted) or 1
         for name in wanted:
             start, done = done, done + members[name].size
@@ -184,10 +187,10 @@ def _names(infos: list[zipfile.ZipInfo]) -> list[str]:
     return [posixpath.normpath(name.replace("\\", "/")) for name in names]
 
 
-def _is_read_by_itself(name: str, members: dict[str, _Member], parent: Source) -> bool:
-    stem, suffix = posixpath.splitext(name)
+def _is_read_by_itself(name: str, lower_case_names: Container[str], parent: Source) -> bool:
+    stem, suffix = posixpath.splitext(name.lower())
     if _CLUTTER.search(name) or posixpath.basename(name) in brat.CONFIGURATION:
         return False
     if parent.options.format in (None, "", "brat"):
-        return not (suffix == ".txt" and f"{stem}.ann" in members)
+        return not (suffix == ".txt" and f"{stem}.ann" in lower_case_names)
     return suffix != ".ann"

@@ -12,6 +12,8 @@ from models_engine.text.offsets import depends_on_unit
 from models_engine.text.records import Record
 
 _SPAN_KEYS = ("entities", "label", "labels")
+# doccano's import fails unless every line has the same keys, so all that varies goes under one.
+_DETAILS = "zhuanming"
 
 
 def _span_key(fields: dict[str, Any]) -> str | None:
@@ -30,7 +32,8 @@ def from_json(fields: dict[str, Any], source: Source) -> Record:
     items = fields.pop(key) if key else []
     text = json_fields.take_text(fields, source)
     # doccano adds an id and hands our key back unchanged, whatever was drawn in its page since.
-    is_unedited = fields.pop("offset_unit", None) == CODE_POINTS and "id" not in fields
+    details = fields.pop(_DETAILS) if isinstance(fields.get(_DETAILS), dict) else {}
+    is_unedited = details.pop("offset_unit", None) == CODE_POINTS and "id" not in fields
     unit = source.options.offset_unit or (CODE_POINTS if is_unedited else None)
     spans = json_fields.spans_of(text, items, unit)
     if not unit and depends_on_unit(text, spans) and not all("text" in item for item in items):
@@ -43,7 +46,7 @@ def from_json(fields: dict[str, Any], source: Source) -> Record:
     for unused in ("relations", "Comments"):
         if fields.pop(unused, None):
             source.note(None, Message("A record's “%(key)s” are passed over.", key=unused))
-    return jsonl.with_details(Record(text, spans, annotated=key is not None), fields)
+    return jsonl.with_details(Record(text, spans, annotated=key is not None), fields | details)
 
 
 def write(records: Iterable[Record], export: Export) -> None:
@@ -52,8 +55,9 @@ def write(records: Iterable[Record], export: Export) -> None:
         if not record.text.strip():
             export.lose(Loss.EMPTY_TEXT)
             continue
-        fields = {"text": record.text, "label": [span.key for span in record.spans]}
-        if needs_unit := depends_on_unit(record.text, record.spans):
+        details = jsonl.details(record)
+        if depends_on_unit(record.text, record.spans):
             export.lose(Loss.BROWSER_OFFSETS)
-            fields["offset_unit"] = CODE_POINTS
-        export.write(to_json(fields | jsonl.details(record, flat=not needs_unit)) + "\n")
+            details["offset_unit"] = CODE_POINTS
+        spans = [span.key for span in record.spans]
+        export.write(to_json({"text": record.text, "label": spans, _DETAILS: details}) + "\n")

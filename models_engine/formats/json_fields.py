@@ -37,9 +37,8 @@ def take_text(fields: dict[str, Any], source: Source) -> str:
         report.column = storable(name or "")
     if name is None:
         raise Refusal(
-            "There is no “%(wanted)s” here. Choose the column that holds the text: %(found)s.",
+            "There is no “%(wanted)s” here. Add it, or choose the column that holds the text.",
             wanted=chosen or "text",
-            found=", ".join(fields),
         )
     text = fields.pop(name)
     if not isinstance(text, str):

@@ -22,7 +22,10 @@ def recognises(source: Source) -> bool:
     start = "\n".join(source.sample)
     if _OPENING.match(start):
         return True
-    # A file that is named JSON and broken at its start must not pass for prose.
+    # A file that is broken at its start must not pass for prose.
+    lines = [line for line in source.sample if line.strip()]
+    if 2 * sum(line.startswith('{"') for line in lines) > len(lines):
+        return True
     named = source.suffix in (".json", ".jsonl", ".ndjson")
     return named and bool(_ARRAY_OF_STRINGS.match(start) or re.search(r'^\s*\{|"\s*:', start, re.M))
 

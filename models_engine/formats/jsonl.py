@@ -10,10 +10,11 @@ from models_engine.formats.source import Source
 from models_engine.text.records import Record
 from models_engine.text.spans import Span, span_problem, spans_to_json
 
+# The domain is the one piece of metadata that the platform itself uses.
+_DOMAIN_KEYS = dict.fromkeys(("domain", "领域", "領域"), "domain")
 _MEANINGFUL_KEYS = {
     *("text", "spans", "annotated", "document", "before", "is_sentence", "meta", "provenance"),
-    *("words", "label", "labels", "entities", "relations", "comments", "offset_unit"),
-    *("data", "annotation_id"),
+    *("words", "offset_unit"),
 }
 
 
@@ -37,17 +38,22 @@ def record_to_json(record: Record) -> dict[str, Any]:
     return fields
 
 
-def details(record: Record, *, flat: bool = True) -> dict[str, Any]:
+def details(record: Record) -> dict[str, Any]:
     """What `with_details` reads, for tools that keep unknown keys and can filter by plain ones."""
     fields = record_to_json(replace(record, spans=[], words=None))
     del fields["text"], fields["spans"]
-    if flat and all(_is_harmless(key, value) for key, value in record.meta.items()):
+    if all(_is_harmless(key, value) for key, value in record.meta.items()):
         fields.update(fields.pop("meta", {}))
     return fields
 
 
 def _is_harmless(key: str, value: Any) -> bool:
-    return not isinstance(value, list | dict) and key.strip().lower() not in _MEANINGFUL_KEYS
+    is_renamed = _DOMAIN_KEYS.get(key.lower(), key) != key
+    return (
+        not is_renamed
+        and not isinstance(value, list | dict)
+        and key.strip().lower() not in _MEANINGFUL_KEYS
+    )
 
 
 def write(records: Iterable[Record], export: Export) -> None:
@@ -83,7 +89,9 @@ def with_details(record: Record, fields: dict[str, Any]) -> Record:
         record.words = words
         del fields["words"]
     meta = take("meta", dict, {})
-    record.meta = fields | meta
+    record.meta = {
+        _DOMAIN_KEYS.get(key.lower(), key): value for key, value in fields.items()
+    } | meta
     return record
 
 

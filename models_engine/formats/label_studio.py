@@ -35,7 +35,8 @@ def from_json(fields: dict[str, Any], source: Source) -> Record:
 def _from_flat(fields: dict[str, Any], source: Source) -> Record:
     keys = [key for key, value in fields.items() if _holds_regions(value) or value == []]
     regions = [region for key in keys for region in fields.pop(key)]
-    annotated = bool(keys or fields.get("annotation_id"))
+    # A task without entities has no "label" at all; one that is left holds something else.
+    annotated = bool(keys or (fields.get("annotation_id") and "label" not in fields))
     for key in _BOOKKEEPING:
         fields.pop(key, None)
     text = json_fields.take_text(fields, source)

@@ -57,7 +57,7 @@ def test_wrapped_lines_are_joined_into_paragraphs(read):
     "content",
     [
         f"domain,text\nnews,{FIRST}\nnews,{SECOND}",
-        f"语料表\n\ndomain;TEXT ;\nnews;{FIRST};\n;;\nnews;{SECOND};\n",
+        f"语料表\n\nDomain;TEXT ;\nnews;{FIRST};\n;;\nnews;{SECOND};\n",
         f'sep=|\n"domain"|"正文"\n"news"|"{FIRST}"\n"domain"|"正文"\n"news"|"{SECOND}"',
         f"domain\t消息\nnews\t{FIRST}\nnews\t{SECOND}\n",
         workbook({"a": [["语料表"], [], ["domain", "内容"], ["news", FIRST], ["news", SECOND]]}),

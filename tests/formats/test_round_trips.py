@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from models_engine.formats.writing import WRITERS
+from models_engine.messages import Refusal
 from models_engine.text.records import Record
 from models_engine.text.spans import Span
 from tests.formats.support import entities, texts, written
@@ -62,7 +63,7 @@ def test_any_text_and_spans_come_back_or_the_export_says_why_not(read, format, r
 @SEEDED
 @given(
     label=TEXTS.filter(lambda label: label == label.strip())
-    | st.sampled_from("P O nr 12 n".split())
+    | st.sampled_from(["P", "O", "nr", "12", "n"])
 )
 def test_any_label_comes_back_or_the_export_says_it_changed(read, format, label):
     record = Record("去南京", [Span(1, 3, label)], words=[])
@@ -108,6 +109,11 @@ def test_exports_for_other_tools_carry_documents_metadata_and_provenance(read, f
     assert "metadata" not in said
 
 
+def test_every_doccano_line_has_the_same_keys_as_its_import_demands():
+    lines = written([PLAIN, *FULL], "doccano")[0].splitlines()
+    assert len({tuple(json.loads(line)) for line in lines}) == 1
+
+
 def test_bio_has_a_line_a_character_and_tells_neighbours_apart():
     assert written([PLAIN], "bio") == ("我\tO\n去\tO\n南\tB-LOC\n京\tI-LOC\n".encode(), "")
     cities = Record("北京上海", [Span(0, 2, "LOC"), Span(2, 4, "LOC")])
@@ -148,5 +154,5 @@ def test_our_doccano_export_asks_for_the_unit_once_it_has_been_through_doccano(r
     content, said = written([Record("😀去南京吧", [Span(2, 4, "LOC")])], "doccano")
     assert "UTF-16" in said
     edited = json.dumps(json.loads(content) | {"id": 1})
-    with pytest.raises(Exception, match="Choose the offset unit"):
+    with pytest.raises(Refusal, match="Choose the offset unit"):
         read(edited)

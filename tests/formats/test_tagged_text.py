@@ -128,7 +128,7 @@ def test_segmented_text_loses_its_spaces_and_keeps_its_words(read):
 @pytest.mark.parametrize(("start", "mark"), [(4, ""), (5, ""), (4, "\ufeff"), (6, "\ufeff")])
 def test_brat_offsets_may_or_may_not_count_carriage_returns_and_the_mark(read, start, mark):
     annotations = f"T1\tLOC {start} {start + 2}\t南京\r\nR1\tIn Arg1:T1 Arg2:T1\r\n"
-    [record] = read(zipped({"a.txt": f"{mark}好。\r\n去南京了", "a.ann": annotations}))
+    [record] = read(zipped({"a.TXT": f"{mark}好。\r\n去南京了", "a.Ann": annotations}))
     assert (record.text, entities([record])) == ("好。\n去南京了", ["LOC 南京"])
 
 
