@@ -23,16 +23,21 @@ def empty_table(entries: int, dtype: np.dtype[Any]) -> NDArray[Any]:
 
 
 @inlined
+def home_slot(table: NDArray[Any], context: int, symbol: int) -> int:
+    """Where the search for a pair begins, and mostly ends."""
+    mixed = np.uint64(context * 0x200003 + symbol) * np.uint64(0x9E3779B97F4A7C15)
+    return np.int64(mixed >> np.uint64(32)) & len(table) - 1  # type: ignore[return-value]
+
+
+@inlined
 def find_slot(table: NDArray[Any], context: int, symbol: int) -> int:
     """The slot that holds the pair, or else the free slot where it belongs."""
-    mask = np.uint64(len(table) - 1)
-    mixed = np.uint64(context * 0x200003 + symbol) * np.uint64(0x9E3779B97F4A7C15)
-    slot = (mixed >> np.uint64(32)) & mask
+    slot = home_slot(table, context, symbol)
     while table[slot].symbol >= 0 and (
         table[slot].symbol != symbol or table[slot].context != context
     ):
-        slot = (slot + np.uint64(1)) & mask
-    return np.int64(slot)  # type: ignore[return-value]
+        slot = slot + 1 & len(table) - 1
+    return slot
 
 
 _KEY_ONLY = np.dtype([*KEY_FIELDS, ("value", "<i8")])

@@ -11,13 +11,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from models_engine.compiling import kernel
-from models_engine.lexicon.pairs import KEY_FIELDS, empty_table, find_slot, insert
+from models_engine.compiling import kernel, prefetch
+from models_engine.lexicon.pairs import KEY_FIELDS, empty_table, find_slot, home_slot, insert
 from models_engine.storage import read_only
 from models_engine.text.folding import code_points
 
 NODE = np.dtype([*KEY_FIELDS, ("word", "<i4"), ("children", "<u4")])
 ROOT = -1
+
+_PREFETCH = 8
 
 
 class Matches(NamedTuple):
@@ -74,6 +76,11 @@ def _match(
     found = 0
     for start in range(len(codes)):
         first[start] = found
+        if start + _PREFETCH + 2 < len(codes):
+            # Guesses that no node was displaced, to hide the wait for memory.
+            ahead = home_slot(trie, ROOT, np.int64(codes[start + _PREFETCH]))
+            prefetch(trie, ahead)
+            prefetch(trie, home_slot(trie, ahead, np.int64(codes[start + _PREFETCH + 1])))
         node, children = np.int64(ROOT), np.int64(-1)
         for position in range(start, len(codes)):
             code = np.int64(codes[position])

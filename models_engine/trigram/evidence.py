@@ -20,8 +20,7 @@ from models_engine.text.spans import in_text_order
 from models_engine.trigram.classes import Classes
 from models_engine.trigram.counts import Counts, count_keys, merge_counts, trigram_keys
 from models_engine.trigram.segmenting import segment
-
-LONGEST_NAME = 200
+from models_engine.trigram.tables import LONGEST_NAME
 
 
 @dataclass(frozen=True)

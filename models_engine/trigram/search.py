@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from models_engine.compiling import inlined, kernel
-from models_engine.lexicon.pairs import find_slot
+from models_engine.compiling import inlined, kernel, prefetch
+from models_engine.lexicon.pairs import find_slot, home_slot
 from models_engine.trigram.context import ContextTables
 from models_engine.trigram.tables import Beam, Lattice
 
@@ -70,6 +70,23 @@ def _transition(context: ContextTables, state: Any, cls: int) -> tuple[float, in
     return state.backoff + previous.backoff + context.unigrams[cls].score, -1, np.float32(0)
 
 
+@inlined
+def _prefetch_likely(
+    context: ContextTables, boundary: int, edges: NDArray[Any], first: int, last: int
+) -> None:
+    """Asks for the n-grams of the best unigram path all at once, not one after the other."""
+    position, previous, bigram = edges[first].start, boundary, 0
+    for index in range(first, last):
+        edge = edges[index]
+        if (edge.start == position) & (edge.estimate == 0):
+            cls = np.int64(edge.cls)
+            prefetch(context.ngrams, home_slot(context.ngrams, -1 - bigram, cls))
+            bigram = home_slot(context.ngrams, previous, cls)
+            prefetch(context.ngrams, bigram)
+            prefetch(context.unigrams, cls)
+            position, previous = edge.end, cls
+
+
 @kernel
 def _search(
     context: ContextTables,
@@ -89,6 +106,7 @@ def _search(
         for position in range(length + 1):
             here = positions[position]
             here.best, here.loss, here.state = -np.inf, -np.inf, -1
+        _prefetch_likely(context, boundary, reading.edges, first[offset], first[offset + length])
         opening = states[0]
         opening.score = opening.total = opening.backoff = 0.0
         opening.cls, opening.bigram, opening.next = boundary, -1, -1

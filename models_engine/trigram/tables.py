@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 from models_engine.lexicon.pairs import KEY_FIELDS
 
+LONGEST_NAME = 200
+
 EDGE = np.dtype(
     [("start", "<i4"), ("end", "<i4"), ("cls", "<i4"), ("channel", "<f4"), ("estimate", "<f4")]
 )
@@ -53,9 +55,7 @@ class NameTables(NamedTuple):
 class Beam(NamedTuple):
     """How far, in nats, a hypothesis may fall behind before it is dropped."""
 
-    name_start: float = 8.0
-    """An unfinished name, against the same text as ordinary words."""
-    lattice: float = 8.0
+    lattice: float = 6.0
     """An edge, against the best path, both under the unigram model."""
-    states: float = 6.0
+    states: float = 4.0
     """A state of the trigram search, against the best one at its position."""

@@ -69,7 +69,13 @@ class TrigramTagger:
         """The pruned lattice of a batch that is not empty, with its best path and probabilities."""
         words, so_far = word_lattice(self.classes, self.context.unigrams, batch)
         lattice = add_names(
-            self.classes, self.names, self._label_table, self.beam, batch.codes, words, so_far
+            self.names,
+            self._label_table,
+            self.classes.boundary,
+            self.beam,
+            batch.codes,
+            words,
+            so_far,
         )
         return search(
             self.context, self.classes.boundary, self.beam, TEMPERATURE, batch.starts, lattice
