@@ -9,7 +9,7 @@ from models_engine.lexicon.word_lists import WordList
 from models_engine.messages import Message, Refusal
 from models_engine.text.records import Record
 
-ENGINES = ("trigram",)
+ENGINES = ("trigram", "crf")
 LEAST_SENTENCES = 20
 LEAST_ENTITIES = 10
 

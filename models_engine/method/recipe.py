@@ -5,7 +5,7 @@ once, even at the same time: each writes one folder, atomically, and always the 
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count, takewhile
 from pathlib import Path
@@ -14,6 +14,7 @@ from models_engine.messages import Message, Refusal
 from models_engine.method.annotating import annotate_shard
 from models_engine.method.combining import combine, component_folders
 from models_engine.method.components import retrain, train_seed_model
+from models_engine.method.crf_step import crf_model, train_crf_model
 from models_engine.method.inputs import (
     Component,
     RawText,
@@ -80,40 +81,50 @@ class Recipe:
 
     def results(self) -> list[TrainedModel]:
         """One model for each engine that was asked for."""
-        models = {"trigram": self._trigram_model}
+        models = {"trigram": self._trigram_model, "crf": partial(crf_model, self._work)}
         return [models[engine]() for engine in self._work.settings["engines"]]
 
     def _plans(self) -> Iterator[_Plan]:
+        """Each engine has an equal part of the progress."""
+        engines = self._work.settings["engines"]
+        plans = {"trigram": self._trigram_plans, "crf": self._crf_plans}
+        for number, engine in enumerate(engines):
+            for plan in plans[engine]():
+                start, end = plan.stage.progress_from, plan.stage.progress_to
+                start, end = (number + start) / len(engines), (number + end) / len(engines)
+                yield replace(plan, stage=replace(plan.stage, progress_from=start, progress_to=end))
+
+    def _crf_plans(self) -> Iterator[_Plan]:
+        yield _Plan(
+            Stage("crf", Message("Training the CRF"), 1, 0.0, 1.0),
+            lambda _, report: train_crf_model(self._work, report),
+            lambda _: self._work.final_model("crf"),
+        )
+
+    def _trigram_plans(self) -> Iterator[_Plan]:
         """Lazy, because whether another round follows is known only when the last one is done."""
-        work, sets = self._work, self._work.set_count
-        if work.is_bootstrap and not work.raw.shard_count:
-            raise Refusal("The baseline bootstrap learns from unlabelled text. Add some first.")
-        scale = 1.0
+        work, sets, shards = self._work, self._work.set_count, self._work.raw.shard_count
         reached = 0.0
-
-        def stage(name: str, title: Message, steps: int, until: float) -> Stage:
-            nonlocal reached
-            start, reached = reached, scale * until
-            return Stage(name, title, steps, start, reached)
-
         if not work.is_bootstrap:
-            title = Message("Training the seed models")
-            run = partial(train_seed_model, work)
-            yield _Plan(stage("seed", title, sets, 0.1), run, work.seed_model)
+            reached = 0.1
+            stage = Stage("seed", Message("Training the seed models"), sets, 0.0, reached)
+            yield _Plan(stage, partial(train_seed_model, work), work.seed_model)
+        elif not shards:
+            raise Refusal("The baseline bootstrap learns from unlabelled text. Add some first.")
 
-        for number in range(1, MOST_ROUNDS + 1) if work.raw.shard_count else ():
+        for number in range(1, MOST_ROUNDS + 1) if shards else ():
             # The number of rounds is not known, so each takes the same share of what is left.
-            start = reached / scale
-            width = (0.85 - start) * (0.35 if work.settings["iterate"] else 1)
+            width = (0.85 - reached) * (0.35 if work.settings["iterate"] else 1)
+            start, middle, reached = reached, reached + 0.7 * width, reached + width
             title = Message("Re-annotating the corpus (round %(round)s)", round=number)
             yield _Plan(
-                stage(f"annotate-{number}", title, work.raw.shard_count, start + 0.75 * width),
+                Stage(f"annotate-{number}", title, shards, start, middle),
                 partial(annotate_shard, work, number),
                 partial(work.annotated, number),
             )
             title = Message("Retraining on the corpus (round %(round)s)", round=number)
             yield _Plan(
-                stage(f"retrain-{number}", title, sets, start + width),
+                Stage(f"retrain-{number}", title, sets, middle, reached),
                 partial(retrain, work, number),
                 partial(work.retrained_model, number),
             )
@@ -121,7 +132,7 @@ class Recipe:
                 break
 
         yield _Plan(
-            stage("interpolate", Message("Interpolating and tuning"), 1, 1.0),
+            Stage("interpolate", Message("Interpolating and tuning"), 1, reached, 1.0),
             lambda _, report: combine(work, self._rounds(), report),
             lambda _: work.final_model("trigram"),
         )

@@ -56,6 +56,10 @@ class Workspace:
         parts = (self._input / f"seeds-{part}.json" for part in range(seed_set + 1))
         return list(chain.from_iterable(map(_read_records, parts)))
 
+    def seeds_with_held_out(self) -> list[Record]:
+        """All corrected text in its first order. Only a run that refits has it."""
+        return _read_records(self._input / "refit.json")
+
     def raw_shard(self, index: int) -> tuple[list[str], NDArray[np.int64]]:
         """The sentences that may be learnt from, with their fingerprints."""
         texts = self.raw.shard(index)
@@ -101,6 +105,8 @@ def freeze_input(folder: Path, given: TrainingInput) -> None:
     else:
         dev = _usable(given.dev, given.labels, set())
     excluded = given.excluded | {fingerprint(record.text) for record in dev}
+    refit = given.refit and given.dev is None and given.method == "seed"
+    corrected = list(chain(*batches))
     batches = [_usable(batch, given.labels, excluded) for batch in batches]
     parts: list[list[Record]] = [[]]
     if given.method == "seed":
@@ -112,6 +118,8 @@ def freeze_input(folder: Path, given: TrainingInput) -> None:
     with step_output(folder / "input") as draft:
         lexicon.save(draft / "lexicon")
         _write_records(draft / "dev.json", dev)
+        if refit:
+            _write_records(draft / "refit.json", corrected)
         prints = {"excluded": excluded}
         seed_sets, so_far = [], []
         for number, part in enumerate(parts):
@@ -126,7 +134,7 @@ def freeze_input(folder: Path, given: TrainingInput) -> None:
             "engines": list(given.engines) if given.method == "seed" else ["trigram"],
             "method": given.method,
             "iterate": given.iterate or given.method == "bootstrap",
-            "refit": given.refit and given.dev is None and given.method == "seed",
+            "refit": refit,
             "seed_sets": seed_sets,
             "dev": _size(dev) | {"held_out": given.dev is None},
             "word_lists": [word_list.name for word_list in given.word_lists],

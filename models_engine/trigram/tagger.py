@@ -29,7 +29,8 @@ from models_engine.trigram.tables import Beam, NameTables
 DERIVED = "derived"
 TEMPERATURE = 1.6
 """Flattens the probabilities of paths, which the model's independence assumptions exaggerate."""
-LEAST_CANDIDATE_PROBABILITY = 0.02
+LEAST_CANDIDATE_PROBABILITY = 0.01
+USUAL_CALIBRATION = Calibration(slope=0.4, shift=-0.7)
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Weights:
 
     scales: Sequence[float]
     biases: Sequence[float]
-    calibration: Calibration = field(default_factory=Calibration)
+    calibration: Calibration = USUAL_CALIBRATION
 
     @classmethod
     def default(cls, label_count: int) -> Weights:

@@ -84,7 +84,11 @@ class Judge:
             for span in (*analysis.spans, *analysis.candidates)
         ]
         probabilities, right = np.array(judged, np.float64).reshape(-1, 2).T
-        calibration = Calibration.fit(probabilities, right > 0)
+        # Fitted on top of the usual line, so that a few held-out spans leave that much as it is.
+        usual, further = tagger.weights.calibration, Calibration.fit(probabilities, right > 0)
+        calibration = Calibration(
+            further.slope * usual.slope, further.slope * usual.shift + further.shift
+        )
         return replace(tagger, weights=replace(tagger.weights, calibration=calibration))
 
 
