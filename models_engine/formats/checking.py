@@ -2,11 +2,12 @@
 
 import math
 import re
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Mapping
 from typing import Any
 
-from models_engine.formats.limits import MAX_LABEL_CHARACTERS, MAX_METADATA_DEPTH
+from models_engine.formats.limits import MAX_LABEL_CHARACTERS, MAX_LABELS, MAX_METADATA_DEPTH
 from models_engine.formats.options import ReadOptions
 from models_engine.formats.report import ReadReport
 from models_engine.messages import Refusal
@@ -72,6 +73,8 @@ class Checker:
             raise Refusal(
                 "A label must have from 1 to %(limit)s characters.", limit=MAX_LABEL_CHARACTERS
             )
+        if len(self._mapping) >= MAX_LABELS:
+            raise Refusal("A file may use %(limit)s different labels.", limit=MAX_LABELS)
         label_map = self._options.label_map
         label = _spelled_as_in(list(label_map), found.strip())
         label = _spelled_as_in(list(self._known), label_map.get(found, label_map.get(label, label)))
@@ -111,7 +114,11 @@ class Checker:
 
 
 def _spelled_as_in(names: list[str], label: str) -> str:
-    """The name that differs from the label in letter case at most, or else the label."""
+    """The name that differs from the label in letter case or width at most, or else the label."""
     if label in names:
         return label
-    return next((name for name in names if name.casefold() == label.casefold()), label)
+    return next((name for name in names if _folded(name) == _folded(label)), label)
+
+
+def _folded(label: str) -> str:
+    return unicodedata.normalize("NFKC", label).casefold()

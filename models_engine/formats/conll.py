@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from models_engine.formats import escapes, tags
 from models_engine.formats.export import Export, Loss
+from models_engine.formats.limits import MAX_LINE_CHARACTERS
 from models_engine.formats.source import Source
 from models_engine.messages import Message
 from models_engine.text.records import Record
@@ -16,8 +17,11 @@ from models_engine.text.records import Record
 _DOCUMENT_START = re.compile(r"-DOCSTART-|#\s*newdoc\b(?:\s+id\s*=\s*(.*))?")
 _TEXT_COMMENT = re.compile(r"#\s*text\s*= ?(.*)")
 _WITH_POSITION = re.compile(r".\d+", re.ASCII)
+_OTHER_SEPARATOR = re.compile(r'(","|.[^,\u3000\xa0]*)[,\u3000\xa0]([^,]+)')
 _PART_OF_WORD = re.compile(r"\d+[-.]\d+")
 _MAX_REMEMBERED_LINES = 200_000
+_LONGEST_SENTENCE = 5000
+"""What runs on for longer comes from a file without blank lines, and has yet to be split."""
 
 _HEADING = re.compile(
     r"(word|token|char\w*|text|[字词]\w?)[\s,]+((ner_?)?tags?|label|标签|标注)\s*", re.IGNORECASE
@@ -32,11 +36,14 @@ def _fields(line: str) -> list[str]:
     if "\t" in line:
         return [field.strip(" ") or " " for field in line.split("\t")]
     fields = [field for field in line.split(" ") if field]
-    if len(fields) == 1 and len(line) > 2 and line[1] in "\u3000\xa0,":
-        return [line[0], line[2:]]
-    if line.startswith('",",'):
-        return [",", line[4:]]
+    if len(fields) == 1 and (pair := _OTHER_SEPARATOR.fullmatch(line)):
+        return ["," if pair[1] == '","' else pair[1], pair[2]]
     return [" ", *fields] if line.startswith(" ") and len(fields) == 1 else fields
+
+
+def _without_tagger(fields: list[str]) -> list[str]:
+    """Our export may have a middle column that says who tagged the sentence."""
+    return fields[::2] if len(fields) == 3 and fields[1] in (*tags.TAGGERS, "-") else fields
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,7 @@ class Layout:
     token_column: int = 0
     tag_column: int = -1
     """Counted from the end of the line."""
+    width: int = 2
     has_positions: bool = False
     """Each character is followed by its place in its word, as in 南0, 京1."""
     closes_entities: bool = False
@@ -72,6 +80,7 @@ def _layout(sample: Iterable[str]) -> Layout | None:
     return Layout(
         int(numbered),
         tag_column,
+        width=Counter(map(len, map(_without_tagger, rows))).most_common(1)[0][0],
         has_positions=len(with_position) > 0.9 * len(tokens) and not "".join(tokens).isdigit(),
         closes_entities=any(tag.place == "E" for tag in found if tag),
     )
@@ -104,6 +113,8 @@ class _Rows(dict[str, Row | None]):
 
     def _parse(self, line: str) -> Row:
         layout, fields = self.layout, _fields(line)
+        if line.startswith(" ") and len(fields) == layout.width - 1:
+            fields.insert(0, " ")
         complete = len(fields) + layout.tag_column > layout.token_column
         tag = fields[layout.tag_column] if complete else ""
         is_token = tags.is_tag(tag) and not layout.token_column and not _TEXT_COMMENT.match(line)
@@ -115,6 +126,13 @@ class _Rows(dict[str, Row | None]):
             return Row("", problem=Message("This line lacks its character or its tag."))
         if not tags.is_tag(tag):
             return Row("", problem=tags.not_a_tag(tag))
+        if layout.width not in (len(fields), len(_without_tagger(fields))):
+            message = Message(
+                "This line has %(found)s columns, and the others have %(usual)s.",
+                found=len(fields),
+                usual=layout.width,
+            )
+            return Row("", problem=message)
         token = fields[layout.token_column]
         if escapes.ESCAPED.fullmatch(token):
             token = escapes.unescape(token)
@@ -129,7 +147,9 @@ def read(source: Source) -> Iterator[Record]:
     layout = _layout(source.sample) or Layout()
     document, documents, next_line = source.name, 0, 1
     for filled, group in groupby(map(_Rows(layout).__getitem__, source.lines()), bool):
-        rows: list[Row] = list(group)  # type: ignore[arg-type]
+        rows: list[Row] = list(islice(group, MAX_LINE_CHARACTERS + 1))  # type: ignore[arg-type]
+        if len(rows) > MAX_LINE_CHARACTERS:
+            raise source.too_long(next_line)
         numbers: Sequence[int] = range(next_line, next_line + len(rows))
         next_line += len(rows)
         if not filled:
@@ -181,7 +201,9 @@ def _sentence(
         elif layout.closes_entities and not entity.closed:
             message = Message("An entity is never closed. It is taken to end at this line.")
             source.note(numbers[entity.last], message)
-    return Record(placed.text, spans, is_sentence=True, words=placed.words(spans), line=numbers[0])
+    record = Record(placed.text, spans, words=placed.words(spans), line=numbers[0])
+    record.is_sentence = len(record.text) <= _LONGEST_SENTENCE
+    return record
 
 
 def write(records: Iterable[Record], export: Export, scheme: tags.Scheme) -> None:

@@ -45,7 +45,8 @@ def from_json(fields: dict[str, Any], source: Source) -> Record:
         )
     for unused in ("relations", "Comments"):
         if fields.pop(unused, None):
-            source.note(None, Message("A record's “%(key)s” are passed over.", key=unused))
+            message = Message("This record's “%(key)s” are passed over.", key=unused)
+            source.note(source.object_line, message)
     return jsonl.with_details(Record(text, spans, annotated=key is not None), fields | details)
 
 

@@ -43,6 +43,7 @@ def records_of(objects: Iterable[tuple[int, Any]], source: Source) -> Iterator[R
     }
     chosen = source.options.format if source.options.format in readers else None
     for line, fields in objects:
+        source.object_line = line
         try:
             if not isinstance(fields, dict):
                 raise Refusal("A record must be an object in braces, with a “text”.")

@@ -27,7 +27,9 @@ def recognises(source: Source) -> bool:
     if 2 * sum(line.startswith('{"') for line in lines) > len(lines):
         return True
     named = source.suffix in (".json", ".jsonl", ".ndjson")
-    return named and bool(_ARRAY_OF_STRINGS.match(start) or re.search(r'^\s*\{|"\s*:', start, re.M))
+    return named and bool(
+        _ARRAY_OF_STRINGS.match(start) or re.search(r'^[ \t]*\{|"\s*:', start, re.M)
+    )
 
 
 def read(source: Source) -> Iterator[tuple[int, Any]]:

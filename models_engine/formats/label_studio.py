@@ -58,7 +58,7 @@ def _from_task(task: dict[str, Any], source: Source) -> Record:
             "The answers to “%(text)s” differ. The ground truth, or else the latest, is used.",
             text=text[:20],
         )
-        source.note(None, message)
+        source.note(source.object_line, message)
     record = jsonl.with_details(Record(text, readings[-1] if answers else [], bool(answers)), data)
     if answers:
         record.annotated = True

@@ -58,6 +58,8 @@ class Source:
     """Opens another file of the same folder or archive, if it is there."""
     span_lines: dict[tuple[int, int], int] = field(init=False, default_factory=dict)
     """By start and end, the line of each span of the latest record, if it takes several lines."""
+    object_line: int = field(init=False, default=0)
+    """The line of the JSON object or table row that is being turned into a record."""
     size: int = field(init=False)
 
     def __post_init__(self) -> None:

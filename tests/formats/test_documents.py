@@ -120,6 +120,7 @@ def test_a_word_document_gives_its_paragraphs_tables_and_tracked_insertions(read
     document.add_table(1, 1).cell(0, 0).text = SECOND
     document.save(stream)
     assert texts(read(stream.getvalue())) == [FIRST, SECOND]
+    assert texts(read(zipped({"a.docx": stream.getvalue(), "~$a.docx": b"\0"}))) == [FIRST, SECOND]
 
 
 @pytest.mark.parametrize("compress", [gzip.compress, lzma.compress])

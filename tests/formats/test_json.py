@@ -25,7 +25,7 @@ def task(**answers):
         json.dumps([GOOD], indent=2),
         json.dumps({"data": [GOOD]}),
         lines("", json.dumps(GOOD) + ", ", " "),
-        lines({"Text": "我去南京", "Spans": [{"Start": "2", "End": 4.0, "Label": " loc"}]}),
+        lines({"Text": "我去南京", "Spans": [{"Start": "2", "End": 4.0, "Label": " ｌoc"}]}),
         lines({"text": "我去南京", "spans": GOOD["spans"] * 2}),
         lines({"content": "我去南京", "labels": [[2, 4, "LOC"]]}),
         lines({"text": "我去南京", "entities": [{"start": 2, "end": 4, "type": "LOC"}]}),
@@ -113,7 +113,7 @@ def test_label_studio_prefers_people_to_models_and_skips_cancelled_work(read):
     assert [len(record.spans) for record in records] == [1, 1, 1, 0]
     assert [r.provenance.get("tagged_by") for r in records] == ["person", "model", "person", None]
     assert not records[3].annotated
-    assert "differ" in read.notes
+    assert "line 1: The answers to “我去南京” differ" in read.notes
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from tests.formats.support import entities, texts, zipped
         "去 o\n北 b-loc\n京 i-Loc\n沪 b-loc",
         "去 O\n北 B_LOC\n京 I_LOC\n沪 B_LOC\n",
         "去 O\n北 LOC-B\n京 LOC-I\n沪 LOC-B\n",
-        "word,tag\n去,O\n北,B-LOC\n京,I-LOC\n沪,B-LOC\n",
+        "word,tag\n去,O\n北京,B-LOC\n沪,B-LOC\n",
         "去  O \r北  B-LOC\t\r京\tI-LOC\r沪 B-LOC\r\x1a",
         "-DOCSTART- -X- O O\n\n去 VV B-VP O\n北京 NR B-NP B-LOC\n沪 NR I-NP B-LOC\n",
         "# a comment\n1\t去\tO\t-\n2-3\t北京沪\t_\t_\n2\t北京\tB-LOC\t-\n3\t沪\tB-LOC\t-\n",
@@ -38,6 +38,15 @@ def test_universal_ner_keeps_the_spaces_of_its_text_line_its_words_and_its_docum
     assert [word[:2] for word in records[0].words] == [(0, 1), (2, 3), (4, 5)]
 
 
+def test_a_space_can_be_the_character_beside_further_columns(read):
+    assert texts(read("在 p O\n  w O\n京 ns B-LOC\n")) == ["在 京"]
+
+
+def test_conll_without_blank_lines_is_left_to_be_split(read):
+    [record] = read("好 O\n。 O\n" * 3000)
+    assert not record.is_sentence
+
+
 def test_latin_words_are_not_run_together(read):
     assert entities(read("在 O\nBlue B-ORG\nPine I-ORG\n公司 I-ORG\n")) == ["ORG Blue Pine公司"]
 
@@ -51,7 +60,7 @@ def test_an_entity_that_never_opens_or_closes_is_kept_and_reported(read):
     assert "line 4: An entity has no B- tag" in read.notes
 
 
-@pytest.mark.parametrize("bad", ["京", "京 0", "京 B-CITY"])
+@pytest.mark.parametrize("bad", ["京", "京 0", "京 B-CITY", "京 O 市 O"])
 def test_a_bad_conll_line_is_named_and_its_sentence_can_be_left_out(read, bad):
     content = f"好 O\n的 O\n\n去 O\n南 O\n{bad}\n\n行 O\n"
     with pytest.raises(Refusal, match="line 6"):
