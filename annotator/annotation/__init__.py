@@ -1,0 +1,1 @@
+"""Human work: batches of sentences, who holds which, and every answer ever given."""

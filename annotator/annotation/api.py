@@ -1,0 +1,127 @@
+from typing import Any
+
+from django.http import JsonResponse
+from django.urls import path
+from rest_framework.response import Response
+
+from annotator.annotation import assigning, presenting, progress, services, submitting
+from annotator.annotation import serializers as shapes
+from annotator.annotation.models import Assignment
+from annotator.annotation.selectors import team_tags
+from annotator.common.api import Endpoint, operation
+from annotator.corpus.selectors import corpus_size
+from annotator.jobs.models import Job
+from annotator.jobs.serializers import JobSerializer
+from annotator.projects.access import ProjectEndpoint, require_role
+from annotator.projects.models import Role
+
+
+class SeedSets(ProjectEndpoint):
+    @operation(takes=shapes.SeedDrawSerializer, gives=JobSerializer, status=202)
+    def post(self, data: dict[str, Any]) -> Job:
+        """Draw a further batch for correction. Seed set k is the batches 1 to k."""
+        return services.draw_seed_batch(project=self.project, user=self.user, **data)
+
+
+class EvaluationSets(ProjectEndpoint):
+    @operation(takes=shapes.EvaluationDrawSerializer, gives=JobSerializer, status=202)
+    def post(self, data: dict[str, Any]) -> Job:
+        """Draw sentences for the dev or test set, balanced over domains."""
+        return services.draw_evaluation_batch(project=self.project, user=self.user, **data)
+
+
+class Progress(ProjectEndpoint):
+    @operation()
+    def get(self) -> dict[str, Any]:
+        """The corpus's size, and progress by batch and by member."""
+        return {
+            "corpus": corpus_size(self.project),
+            "batches": progress.batch_progress(self.project),
+            "members": progress.member_progress(self.project),
+        }
+
+
+class Assignments(ProjectEndpoint):
+    role = Role.STUDENT
+
+    @operation(takes=shapes.WorkRequestSerializer, gives=shapes.AssignmentSerializer, many=True)
+    def post(self, data: dict[str, Any]) -> Response:
+        """The caller's open work, topped up to `count`. Asking renews its leases."""
+        work = presenting.with_details(assigning.top_up(membership=self.membership, **data))
+        return Response(presenting.present(self.project, list(work)))
+
+
+class MyWork(ProjectEndpoint):
+    role = Role.STUDENT
+
+    @operation(gives=shapes.AssignmentSerializer, paged=True)
+    def get(self) -> Response:
+        """The caller's submitted and skipped sentences, newest first."""
+        mine = self.project.assignments.filter(user=self.user).exclude(state=Assignment.State.OPEN)
+        ordered = presenting.with_details(mine).order_by("-finished_at", "-id")
+        return self.page_of(ordered, lambda page: presenting.present(self.project, page))
+
+
+class MyProgress(ProjectEndpoint):
+    role = Role.STUDENT
+
+    @operation()
+    def get(self) -> dict[str, Any]:
+        """The caller's progress and pace."""
+        return progress.own_progress(self.membership)
+
+
+class AssignmentEndpoint(Endpoint):
+    def assignment(self, assignment_id: int) -> Assignment:
+        mine = presenting.with_details(self.user.assignments.all())
+        assignment = mine.get(pk=assignment_id)
+        assignment.project = require_role(self.user, assignment.project_id, Role.STUDENT).project
+        return assignment
+
+
+class OneAssignment(AssignmentEndpoint):
+    @operation(gives=shapes.AssignmentSerializer)
+    def get(self, assignment_id: int) -> Response:
+        """One of the caller's sentences, with their latest spans."""
+        assignment = self.assignment(assignment_id)
+        return Response(presenting.present(assignment.project, [assignment])[0])
+
+
+class Submission(AssignmentEndpoint):
+    @operation(takes=shapes.SubmissionSerializer, gives=shapes.ReceiptSerializer)
+    def put(self, assignment_id: int, data: dict[str, Any]) -> object:
+        """Store the corrected spans. From a stale base they are kept, and overwrite nothing."""
+        return submitting.submit(assignment=self.assignment(assignment_id), **data)
+
+
+class Skip(AssignmentEndpoint):
+    @operation(takes=shapes.SkipSerializer, gives=None)
+    def put(self, assignment_id: int, data: dict[str, Any]) -> None:
+        """Pass over an open sentence."""
+        submitting.skip(assignment=self.assignment(assignment_id), **data)
+
+
+class TeamTags(AssignmentEndpoint):
+    @operation(query=shapes.StringSerializer)
+    def get(self, assignment_id: int, data: dict[str, Any]) -> JsonResponse:
+        """How the team has tagged a string of this sentence; null on blind and shared ones."""
+        assignment, text = self.assignment(assignment_id), data["text"]
+        visible = presenting.may_see_team_tags(assignment) and text in assignment.item.sentence.text
+        counts = team_tags(assignment.project, [text])[text] if visible else None
+        return JsonResponse(counts, safe=False)
+
+
+urlpatterns = [
+    path("assignments/<id:assignment_id>/", OneAssignment.as_view()),
+    path("assignments/<id:assignment_id>/submission/", Submission.as_view()),
+    path("assignments/<id:assignment_id>/skip/", Skip.as_view()),
+    path("assignments/<id:assignment_id>/team-tags/", TeamTags.as_view()),
+]
+project_urlpatterns = [
+    path("seed-sets/", SeedSets.as_view()),
+    path("evaluation-sets/", EvaluationSets.as_view()),
+    path("progress/", Progress.as_view()),
+    path("assignments/", Assignments.as_view()),
+    path("my-work/", MyWork.as_view()),
+    path("my-progress/", MyProgress.as_view()),
+]

@@ -1,0 +1,107 @@
+"""Hands out sentences so that nobody gets another's."""
+
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
+from django.utils import timezone
+
+from annotator.annotation.highlights import machine_tags
+from annotator.annotation.models import Assignment, Slot
+from annotator.projects.models import Membership, Project
+from models_engine.text.spans import spans_to_json
+
+HUMAN_SOURCE = "person"
+"""The source of highlights that are an earlier correction."""
+
+
+def open_work(project: Project, user: User) -> QuerySet[Assignment]:
+    mine = project.assignments.filter(user=user, state=Assignment.State.OPEN, slot__isnull=False)
+    return mine.order_by("id")
+
+
+def free_slots(project: Project, user: User) -> QuerySet[Slot]:
+    """What this person could be given: nothing that they hold, or dealt with in this round."""
+    seen = Assignment.objects.filter(
+        ~Q(state=Assignment.State.OPEN) | Q(slot__isnull=False),
+        item=OuterRef("item"),
+        round=OuterRef("item__round"),
+        user=user,
+    )
+    return project.slots.filter(
+        Q(reserved_for=None) | Q(reserved_for=user),
+        ~Exists(seen),
+        free_at__lte=timezone.now(),
+        item__batch__number__isnull=False,
+    )
+
+
+@transaction.atomic
+def top_up(*, membership: Membership, count: int) -> QuerySet[Assignment]:
+    """The member's open work, with its leases renewed, topped up to `count`."""
+    project, user = membership.project, membership.user
+    # Two tabs of one person take turns.
+    list(Membership.objects.select_for_update(no_key=True).filter(pk=membership.pk).values("pk"))
+    lease_end = timezone.now() + timedelta(minutes=project.lease_minutes)
+    mine = Slot.objects.filter(assignment__in=open_work(project, user))
+    wanted = count - mine.update(free_at=lease_end)
+    room = _room_in_quota(membership)
+    while wanted > 0 and (slots := _lock_free_slots(project, user, wanted, room)):
+        for slot, assignment in zip(slots, _assign(project, user, slots), strict=True):
+            slot.assignment, slot.free_at = assignment, lease_end
+        Slot.objects.bulk_update(slots, ["assignment", "free_at"])
+        wanted -= len(slots)
+        room -= sum(slot.item.characters for slot in slots)
+    return open_work(project, user)
+
+
+def _room_in_quota(membership: Membership) -> float:
+    if membership.quota is None:
+        return float("inf")
+    taken = membership.project.assignments.filter(
+        Q(state=Assignment.State.SUBMITTED) | Q(slot__isnull=False), user=membership.user
+    )
+    return membership.quota - taken.aggregate(sum=Sum("item__characters", default=0))["sum"]
+
+
+def _lock_free_slots(project: Project, user: User, most: int, room: float) -> list[Slot]:
+    free = free_slots(project, user).select_for_update(skip_locked=True, of=["self"])
+    by_item: dict[int, Slot] = {}
+    for slot in free.select_related("item__sentence", "item__current").order_by("priority", "id")[
+        :most
+    ]:
+        is_own_work = slot.reserved_for_id is not None
+        if slot.item_id not in by_item and (room > 0 or is_own_work):
+            by_item[slot.item_id] = slot
+            room -= slot.item.characters
+    return list(by_item.values())
+
+
+def _assign(project: Project, user: User, slots: list[Slot]) -> list[Assignment]:
+    machine = machine_tags(project, [slot.item.sentence for slot in slots])
+    assignments = []
+    for slot, (spans, source) in zip(slots, machine, strict=True):
+        item = slot.item
+        if item.current and item.current.round < item.round:
+            spans, source = item.current.tags, HUMAN_SOURCE
+        elif item.blind:
+            spans, source = [], ""
+        assignments.append(
+            Assignment(
+                project=project,
+                item=item,
+                user=user,
+                round=item.round,
+                shown=spans_to_json(spans),
+                shown_source=source,
+                note=slot.note,
+            )
+        )
+    return Assignment.objects.bulk_create(assignments)
+
+
+def release_work(*, project: Project, user: User) -> None:
+    """Frees what this person holds, or was meant to get, for the others."""
+    project.slots.filter(assignment__user=user).update(assignment=None, free_at=timezone.now())
+    project.slots.filter(reserved_for=user).update(reserved_for=None)

@@ -1,0 +1,91 @@
+"""Filling a batch out of sight, then publishing or discarding it."""
+
+import random
+from collections.abc import Sequence
+
+from django.db.models import Max, OuterRef, Subquery
+from django.dispatch import Signal
+
+from annotator.annotation.models import Batch, Item, Mention, Purpose, Revision, Slot
+from annotator.annotation.settling import mentions
+from annotator.common.bulk import delete_gradually
+from annotator.corpus.models import Sentence
+from models_engine.text.spans import Span, in_text_order, spans_to_json
+
+batch_changed = Signal()
+"""Sent with ``batch`` when imported labels appear or are taken back."""
+
+
+def stored_form(spans: Sequence[Span]) -> list[dict[str, object]]:
+    """A person's spans, such that equal answers are equal JSON."""
+    return spans_to_json(Span(*span.key) for span in in_text_order(spans))
+
+
+def queue_sentences(
+    *, batch: Batch, lengths: Sequence[tuple[int, int]], overlap_share: float, blind: bool
+) -> list[Item]:
+    """`lengths` pairs sentence ids with their lengths, in the order in which to hand them out."""
+    items = Item.objects.bulk_create(
+        Item(
+            batch_id=batch.pk,
+            sentence_id=sentence_id,
+            characters=length,
+            copies=1 + (random.Random(sentence_id).random() < overlap_share),
+            blind=blind,
+        )
+        for sentence_id, length in lengths
+    )
+    Slot.objects.bulk_create(
+        Slot(project_id=batch.project_id, item_id=item.pk, priority=priority_of(batch))
+        for item in items
+        for _ in range(item.copies)
+    )
+    return items
+
+
+def priority_of(batch: Batch) -> Slot.Priority:
+    return Slot.Priority.SEED if batch.purpose == Purpose.SEED else Slot.Priority.EVALUATION
+
+
+def add_labelled(*, batch: Batch, labelled: Sequence[tuple[Sentence, Sequence[Span]]]) -> None:
+    """Sentences whose labels come from a file."""
+    items = Item.objects.bulk_create(
+        Item(
+            batch_id=batch.pk,
+            sentence_id=sentence.pk,
+            characters=sentence.length,
+            status=Item.Status.CORRECTED,
+        )
+        for sentence, _ in labelled
+    )
+    author_id = batch.upload.created_by_id if batch.upload else None
+    revisions = Revision.objects.bulk_create(
+        Revision(
+            item_id=item.pk,
+            author_id=author_id,
+            kind=Revision.Kind.IMPORT,
+            spans=stored_form(spans),
+        )
+        for item, (_, spans) in zip(items, labelled, strict=True)
+    )
+    only_revision = Revision.objects.filter(item=OuterRef("pk")).values("pk")[:1]
+    Item.objects.filter(pk__in=[item.pk for item in items]).update(current=Subquery(only_revision))
+    Mention.objects.bulk_create(
+        mention
+        for item, (sentence, _), revision in zip(items, labelled, revisions, strict=True)
+        for mention in mentions(batch.project, item, sentence.text, revision)
+    )
+
+
+def publish_batch(batch: Batch) -> None:
+    """Call with the project locked."""
+    earlier = Batch.objects.filter(project=batch.project, purpose=batch.purpose)
+    batch.number = earlier.aggregate(last=Max("number", default=0))["last"] + 1
+    batch.save(update_fields=["number"])
+
+
+def discard_batch(batch: Batch) -> None:
+    """For a batch that is not published and that nobody has worked on."""
+    delete_gradually(Revision.objects.filter(item__batch=batch))
+    delete_gradually(batch.items.all())
+    batch.delete()

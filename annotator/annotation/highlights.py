@@ -1,0 +1,67 @@
+"""The tags of sentences that nobody has read: the live layer under any fixes made in bulk."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.db.models import QuerySet
+
+from annotator.annotation.models import SpanFix
+from annotator.corpus.models import Sentence
+from annotator.projects.models import Project
+from annotator.tagging.selectors import LayerReader, MachineTags, live_layer
+from annotator.tagging.taggers import tagger_of
+from models_engine.tagger import Analysis
+from models_engine.text.spans import Span, in_text_order, spans_to_json
+
+_MOST_CANDIDATES = 30
+
+
+def fixes_by_sentence(fixes: QuerySet[SpanFix]) -> dict[int, list[Span]]:
+    found: dict[int, list[Span]] = defaultdict(list)
+    rows = fixes.filter(withdrawn=False).values_list("sentence_id", "start", "end", "label")
+    for sentence_id, start, end, label in rows:
+        found[sentence_id].append(Span(start, end, label))
+    return dict(found)
+
+
+def with_fixes(spans: list[Span], fixes: Iterable[Span]) -> list[Span]:
+    """Each fix replaces what it overlaps; one without a label only removes."""
+    for fix in fixes:
+        spans = [span for span in spans if not span.overlaps(fix)] + ([fix] if fix.label else [])
+    return in_text_order(spans)
+
+
+def machine_tags(project: Project, sentences: Sequence[Sentence]) -> list[MachineTags]:
+    reader = LayerReader(live_layer(project))
+    fixes = fixes_by_sentence(SpanFix.objects.filter(sentence__in=sentences))
+    tagged = []
+    for sentence in sentences:
+        spans, source = reader.tags(sentence.block_id, sentence.slot)
+        tagged.append(MachineTags(with_fixes(spans, fixes.get(sentence.pk, ())), source))
+    return tagged
+
+
+def analyses(project: Project, texts: Sequence[str]) -> list[Analysis]:
+    return tagger_of(project, live_layer(project).version).analyse(texts)
+
+
+def hints_from(analysis: Analysis, shown: Sequence[Span], labels: Sequence[str]) -> dict[str, Any]:
+    """What the desk offers beside the highlights, which need not be this model's own."""
+    known = {span.key for span in shown}
+    others = [*analysis.spans, *analysis.candidates]
+    candidates = [span for span in others if span.key not in known and span.label in labels]
+    return {
+        "candidates": spans_to_json(candidates[:_MOST_CANDIDATES]),
+        "word_ends": [word.end for word in analysis.words],
+        "label_scores": {
+            label: [round(score, 2) for score in scores]
+            for label, scores in analysis.label_scores.items()
+            if label in labels
+        },
+    }
+
+
+def blind_hints() -> dict[str, Any]:
+    """Even the model's word boundaries would give its entities away."""
+    return {"candidates": [], "word_ends": [], "label_scores": {}}

@@ -1,0 +1,181 @@
+from django.contrib.auth.models import User
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from annotator.corpus.models import Sentence, Upload
+from annotator.jobs.models import Job
+from annotator.projects.models import Project
+from models_engine.text.spans import Span, spans_from_json
+
+
+class Purpose(models.TextChoices):
+    SEED = "seed", _("Seed set")
+    DEV = "dev", _("Dev set")
+    TEST = "test", _("Test set")
+
+
+class Batch(models.Model):
+    """One draw or import. Seed set k is the seed batches 1 to k."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="batches")
+    purpose = models.CharField(max_length=10, choices=Purpose)
+    number = models.PositiveIntegerField(null=True, help_text="None until it is published.")
+    strategy = models.CharField(max_length=20, help_text="How its sentences were chosen.")
+    job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="batches")
+    upload = models.ForeignKey(Upload, models.PROTECT, null=True, related_name="batches")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "purpose", "number"], name="batch_once")
+        ]
+
+
+class Item(models.Model):
+    """A sentence that people are asked about. `status` and `current` follow from its revisions."""
+
+    class Status(models.TextChoices):
+        OPEN = "open", _("Waiting")
+        CORRECTED = "corrected", _("Corrected")
+        DISPUTED = "disputed", _("Disputed")
+        ADJUDICATED = "adjudicated", _("Adjudicated")
+        SKIPPED = "skipped", _("Skipped")
+        RETIRED = "retired", _("Replaced")
+
+    SETTLED = (Status.CORRECTED, Status.ADJUDICATED)
+
+    batch = models.ForeignKey(Batch, models.PROTECT, related_name="items")
+    sentence = models.OneToOneField(Sentence, models.PROTECT, related_name="item")
+    characters = models.PositiveIntegerField()
+    copies = models.PositiveSmallIntegerField(default=1, help_text="How many people answer it.")
+    blind = models.BooleanField(default=False, help_text="Shown without highlights.")
+    round = models.PositiveIntegerField(default=0, help_text="Goes up when it is queued again.")
+    status = models.CharField(max_length=12, choices=Status, default=Status.OPEN)
+    current = models.ForeignKey("Revision", models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        indexes = [models.Index(fields=["batch", "status", "characters"])]
+
+
+class Assignment(models.Model):
+    class State(models.TextChoices):
+        OPEN = "open"
+        SUBMITTED = "submitted"
+        SKIPPED = "skipped"
+
+    class SkipReason(models.TextChoices):
+        BAD_SPLIT = "bad_split", _("The sentence is cut in the wrong place")
+        UNREADABLE = "unreadable", _("The text is unreadable")
+        UNSURE = "unsure", _("Unsure")
+        OTHER = "other", _("Another reason")
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="assignments")
+    item = models.ForeignKey(Item, models.PROTECT, related_name="assignments")
+    user = models.ForeignKey(User, models.PROTECT, related_name="assignments")
+    round = models.PositiveIntegerField(default=0)
+    is_check = models.BooleanField(default=False, help_text="The answer is known already.")
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    shown = models.JSONField(help_text="The highlights, frozen when they were first shown.")
+    shown_source = models.CharField(max_length=50, blank=True)
+    hints = models.JSONField(
+        null=True, help_text="The model's alternatives, kept while it is open."
+    )
+    note = models.TextField(blank=True, help_text="Why it was queued again.")
+    latest = models.ForeignKey("Revision", models.PROTECT, null=True, related_name="+")
+    active_ms = models.PositiveBigIntegerField(default=0, help_text="Over all its revisions.")
+    skip_reason = models.CharField(max_length=12, choices=SkipReason, blank=True)
+    skip_note = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "user", "state"])]
+
+
+class Slot(models.Model):
+    """An answer that is still wanted. Whoever leases it has the sentence to themselves."""
+
+    class Priority(models.IntegerChoices):
+        SENT_BACK = 0
+        EVALUATION = 1
+        SEED = 2
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="slots", db_index=False)
+    item = models.ForeignKey(Item, models.CASCADE, related_name="slots")
+    priority = models.SmallIntegerField(choices=Priority)
+    reserved_for = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    note = models.TextField(blank=True)
+    assignment = models.OneToOneField(Assignment, models.SET_NULL, null=True, related_name="slot")
+    free_at = models.DateTimeField(default=timezone.now, help_text="When its lease ends.")
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "priority", "id"])]
+
+
+class Revision(models.Model):
+    """One person's tags for a sentence. Append-only; `settling` says which one counts."""
+
+    class Kind(models.TextChoices):
+        ANSWER = "answer", _("Answer")
+        CHECK = "check", _("Check item")
+        IMPORT = "import", _("Imported")
+        RULING = "ruling", _("Adjudicated")
+        EDIT = "edit", _("Fixed in bulk")
+
+    item = models.ForeignKey(Item, models.PROTECT, related_name="revisions")
+    assignment = models.ForeignKey(Assignment, models.PROTECT, null=True, related_name="revisions")
+    author = models.ForeignKey(User, models.PROTECT, null=True, related_name="revisions")
+    kind = models.CharField(max_length=10, choices=Kind)
+    round = models.PositiveIntegerField(default=0)
+    spans = models.JSONField()
+    note = models.TextField(blank=True)
+    submission_id = models.CharField(max_length=64, blank=True)
+    conflict = models.BooleanField(default=False, help_text="Made from a stale base; never counts.")
+    withdrawn = models.BooleanField(default=False, help_text="Undone; no longer counts.")
+    active_ms = models.PositiveIntegerField(default=0)
+    guideline_version = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["assignment", "submission_id"],
+                condition=~models.Q(submission_id=""),
+                name="submission_stored_once",
+            )
+        ]
+
+    @property
+    def tags(self) -> list[Span]:
+        return spans_from_json(self.spans)
+
+
+class Mention(models.Model):
+    """An index of the entities in the revisions that count."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="mentions", db_index=False)
+    item = models.ForeignKey(Item, models.CASCADE, related_name="mentions")
+    text = models.CharField(max_length=200)
+    label = models.CharField(max_length=40)
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "text"])]
+
+
+class SpanFix(models.Model):
+    """A span fixed in a sentence that nobody has read. It overlays every machine layer."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="span_fixes")
+    sentence = models.ForeignKey(Sentence, models.PROTECT, related_name="fixes")
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    label = models.CharField(max_length=40, blank=True, help_text="Empty: no entity is here.")
+    withdrawn = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["id"]

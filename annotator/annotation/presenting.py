@@ -1,0 +1,69 @@
+"""An assignment as its student sees it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import QuerySet
+
+from annotator.annotation import highlights
+from annotator.annotation.models import Assignment
+from annotator.annotation.selectors import team_tags
+from annotator.corpus.selectors import neighbours
+from annotator.projects.models import Project
+from models_engine.text.spans import spans_from_json
+
+
+def with_details(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
+    return assignments.select_related("item__sentence", "latest")
+
+
+def may_see_team_tags(assignment: Assignment) -> bool:
+    """Answers that are meant to be independent must not lean on the team's."""
+    return not assignment.item.blind and assignment.item.copies == 1
+
+
+def present(project: Project, assignments: Sequence[Assignment]) -> list[dict[str, Any]]:
+    _add_hints(project, [assignment for assignment in assignments if assignment.hints is None])
+    labels = project.label_names()
+    rows = [_describe(assignment, labels) for assignment in assignments]
+    strings = [{row["text"][s["start"] : s["end"]] for s in row["spans"]} for row in rows]
+    usage = team_tags(project, set().union(*strings))
+    for assignment, row, shown in zip(assignments, rows, strings, strict=True):
+        visible = may_see_team_tags(assignment)
+        row["team_tags"] = {text: usage[text] for text in shown} if visible else None
+    return rows
+
+
+def _describe(assignment: Assignment, labels: Sequence[str]) -> dict[str, Any]:
+    sentence = assignment.item.sentence
+    before, after = neighbours(sentence)
+    spans = assignment.latest.spans if assignment.latest else assignment.shown
+    return {
+        "id": assignment.pk,
+        "text": sentence.text,
+        "spans": [span for span in spans if assignment.latest or span["label"] in labels],
+        **(assignment.hints or {}),
+        "before": before,
+        "after": after,
+        "blind": assignment.item.blind,
+        "revision": assignment.latest_id,
+        "state": assignment.state,
+        "note": assignment.note,
+        "finished_at": assignment.finished_at,
+    }
+
+
+def _add_hints(project: Project, assignments: Sequence[Assignment]) -> None:
+    if not assignments:
+        return
+    labels = project.label_names()
+    texts = [assignment.item.sentence.text for assignment in assignments]
+    for assignment, analysis in zip(assignments, highlights.analyses(project, texts), strict=True):
+        shown = spans_from_json(assignment.shown)
+        assignment.hints = (
+            highlights.blind_hints()
+            if assignment.item.blind
+            else highlights.hints_from(analysis, shown, labels)
+        )
+    still_open = [a for a in assignments if a.state == Assignment.State.OPEN]
+    Assignment.objects.bulk_update(still_open, ["hints"])

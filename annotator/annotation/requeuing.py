@@ -1,0 +1,45 @@
+"""Asks people to look at sentences again, or for the first time outside a draw."""
+
+from collections.abc import Iterable
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from annotator.annotation.batches import priority_of
+from annotator.annotation.models import Item, Revision, Slot
+from annotator.annotation.settling import lock_item, settle
+from annotator.projects.models import Membership, Project
+
+
+@transaction.atomic
+def queue_again(*, project: Project, item_id: int, note: str, user: User | None = None) -> None:
+    """Opens a new round, for `user` or anyone. Today's tags count until it is answered."""
+    item = lock_item(item_id)
+    if item.status == Item.Status.RETIRED:
+        return
+    if item.revisions.filter(round=item.round).exists() or not item.slots.exists():
+        item.round += 1
+        item.save(update_fields=["round"])
+        item.slots.all().delete()
+        item.slots.create(project=project, priority=Slot.Priority.SENT_BACK)
+    item.slots.update(priority=Slot.Priority.SENT_BACK, note=note, reserved_for=user)
+    settle(project, item)
+
+
+def answered_items(membership: Membership) -> Iterable[int]:
+    answers = Revision.objects.filter(
+        author=membership.user, kind=Revision.Kind.ANSWER, item__batch__project=membership.project
+    )
+    return answers.order_by("item_id").values_list("item_id", flat=True).distinct()
+
+
+@transaction.atomic
+def resettle(*, project: Project, item_id: int) -> None:
+    """After a student is left out or let back in. A sentence left unanswered is queued again."""
+    item = lock_item(item_id)
+    settle(project, item)
+    if item.status == Item.Status.SKIPPED:
+        item.slots.create(project=project, priority=priority_of(item.batch))
+        settle(project, item)
+    elif item.copies == 1 and item.current and item.current.round == item.round:
+        item.slots.filter(assignment=None).delete()

@@ -1,0 +1,59 @@
+"""Reading human work."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from typing import NamedTuple
+
+from django.db.models import Count, QuerySet
+
+from annotator.annotation.models import Item, Purpose
+from annotator.projects.models import Project
+from models_engine.text.records import Record
+from models_engine.text.spans import spans_from_json
+
+
+class Labelled(NamedTuple):
+    """A sentence with the tags that count."""
+
+    sentence_id: int
+    revision_id: int
+    batch: int
+    fingerprint: int
+    domain: str
+    document_id: int
+    start: int
+    record: Record
+
+    @property
+    def place(self) -> tuple[int, int]:
+        return self.document_id, self.start
+
+
+def items_of(project: Project) -> QuerySet[Item]:
+    return Item.objects.filter(batch__project=project, batch__number__isnull=False)
+
+
+def labelled_sentences(project: Project, purpose: str) -> list[Labelled]:
+    """The corrected and adjudicated sentences of a set, read in one query; no archived label."""
+    labels = set(project.label_names())
+    items = items_of(project).filter(batch__purpose=purpose, status__in=Item.SETTLED)
+    rows = items.order_by("batch__number", "id").values_list(
+        "sentence_id", "current_id", "batch__number", "sentence__fingerprint",
+        "sentence__document__domain", "sentence__document_id", "sentence__start",
+        "sentence__text", "current__spans",
+    )  # fmt: skip
+    return [
+        Labelled(*facts, Record(text, [s for s in spans_from_json(spans) if s.label in labels]))
+        for *facts, text, spans in rows
+    ]
+
+
+def team_tags(project: Project, texts: Collection[str]) -> dict[str, dict[str, int]]:
+    """How often each string carries each label in the seed set."""
+    counts: dict[str, dict[str, int]] = defaultdict(dict)
+    mentions = project.mentions.filter(
+        text__in=texts, item__batch__purpose=Purpose.SEED, item__batch__number__isnull=False
+    )
+    for text, label, count in mentions.values_list("text", "label").annotate(Count("pk")):
+        counts[text][label] = count
+    return {text: counts[text] for text in texts}

@@ -1,0 +1,89 @@
+from rest_framework import serializers
+
+from annotator.annotation.drawing import DOMAIN
+from annotator.annotation.models import Assignment, Purpose
+from annotator.common.api import IdField
+from annotator.common.serializers import SpanSerializer, spans_field
+
+MAX_ASSIGNMENTS = 1_000
+
+
+def _characters() -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=1, max_value=10**10)
+
+
+def _counts_by_label() -> serializers.DictField:
+    return serializers.DictField(child=serializers.IntegerField())
+
+
+class SeedDrawSerializer(serializers.Serializer):
+    characters = _characters()
+    overlap_share = serializers.FloatField(
+        min_value=0, max_value=1, required=False, help_text="Default: the project's setting."
+    )
+
+
+class EvaluationDrawSerializer(serializers.Serializer):
+    purpose = serializers.ChoiceField([Purpose.DEV.value, Purpose.TEST.value])
+    characters = _characters()
+    balance_by = serializers.ListField(
+        child=serializers.CharField(max_length=100),
+        default=[DOMAIN],
+        max_length=5,
+        help_text="Metadata keys.",
+    )
+    proportional = serializers.BooleanField(
+        default=False, help_text="Give each domain its share of the corpus, not an equal share."
+    )
+    blind = serializers.BooleanField(default=True)
+    annotators = serializers.IntegerField(min_value=1, max_value=2, default=2)
+
+
+class WorkRequestSerializer(serializers.Serializer):
+    count = serializers.IntegerField(min_value=0, max_value=MAX_ASSIGNMENTS, default=10)
+
+
+class AssignmentSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    text = serializers.CharField()
+    spans = SpanSerializer(many=True)
+    candidates = SpanSerializer(many=True, help_text="Other readings and near misses.")
+    word_ends = serializers.ListField(child=serializers.IntegerField())
+    label_scores = serializers.DictField(
+        child=serializers.ListField(child=serializers.FloatField()), help_text="By character."
+    )
+    before = serializers.ListField(child=serializers.CharField())
+    after = serializers.ListField(child=serializers.CharField())
+    blind = serializers.BooleanField()
+    team_tags = serializers.DictField(child=_counts_by_label(), allow_null=True)
+    revision = serializers.IntegerField(allow_null=True)
+    state = serializers.ChoiceField(Assignment.State.values)
+    note = serializers.CharField(allow_blank=True)
+    finished_at = serializers.DateTimeField(allow_null=True)
+
+
+class SubmissionSerializer(serializers.Serializer):
+    spans = spans_field()
+    submission_id = serializers.CharField(
+        max_length=64, required=False, help_text="Chosen by the client. A repeat stores nothing."
+    )
+    base_revision = IdField(
+        required=False,
+        allow_null=True,
+        help_text="The revision that was edited; null for none. Without it, the latest.",
+    )
+    active_ms = serializers.IntegerField(min_value=0, required=False)
+
+
+class ReceiptSerializer(serializers.Serializer):
+    revision = serializers.IntegerField(source="pk")
+    conflict = serializers.BooleanField()
+
+
+class SkipSerializer(serializers.Serializer):
+    reason = serializers.ChoiceField(Assignment.SkipReason.choices)
+    note = serializers.CharField(max_length=2_000, allow_blank=True, default="")
+
+
+class StringSerializer(serializers.Serializer):
+    text = serializers.CharField(max_length=200, trim_whitespace=False)

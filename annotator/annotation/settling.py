@@ -1,0 +1,94 @@
+"""The one rule for which version of a sentence counts.
+
+Within the newest round that has any version: the latest ruling, import or bulk fix counts.
+Failing that, each student's latest answer does; if these differ, the sentence is disputed, and
+enters neither training nor scoring until a reviewer rules. Conflicts, check items, undone fixes
+and the answers of students who are left out never count.
+"""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from django.dispatch import Signal
+
+from annotator.annotation.models import Item, Mention, Revision
+from annotator.projects.models import Project
+
+item_settled = Signal()
+"""Sent with ``project``, ``item`` and ``newly`` (it did not count before) when its tags change."""
+
+
+class Verdict(NamedTuple):
+    status: Item.Status
+    revision: Revision | None
+    """For a disputed sentence, the first answer."""
+
+
+def counting_revisions(revisions: Iterable[Revision], left_out: Collection[int]) -> list[Revision]:
+    usable = [
+        r
+        for r in revisions
+        if not (r.conflict or r.withdrawn or r.kind == Revision.Kind.CHECK)
+        and not (r.kind == Revision.Kind.ANSWER and r.author_id in left_out)
+    ]
+    newest = max((revision.round for revision in usable), default=0)
+    return [revision for revision in usable if revision.round == newest]
+
+
+def latest_answers(revisions: Iterable[Revision]) -> list[Revision]:
+    """Each student's last word, in the order in which they first answered."""
+    return list({r.author_id: r for r in revisions if r.kind == Revision.Kind.ANSWER}.values())
+
+
+def verdict(revisions: Iterable[Revision], left_out: Collection[int] = ()) -> Verdict:
+    counting = counting_revisions(revisions, left_out)
+    if overriding := [r for r in counting if r.kind != Revision.Kind.ANSWER]:
+        ruled = any(r.kind == Revision.Kind.RULING for r in overriding)
+        return Verdict(Item.Status.ADJUDICATED if ruled else Item.Status.CORRECTED, overriding[-1])
+    answers = latest_answers(counting)
+    if not answers:
+        return Verdict(Item.Status.OPEN, None)
+    agreed = all(answer.spans == answers[0].spans for answer in answers)
+    return Verdict(Item.Status.CORRECTED if agreed else Item.Status.DISPUTED, answers[0])
+
+
+def left_out_users(project: Project) -> set[int]:
+    return set(project.memberships.filter(left_out=True).values_list("user_id", flat=True))
+
+
+def lock_item(item_id: int) -> Item:
+    """Every change to an item's revisions or slots starts here."""
+    locked = Item.objects.select_for_update(of=["self"], no_key=True)
+    return locked.select_related("sentence", "batch").get(pk=item_id)
+
+
+def settle(project: Project, item: Item) -> None:
+    """Brings a locked item in line with its revisions."""
+    status, revision = verdict(item.revisions.all(), left_out_users(project))
+    if item.sentence.retired:
+        status, revision = Item.Status.RETIRED, None
+    elif revision is None and not item.slots.exists():
+        status = Item.Status.SKIPPED
+    if (status, revision and revision.pk) == (item.status, item.current_id):
+        return
+    newly = status in Item.SETTLED and item.status not in Item.SETTLED
+    item.status, item.current = status, revision
+    item.save(update_fields=["status", "current"])
+    item.mentions.all().delete()
+    if revision and status in Item.SETTLED:
+        Mention.objects.bulk_create(mentions(project, item, item.sentence.text, revision))
+    item_settled.send(Item, project=project, item=item, newly=newly)
+
+
+def mentions(project: Project, item: Item, text: str, revision: Revision) -> list[Mention]:
+    return [
+        Mention(
+            project_id=project.pk,
+            item_id=item.pk,
+            text=text[start:end][:200],
+            label=label,
+            start=start,
+            end=end,
+        )
+        for start, end, label, _ in revision.tags
+    ]

@@ -1,0 +1,99 @@
+"""Stores students' answers. Whatever arrives is kept, however late."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from annotator.annotation.batches import stored_form
+from annotator.annotation.models import Assignment, Item, Revision
+from annotator.annotation.settling import lock_item, settle
+from models_engine.messages import Refusal
+from models_engine.text.spans import Span, span_problem
+
+LONGEST_ACTIVE_MS = 3_600_000
+LATEST = -1
+"""As a base revision: whichever is the latest."""
+
+
+@transaction.atomic
+def submit(
+    *,
+    assignment: Assignment,
+    spans: Sequence[Span],
+    submission_id: str = "",
+    base_revision: int | None = LATEST,
+    active_ms: int = 0,
+) -> Revision:
+    project = assignment.project
+    item = lock_item(assignment.item_id)
+    assignment = Assignment.objects.get(pk=assignment.pk)
+    if submission_id and (
+        known := assignment.revisions.filter(submission_id=submission_id).first()
+    ):
+        return known
+    # An archived label stays valid, because work may have been waiting in an outbox.
+    if problem := span_problem(item.sentence.text, spans, project.label_names(with_archived=True)):
+        raise Refusal(problem)
+    revision = assignment.revisions.create(
+        item=item,
+        author_id=assignment.user_id,
+        kind=Revision.Kind.CHECK if assignment.is_check else Revision.Kind.ANSWER,
+        round=assignment.round,
+        spans=stored_form(spans),
+        submission_id=submission_id,
+        conflict=base_revision not in (LATEST, assignment.latest_id),
+        active_ms=min(active_ms, LONGEST_ACTIVE_MS),
+        guideline_version=project.guideline_version,
+    )
+    if revision.conflict:
+        return revision
+    if assignment.state != Assignment.State.SUBMITTED:
+        _fill_slot(item, assignment)
+        assignment.finished_at = timezone.now()
+    assignment.state, assignment.latest, assignment.hints = (
+        Assignment.State.SUBMITTED,
+        revision,
+        None,
+    )
+    assignment.active_ms += revision.active_ms
+    assignment.save()
+    settle(project, item)
+    return revision
+
+
+def _fill_slot(item: Item, assignment: Assignment) -> None:
+    """A late answer fills a slot even if another holds it now; theirs will be kept too."""
+    if item.slots.filter(assignment=assignment).delete()[0] or assignment.is_check:
+        return
+    answered = item.assignments.filter(
+        user_id=assignment.user_id, round=item.round, state=Assignment.State.SUBMITTED
+    )
+    if assignment.round == item.round and not answered.exists():
+        wanted = item.slots.exclude(assignment__is_check=True).filter(reserved_for=None)
+        if slot := wanted.order_by(F("assignment").asc(nulls_first=True)).first():
+            slot.delete()
+
+
+@transaction.atomic
+def skip(*, assignment: Assignment, reason: str, note: str = "") -> None:
+    """What one student is unsure of goes to another; a faulty sentence goes to nobody."""
+    item = lock_item(assignment.item_id)
+    still_open = Assignment.objects.filter(pk=assignment.pk, state=Assignment.State.OPEN)
+    if not still_open.update(
+        state=Assignment.State.SKIPPED,
+        skip_reason=reason,
+        skip_note=note,
+        hints=None,
+        finished_at=timezone.now(),
+    ):
+        return
+    slot = item.slots.filter(assignment=assignment)
+    is_faulty = reason in (Assignment.SkipReason.BAD_SPLIT, Assignment.SkipReason.UNREADABLE)
+    skips = item.assignments.filter(round=item.round, state=Assignment.State.SKIPPED).count()
+    if is_faulty or skips > 1 or assignment.is_check:
+        slot.delete()
+    else:
+        slot.update(assignment=None, reserved_for=None, free_at=timezone.now())
+    settle(assignment.project, item)

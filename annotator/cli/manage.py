@@ -1,0 +1,18 @@
+import click
+
+from annotator.startup import set_up_django
+
+
+@click.command(add_help_option=False, context_settings={"ignore_unknown_options": True})
+@click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
+def command(arguments: tuple[str, ...]) -> None:
+    """Run a Django command, such as createsuperuser or drf_create_token."""
+    set_up_django()
+    from django.core.management import execute_from_command_line
+
+    from annotator.serving.database import prepare_database
+
+    # So that an account can be made before the server has ever run.
+    if arguments[:1] in (("createsuperuser",), ("drf_create_token",), ("shell",)):
+        prepare_database()
+    execute_from_command_line(["zhuanming manage", *arguments])

@@ -1,0 +1,48 @@
+import os
+import signal
+import sys
+
+import click
+
+from annotator.cli.output import say
+from annotator.serving.addresses import is_loopback, server_urls
+from annotator.startup import set_up_django
+from models_engine.messages import Message
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", help="0.0.0.0 serves the local network.")
+@click.option("--port", default=8000, type=click.IntRange(1, 65535), show_default=True)
+@click.option("--workers", type=click.IntRange(0, 64), help="Default: from 2 to 4, by the cores.")
+@click.option("--demo", is_flag=True, help="Add a small project to try things on.")
+def command(host: str, port: int, workers: int | None, demo: bool) -> None:
+    """Migrate, then run the web server and workers until stopped."""
+    if not is_loopback(host):
+        # A classroom reaches us by whichever name or address the network gives this machine.
+        os.environ["ZHUANMING_ALLOWED_HOSTS"] = os.environ.get("ZHUANMING_ALLOWED_HOSTS") or "*"
+    elif host not in ("127.0.0.1", "localhost", "::1"):
+        os.environ.setdefault("ZHUANMING_ALLOWED_HOSTS", host)
+    set_up_django()
+    from django.conf import settings
+
+    from annotator.demo.services import offer_demo
+    from annotator.projects.first_account import setup_token
+    from annotator.serving import database, web
+    from annotator.serving.children import worker_processes
+
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    with database.sole_server():
+        server = web.listen(host, port)
+        database.prepare_database()
+        if demo:
+            offer_demo()
+        urls = [settings.PUBLIC_URL] if settings.PUBLIC_URL else server_urls(host, port)
+        count = min(max((os.cpu_count() or 1) - 1, 2), 4) if workers is None else workers
+        with worker_processes(count):
+            say(Message("Data folder: %(folder)s", folder=str(settings.HOME)))
+            for url in urls:
+                say(Message("Zhuanming is running at %(url)s/", url=url))
+            if token := setup_token():
+                link = f"{urls[0]}/setup/{token}/"
+                say(Message("Create your account with this one-time link: %(link)s", link=link))
+            server.run()

@@ -1,0 +1,38 @@
+"""Spans and label mappings as the API takes and gives them."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from models_engine.text.spans import Span
+
+MAX_SPANS = 5_000
+
+
+class SpanSerializer(serializers.Serializer):
+    def get_fields(self) -> dict[str, serializers.Field]:
+        return {
+            "start": serializers.IntegerField(help_text="In Unicode code points."),
+            "end": serializers.IntegerField(help_text="Excluded."),
+            "label": serializers.CharField(max_length=100),
+            "confidence": serializers.FloatField(read_only=True, required=False),
+        }
+
+    def to_internal_value(self, data: Any) -> Span:
+        return Span(**super().to_internal_value(data))
+
+
+def spans_field(**options: Any) -> serializers.ListField:
+    return serializers.ListField(child=SpanSerializer(), max_length=MAX_SPANS, **options)
+
+
+class LabelMapField(serializers.JSONField):
+    """An object; in a multipart form, the same as JSON text."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        target = serializers.CharField(max_length=100, allow_blank=True)
+        mapping = serializers.DictField(child=target).run_validation(
+            super().to_internal_value(data)
+        )
+        serializers.ListField(child=target, max_length=500).run_validation(list(mapping))
+        return mapping

@@ -1,0 +1,1 @@
+"""A small ready project on which to try the whole loop."""

@@ -1,0 +1,78 @@
+"""Reads an upload in groups of documents, and knows which of them the project has already."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from annotator.common.files import in_home
+from annotator.corpus.assembly import NewDocument, assemble
+from annotator.corpus.models import Upload
+from annotator.corpus.selectors import documents_of
+from annotator.corpus.services import BLOCK_SENTENCES
+from models_engine.formats.options import ReadOptions
+from models_engine.formats.reading import read_records
+from models_engine.formats.report import ReadReport, located
+from models_engine.messages import Message
+
+_MOST_REPEATS_LISTED = 20
+
+
+class UploadReader:
+    def __init__(self, upload: Upload, on_progress: Callable[[float], None]) -> None:
+        self.upload = upload
+        self.report = ReadReport()
+        self.repeated_count = 0
+        self._repeated: list[Message] = []
+        self._digests: set[int] = set()
+        self._on_progress = on_progress
+
+    def groups(self) -> Iterator[list[NewDocument]]:
+        """Each fills about one block. A `Refusal` may follow the last."""
+        upload = self.upload
+        options = ReadOptions(labels=upload.project.label_names(), **upload.options)
+        records = read_records(
+            in_home(upload.path), name=upload.name, options=options, report=self.report
+        )
+        group: list[NewDocument] = []
+        sentences = 0
+        for document in assemble(records):
+            self._on_progress(self.report.progress)
+            if group and sentences + len(document.sentences) > BLOCK_SENTENCES:
+                yield group
+                group, sentences = [], 0
+            group.append(document)
+            sentences += len(document.sentences)
+        if group:
+            yield group
+
+    def repeats(self, documents: Sequence[NewDocument]) -> list[bool]:
+        """For each: whether the project, or this file further up, has the same text."""
+        digests = [document.digest for document in documents]
+        stored = documents_of(self.upload.project).filter(digest__in=digests)
+        self._digests.update(stored.values_list("digest", flat=True))
+        found = []
+        for digest in digests:
+            found.append(digest in self._digests)
+            self._digests.add(digest)
+        return found
+
+    def note_repeat(self, document: NewDocument) -> None:
+        self.repeated_count += 1
+        if len(self._repeated) < _MOST_REPEATS_LISTED:
+            first = document.first
+            what = Message(
+                "“%(text)s…” is there already and is not stored again.", text=first.text[:20]
+            )
+            self._repeated.append(located(first.file, first.line, what))
+
+    def findings(self) -> dict[str, Any]:
+        report = self.report
+        return {
+            "import": self.upload.pk,
+            "format": report.format,
+            "encoding": report.encoding,
+            "repeated_documents": self.repeated_count,
+            "problems": report.problems,
+            "problem_count": report.problem_count,
+            "notes": report.notes + self._repeated,
+            "note_count": report.note_count + self.repeated_count,
+        }

@@ -1,0 +1,63 @@
+from rest_framework import serializers
+
+from annotator.annotation.models import Purpose
+from annotator.common.serializers import LabelMapField
+from annotator.corpus.models import Upload
+from annotator.exchange.snapshot import IN_NO_SET, MODEL, PERSON
+from models_engine.formats.options import OFFSET_UNITS
+from models_engine.formats.reading import FORMATS
+from models_engine.formats.writing import WRITERS
+
+
+class ReadingSerializer(serializers.Serializer):
+    role = serializers.ChoiceField(Upload.Role.choices, required=False)
+    preview = serializers.BooleanField(default=False, help_text="Report, and store nothing.")
+    format = serializers.ChoiceField(list(FORMATS), required=False, allow_blank=True)
+    encoding = serializers.CharField(max_length=30, required=False, allow_blank=True)
+    column = serializers.CharField(max_length=200, required=False, allow_blank=True)
+    offset_unit = serializers.ChoiceField(OFFSET_UNITS, required=False, allow_blank=True)
+    label_map = LabelMapField(
+        required=False, help_text="From the file's labels to the project's; \"\" drops a label."
+    )
+    tag_names = serializers.ListField(
+        child=serializers.CharField(max_length=100), required=False, max_length=500
+    )
+    join_lines = serializers.BooleanField(default=False)
+    skip_bad = serializers.BooleanField(default=False, help_text="Leave out bad records.")
+
+
+class NewUploadSerializer(ReadingSerializer):
+    file = serializers.FileField(max_length=255, allow_empty_file=True)
+    role = serializers.ChoiceField(Upload.Role.choices, default=Upload.Role.CORPUS)
+
+
+class UploadSerializer(serializers.ModelSerializer):
+    documents = serializers.IntegerField(source="documents_count")
+    sentences = serializers.IntegerField(source="sentences_count")
+
+    class Meta:
+        model = Upload
+        fields = [
+            "id", "name", "role", "options", "published",
+            "documents", "sentences", "characters", "created_at",
+        ]  # fmt: skip
+
+
+class ExportSerializer(serializers.Serializer):
+    format = serializers.ChoiceField(list(WRITERS), default="jsonl")
+    words = serializers.BooleanField(default=False, help_text="Add words with their types.")
+    tagged_by = serializers.ChoiceField([PERSON, MODEL], required=False, allow_blank=True)
+    sets = serializers.ListField(
+        child=serializers.ChoiceField([*Purpose.values, IN_NO_SET]), required=False, max_length=4
+    )
+    domains = serializers.ListField(
+        child=serializers.CharField(max_length=100, allow_blank=True),
+        required=False,
+        max_length=200,
+    )
+    min_confidence = serializers.FloatField(
+        min_value=0,
+        max_value=1,
+        required=False,
+        help_text="Leave out a model's sentences that hold a less certain span.",
+    )

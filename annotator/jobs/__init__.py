@@ -1,0 +1,1 @@
+"""Background jobs. The job table is the record; the broker only wakes workers."""

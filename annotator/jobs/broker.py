@@ -1,0 +1,45 @@
+"""The Celery app. Its one message says no more than "there may be work"."""
+
+import logging
+
+from celery import Celery
+from django.conf import settings
+from kombu.transport import sqlalchemy as sqlalchemy_transport
+
+logger = logging.getLogger(__name__)
+
+WORK_TASK = "zhuanming.work"
+_MOST_WAKINGS = 16
+
+# kombu refuses this as a transport option.
+sqlalchemy_transport.Transport.polling_interval = 0.1
+
+app = Celery("zhuanming", fixups=[])
+app.conf.update(
+    broker_url=settings.REDIS_URL or f"sqla+sqlite:///{settings.BROKER_FILE.as_posix()}",
+    broker_transport_options=(
+        {"socket_connect_timeout": 2, "max_retries": 0} if settings.REDIS_URL else {}
+    ),
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    task_ignore_result=True,
+    task_publish_retry=False,
+    worker_prefetch_multiplier=1,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+)
+
+
+def wake(queue: str, steps: int = 1) -> None:
+    try:
+        for _ in range(min(steps, _MOST_WAKINGS)):
+            app.send_task(WORK_TASK, queue=queue)
+    except Exception as error:  # The steps are stored, and idle workers will ask again.
+        logger.warning("The broker cannot be reached: %s", error)
+
+
+def renew_embedded_broker() -> None:
+    """Starts from an empty file, since kombu deletes no message, with its tables made once."""
+    settings.BROKER_FILE.unlink(missing_ok=True)
+    with app.connection_for_write() as connection:
+        connection.default_channel.queue_declare("default")

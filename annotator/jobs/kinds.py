@@ -1,0 +1,124 @@
+"""How an app defines a kind of job.
+
+A job starts with its ``start`` step. Each step returns what happens next: `FanOut` to steps that
+any worker may take, `Finish`, or `StepDone` from one of those fanned-out steps. Whichever way the
+job ends, ``clean_up`` runs last. A step may run again after a crash, so it must be repeatable,
+and it writes to the database only in `RunningStep.transaction` or in its outcome's callback.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Any, ClassVar
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+from django.db.models.functions import Now
+
+from annotator.common.bulk import let_others_write
+from annotator.jobs.models import Job, Step
+from models_engine.messages import Message
+
+DEFAULT_QUEUE = "default"
+START = "start"
+CLEAN_UP = "clean_up"
+
+
+class Interrupted(Exception):
+    """The job was cancelled, or the step has passed to another worker."""
+
+
+@dataclass
+class StepDone:
+    store: Callable[[], object] | None = None
+    """Runs in the transaction that ends the step, so exactly once."""
+
+
+@dataclass
+class FanOut(StepDone):
+    step: str = field(kw_only=True)
+    count: int = field(kw_only=True)
+    then: str = field(kw_only=True)
+    title: Message = field(kw_only=True)
+    progress: tuple[float, float] = field(kw_only=True)
+    queue: str = DEFAULT_QUEUE
+
+
+@dataclass
+class Finish:
+    publish: Callable[[], dict[str, Any]]
+    """Runs in the transaction that ends the job, with the project locked, and gives the result."""
+
+
+Outcome = StepDone | Finish
+
+
+class RunningStep:
+    """A worker's hold on a step."""
+
+    def __init__(self, row: Step) -> None:
+        self.row = row
+        self.index = row.index
+        self._reported_at = time.monotonic()
+
+    def if_still_held(self) -> QuerySet[Step]:
+        return Step.objects.filter(pk=self.row.pk, lease=self.row.lease)
+
+    def renew(self, **changes: Any) -> bool:
+        return bool(self.if_still_held().update(lease_until=Now() + settings.STEP_LEASE, **changes))
+
+    def report(self, progress: float) -> None:
+        """Records the step's progress, from 0 to 1, and raises `Interrupted` if it should stop."""
+        if time.monotonic() - self._reported_at < 0.5:
+            return
+        self._reported_at = time.monotonic()
+        wanted = Job.objects.filter(pk=self.row.job_id, state=Job.State.RUNNING).exists()
+        if not (wanted and self.renew(progress=min(progress, 1.0))):
+            raise Interrupted
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Commits only under the current lease."""
+        with transaction.atomic():
+            if not self.renew():
+                raise Interrupted
+            yield
+        let_others_write()
+
+
+class JobKind:
+    """Subclasses name their steps as methods. `job.notes` is saved with each `FanOut`."""
+
+    by_name: ClassVar[dict[str, type[JobKind]]] = {}
+
+    name: ClassVar[str]
+    lane: ClassVar[str] = ""
+    priority: ClassVar[int] = 0
+    start_share: ClassVar[float] = 1.0
+    """The part of the job's progress that ``start`` stands for."""
+    delay: ClassVar[timedelta] = timedelta(0)
+    cancellable: ClassVar[bool] = True
+
+    def __init_subclass__(cls) -> None:
+        if "name" in vars(cls):
+            JobKind.by_name[cls.name] = cls
+
+    def __init__(self, job: Job, step: RunningStep) -> None:
+        self.job = job
+        self.project = job.project
+        self.step = step
+
+    def start(self) -> Outcome:
+        raise NotImplementedError
+
+    def clean_up(self) -> None:
+        """Removes whatever the job made and did not publish."""
+
+    @property
+    def succeeded(self) -> bool:
+        return self.job.state == Job.State.SUCCEEDED

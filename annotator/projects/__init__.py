@@ -1,0 +1,1 @@
+"""Projects, their labels, and the people who work in them."""

@@ -1,0 +1,45 @@
+"""Who may do what. Pages and the API both ask here."""
+
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.shortcuts import get_object_or_404
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
+
+from annotator.common.api import Endpoint
+from annotator.projects.models import Membership, Profile, Project, Role
+
+
+def require_role(user: User, project_id: int, role: Role) -> Membership:
+    """To an outsider the project does not exist; a member who may not is told so."""
+    memberships = Membership.objects.select_related("project", "user")
+    membership = get_object_or_404(memberships, user=user, project_id=project_id, active=True)
+    if not membership.may(role):
+        raise PermissionDenied
+    return membership
+
+
+def may_create_projects(user: User) -> bool:
+    """Everyone but those whose account was made for a class and who supervise nothing."""
+    return (
+        user.is_staff
+        or not Profile.objects.filter(user=user, created_in__isnull=False).exists()
+        or user.memberships.filter(role=Role.SUPERVISOR, active=True).exists()
+    )
+
+
+class ProjectEndpoint(Endpoint):
+    """An endpoint under ``projects/{project_id}/``; for supervisors unless it says otherwise."""
+
+    role = Role.SUPERVISOR
+    reading_role: Role | None = None
+    membership: Membership
+    project: Project
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        role = self.reading_role if request.method in SAFE_METHODS else None
+        self.membership = require_role(self.user, kwargs["project_id"], role or self.role)
+        self.project = self.membership.project

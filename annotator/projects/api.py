@@ -1,0 +1,177 @@
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.urls import path
+from rest_framework.authtoken.models import Token
+
+from annotator.common.api import Endpoint, operation
+from annotator.projects import audit, people, services
+from annotator.projects import serializers as shapes
+from annotator.projects.access import ProjectEndpoint, may_create_projects
+from annotator.projects.class_list import read_class_list
+from annotator.projects.models import (
+    AuditEvent,
+    Invitation,
+    Label,
+    Membership,
+    Profile,
+    Project,
+    Role,
+)
+
+
+class Me(Endpoint):
+    @operation(gives=shapes.MeSerializer)
+    def get(self) -> Profile:
+        """Who is logged in."""
+        return Profile.objects.get_or_create(user=self.user)[0]
+
+    @operation(takes=shapes.MeSerializer, gives=shapes.MeSerializer)
+    def patch(self, data: dict[str, Any]) -> Profile:
+        """Record that the practice is done."""
+        profile = Profile.objects.get_or_create(user=self.user)[0]
+        audit.apply_changes(profile, data)
+        return profile
+
+
+class MyToken(Endpoint):
+    @operation(gives=shapes.TokenSerializer, status=201)
+    def post(self) -> Token:
+        """Create the caller's API token. An earlier one stops working."""
+        Token.objects.filter(user=self.user).delete()
+        return Token.objects.get_or_create(user=self.user)[0]
+
+    @operation(gives=None)
+    def delete(self) -> None:
+        """Revoke the caller's API token."""
+        Token.objects.filter(user=self.user).delete()
+
+
+class Projects(Endpoint):
+    @operation(gives=shapes.ProjectSerializer, paged=True)
+    def get(self) -> QuerySet[Project]:
+        """The caller's projects."""
+        mine = Project.objects.filter(memberships__user=self.user, memberships__active=True)
+        return mine.order_by("id")
+
+    @operation(takes=shapes.NewProjectSerializer, gives=shapes.ProjectSerializer, status=201)
+    def post(self, data: dict[str, Any]) -> Project:
+        """Create a project, supervised by the caller. The labels default to PER, LOC and ORG."""
+        if not may_create_projects(self.user):
+            raise PermissionDenied
+        return services.create_project(user=self.user, **data)
+
+
+class OneProject(ProjectEndpoint):
+    reading_role = Role.STUDENT
+
+    @operation(gives=shapes.ProjectSerializer)
+    def get(self) -> Project:
+        """The project's settings and labels."""
+        return self.project
+
+    @operation(takes=shapes.ProjectSerializer, gives=shapes.ProjectSerializer)
+    def patch(self, data: dict[str, Any]) -> Project:
+        """Change settings."""
+        return services.change_settings(project=self.project, user=self.user, changes=data)
+
+
+class Labels(ProjectEndpoint):
+    reading_role = Role.STUDENT
+
+    @operation(gives=shapes.LabelSerializer, many=True)
+    def get(self) -> QuerySet[Label]:
+        """All labels, archived ones included."""
+        return self.project.labels.all()
+
+    @operation(takes=shapes.NewLabelSerializer, gives=shapes.LabelSerializer, status=201)
+    def post(self, data: dict[str, Any]) -> Label:
+        """Add a label."""
+        return services.add_label(project=self.project, user=self.user, **data)
+
+
+class OneLabel(ProjectEndpoint):
+    @operation(takes=shapes.LabelSerializer, gives=shapes.LabelSerializer)
+    def patch(self, label_id: int, data: dict[str, Any]) -> Label:
+        """Change or archive a label. Work that uses an archived label is kept."""
+        label = self.project.labels.get(pk=label_id)
+        return services.change_label(label=label, user=self.user, changes=data)
+
+
+class Members(ProjectEndpoint):
+    reading_role = Role.REVIEWER
+
+    @operation(gives=shapes.MemberSerializer, paged=True)
+    def get(self) -> QuerySet[Membership]:
+        """Everyone who works or worked in the project."""
+        return self.project.memberships.select_related("user")
+
+    @operation(
+        takes=shapes.NewMembersSerializer, gives=shapes.CredentialsSerializer, many=True, status=201
+    )
+    def post(self, data: dict[str, Any]) -> list[people.Credentials]:
+        """Add people from a list. New accounts get a password, which is shown only here."""
+        listed = read_class_list(data.pop("people"))
+        return people.add_people(project=self.project, user=self.user, people=listed, **data)
+
+
+class OneMember(ProjectEndpoint):
+    @operation(takes=shapes.MemberSerializer, gives=shapes.MemberSerializer)
+    def patch(self, member_id: int, data: dict[str, Any]) -> Membership:
+        """Change a role, quota or deadline. An inactive member's open sentences go to others."""
+        membership = self.project.memberships.get(pk=member_id)
+        return people.change_member(membership=membership, user=self.user, changes=data)
+
+
+class PasswordReset(ProjectEndpoint):
+    @operation(gives=shapes.CredentialsSerializer)
+    def post(self, member_id: int) -> people.Credentials:
+        """Give a member a new password."""
+        membership = self.project.memberships.get(pk=member_id)
+        return people.reset_password(membership=membership, user=self.user)
+
+
+class Invitations(ProjectEndpoint):
+    @operation(gives=shapes.InvitationSerializer, paged=True)
+    def get(self) -> QuerySet[Invitation]:
+        """The links that still work."""
+        return people.usable_invitations().filter(project=self.project)
+
+    @operation(takes=shapes.NewInvitationSerializer, gives=shapes.InvitationSerializer, status=201)
+    def post(self, data: dict[str, Any]) -> Invitation:
+        """Make a link by which people create an account and join."""
+        return people.invite(project=self.project, user=self.user, **data)
+
+
+class OneInvitation(ProjectEndpoint):
+    @operation(gives=None)
+    def delete(self, invitation_id: int) -> None:
+        """Revoke a link."""
+        invitation = self.project.invitations.get(pk=invitation_id)
+        people.revoke_invitation(invitation=invitation, user=self.user)
+
+
+class AuditLog(ProjectEndpoint):
+    @operation(gives=shapes.AuditEventSerializer, paged=True)
+    def get(self) -> QuerySet[AuditEvent]:
+        """Who changed what, newest first."""
+        return self.project.audit_events.select_related("user")
+
+
+urlpatterns = [
+    path("me/", Me.as_view()),
+    path("me/token/", MyToken.as_view()),
+    path("projects/", Projects.as_view()),
+]
+project_urlpatterns = [
+    path("", OneProject.as_view()),
+    path("labels/", Labels.as_view()),
+    path("labels/<id:label_id>/", OneLabel.as_view()),
+    path("members/", Members.as_view()),
+    path("members/<id:member_id>/", OneMember.as_view()),
+    path("members/<id:member_id>/password/", PasswordReset.as_view()),
+    path("invitations/", Invitations.as_view()),
+    path("invitations/<id:invitation_id>/", OneInvitation.as_view()),
+    path("audit-log/", AuditLog.as_view()),
+]

@@ -1,0 +1,140 @@
+from django.contrib.auth.models import User
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from annotator.common.messages import json_with_messages
+
+SHARE = [MinValueValidator(0.0), MaxValueValidator(1.0)]
+
+
+class Role(models.TextChoices):
+    """Each role may do all that the ones before it may."""
+
+    STUDENT = "student", _("Student")
+    REVIEWER = "reviewer", _("Reviewer")
+    SUPERVISOR = "supervisor", _("Supervisor")
+
+
+class Project(models.Model):
+    class LivePolicy(models.TextChoices):
+        BEST = "best", _("The best model on held-out text")
+        TRIGRAM = "trigram", _("The paper's interpolated trigram")
+
+    name = models.CharField(max_length=100)
+    created_at = models.DateTimeField(auto_now_add=True)
+    is_demo = models.BooleanField(default=False)
+    auto_train_characters = models.PositiveIntegerField(
+        default=10_000,
+        validators=[MaxValueValidator(10**9)],
+        help_text="Train after this many newly corrected characters; 0 for never.",
+    )
+    live_policy = models.CharField(max_length=10, choices=LivePolicy, default=LivePolicy.BEST)
+    lease_minutes = models.PositiveIntegerField(
+        default=120,
+        validators=[MinValueValidator(1), MaxValueValidator(60 * 24 * 30)],
+        help_text="How long abandoned sentences stay with a student.",
+    )
+    overlap_share = models.FloatField(
+        default=0.0, validators=SHARE, help_text="Share of a new batch that two students correct."
+    )
+    check_share = models.FloatField(
+        default=0.0,
+        validators=[MinValueValidator(0.0), MaxValueValidator(0.5)],
+        help_text="Share of a student's sentences that have a known answer.",
+    )
+    target_f = models.FloatField(default=0.9, validators=SHARE)
+    guideline_version = models.PositiveIntegerField(default=0, editable=False)
+
+    def lock(self) -> None:
+        """Holds, until the transaction ends, everyone else who locks this project."""
+        list(Project.objects.select_for_update(no_key=True).filter(pk=self.pk).values("pk"))
+
+    def label_names(self, *, with_archived: bool = False) -> list[str]:
+        labels = self.labels.all() if with_archived else self.labels.filter(archived=False)
+        return list(labels.values_list("name", flat=True))
+
+
+class Label(models.Model):
+    """Spans refer to a label by `name`, so the name never changes; the title may."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="labels")
+    name = models.CharField(
+        max_length=40,
+        validators=[
+            RegexValidator(
+                r"\A(?!O\Z)\w[\w.\-]*\Z",
+                _("A label has only letters, digits, dots and hyphens, and is not “O”."),
+            )
+        ],
+    )
+    title = models.CharField(max_length=40, blank=True)
+    colour = models.CharField(max_length=7, validators=[RegexValidator(r"\A#[0-9a-fA-F]{6}\Z")])
+    key = models.CharField(max_length=1, blank=True, validators=[RegexValidator(r"\A[1-9]\Z")])
+    archived = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="label_name_once")]
+
+
+class Membership(models.Model):
+    """Never deleted: a leaver is made inactive, and their work stays."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role, default=Role.STUDENT)
+    active = models.BooleanField(default=True)
+    left_out = models.BooleanField(default=False, help_text="Their answers do not count.")
+    quota = models.PositiveIntegerField(
+        null=True, blank=True, validators=[MaxValueValidator(10**9)], help_text="In characters."
+    )
+    deadline = models.DateField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="member_once")]
+
+    def may(self, role: Role) -> bool:
+        return Role.values.index(self.role) >= Role.values.index(role)
+
+    @property
+    def reviews(self) -> bool:
+        return self.may(Role.REVIEWER)
+
+    @property
+    def supervises(self) -> bool:
+        return self.may(Role.SUPERVISOR)
+
+    @property
+    def name(self) -> str:
+        return self.user.first_name or self.user.username
+
+
+class Profile(models.Model):
+    user = models.OneToOneField(User, models.CASCADE, related_name="profile")
+    created_in = models.ForeignKey(
+        Project,
+        models.PROTECT,
+        null=True,
+        help_text="The project that made this account; none if an administrator did.",
+    )
+    practice_done = models.BooleanField(default=False)
+
+
+class Invitation(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
+    token = models.CharField(max_length=64, unique=True)
+    role = models.CharField(max_length=10, choices=Role, default=Role.STUDENT)
+    expires_at = models.DateTimeField()
+    uses_left = models.PositiveIntegerField()
+
+
+class AuditEvent(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="audit_events")
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    at = models.DateTimeField(auto_now_add=True)
+    what = json_with_messages()
+
+    class Meta:
+        ordering = ["-id"]

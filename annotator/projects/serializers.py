@@ -1,0 +1,125 @@
+import re
+from typing import Any
+
+from django.urls import reverse
+from rest_framework import serializers
+
+from annotator.projects.models import AuditEvent, Invitation, Label, Membership, Project, Role
+from annotator.projects.services import MAX_LABELS
+
+
+class LabelSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Label
+        fields = ["id", "name", "title", "colour", "key", "archived"]
+        read_only_fields = ["name"]
+
+
+class NewLabelSerializer(serializers.ModelSerializer):
+    """A label, or just its name."""
+
+    class Meta:
+        model = Label
+        fields = ["name", "title", "colour", "key"]
+        extra_kwargs = {"colour": {"required": False}}
+
+    def to_internal_value(self, data: Any) -> Any:
+        return super().to_internal_value({"name": data} if isinstance(data, str) else data)
+
+
+class LabelListField(serializers.ListField):
+    """A list of labels, or their names in one string as people type them."""
+
+    def to_internal_value(self, data: Any) -> list[Any]:
+        listed = [data] if isinstance(data, str) else data
+        if isinstance(listed, list) and all(isinstance(entry, str) for entry in listed):
+            data = re.findall(r"[^\s,，;；、]+", " ".join(listed))
+        return super().to_internal_value(data)
+
+
+class NewProjectSerializer(serializers.Serializer):
+    name = serializers.CharField(max_length=100)
+    labels = LabelListField(
+        child=NewLabelSerializer(), required=False, min_length=1, max_length=MAX_LABELS
+    )
+
+
+class ProjectSerializer(serializers.ModelSerializer):
+    labels = serializers.SerializerMethodField()
+    role = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Project
+        fields = [
+            "id", "name", "role", "labels", "guideline_version", "auto_train_characters",
+            "live_policy", "lease_minutes", "overlap_share", "check_share", "target_f",
+        ]  # fmt: skip
+
+    def get_labels(self, project: Project) -> list[dict[str, Any]]:
+        return list(LabelSerializer(project.labels.filter(archived=False), many=True).data)
+
+    def get_role(self, project: Project) -> str:
+        return project.memberships.get(user=self.context["request"].user).role
+
+
+class MemberSerializer(serializers.ModelSerializer):
+    username = serializers.CharField(source="user.username", read_only=True)
+    name = serializers.CharField(read_only=True)
+
+    class Meta:
+        model = Membership
+        fields = ["id", "username", "name", "role", "active", "left_out", "quota", "deadline"]
+
+
+class NewMembersSerializer(serializers.ModelSerializer):
+    people = serializers.CharField(
+        max_length=50_000, help_text="One person a line: a login, then optionally a name."
+    )
+
+    class Meta:
+        model = Membership
+        fields = ["people", "role", "quota", "deadline"]
+
+
+class CredentialsSerializer(serializers.Serializer):
+    id = serializers.IntegerField(source="membership.id")
+    username = serializers.CharField(source="membership.user.username")
+    name = serializers.CharField(source="membership.name")
+    password = serializers.CharField(allow_null=True, help_text="Null if the account existed.")
+
+
+class NewInvitationSerializer(serializers.Serializer):
+    role = serializers.ChoiceField(Role.choices, default=Role.STUDENT)
+    days = serializers.IntegerField(min_value=1, max_value=90, default=7)
+    uses = serializers.IntegerField(min_value=1, max_value=500, default=50)
+
+
+class InvitationSerializer(serializers.ModelSerializer):
+    url = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Invitation
+        fields = ["id", "url", "role", "expires_at", "uses_left"]
+
+    def get_url(self, invitation: Invitation) -> str:
+        return self.context["request"].build_absolute_uri(reverse("join", args=[invitation.token]))
+
+
+class AuditEventSerializer(serializers.ModelSerializer):
+    user = serializers.CharField(source="user.username", allow_null=True)
+    what = serializers.CharField()
+
+    class Meta:
+        model = AuditEvent
+        fields = ["at", "user", "what"]
+
+
+class MeSerializer(serializers.Serializer):
+    id = serializers.IntegerField(source="user.id", read_only=True)
+    username = serializers.CharField(source="user.username", read_only=True)
+    name = serializers.CharField(source="user.first_name", read_only=True)
+    practice_done = serializers.BooleanField()
+
+
+class TokenSerializer(serializers.Serializer):
+    token = serializers.CharField(source="key")

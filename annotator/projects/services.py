@@ -1,0 +1,93 @@
+"""Creating a project and changing its settings and labels."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.dispatch import Signal
+
+from annotator.projects import audit
+from annotator.projects.models import Label, Membership, Project, Role
+from models_engine.messages import Message, Refusal
+
+MAX_LABELS = 50
+DEFAULT_LABELS = ({"name": "PER"}, {"name": "LOC"}, {"name": "ORG"})
+PALETTE = (
+    "#c2410c", "#15803d", "#1d4ed8", "#a21caf", "#0e7490",
+    "#a16207", "#be123c", "#4d7c0f", "#6d28d9", "#57534e",
+)  # fmt: skip
+
+project_created = Signal()
+"""Sent with ``project`` and ``user`` inside the transaction."""
+settings_changed = Signal()
+"""Sent with ``project``, ``user`` and ``before``, the old values of the fields that were given."""
+
+
+@transaction.atomic
+def create_project(
+    *, user: User | None, name: str, labels: Sequence[Mapping[str, Any]] = DEFAULT_LABELS
+) -> Project:
+    project = Project.objects.create(name=name)
+    if user:
+        Membership.objects.create(project=project, user=user, role=Role.SUPERVISOR)
+    audit.record(project, user, Message("Created the project."))
+    for label in labels:
+        add_label(project=project, user=user, **label)
+    project_created.send(Project, project=project, user=user)
+    return project
+
+
+@transaction.atomic
+def change_settings(*, project: Project, user: User, changes: Mapping[str, Any]) -> Project:
+    before = {name: getattr(project, name) for name in changes}
+    if changed := audit.apply_changes(project, changes):
+        audit.record(project, user, Message("Changed settings (%(changes)s).", changes=changed))
+        settings_changed.send(Project, project=project, user=user, before=before)
+    return project
+
+
+@transaction.atomic
+def add_label(
+    *,
+    project: Project,
+    user: User | None,
+    name: str,
+    title: str = "",
+    colour: str = "",
+    key: str | None = None,
+) -> Label:
+    project.lock()
+    existing = list(project.labels.all())
+    if any(label.name.casefold() == name.casefold() for label in existing):
+        raise Refusal("The project already has the label %(label)s.", label=name)
+    if len(existing) >= MAX_LABELS:
+        raise Refusal("A project can have at most %(limit)s labels.", limit=MAX_LABELS)
+    if key is None:
+        taken = {label.key for label in existing}
+        key = next((digit for digit in "123456789" if digit not in taken), "")
+    _take_key(project, key)
+    audit.record(project, user, Message("Added the label %(label)s.", label=name))
+    colour = colour or PALETTE[len(existing) % len(PALETTE)]
+    return project.labels.create(name=name, title=title, colour=colour, key=key)
+
+
+@transaction.atomic
+def change_label(*, label: Label, user: User, changes: Mapping[str, Any]) -> Label:
+    project = label.project
+    project.lock()
+    if changes.get("key", label.key) != label.key:
+        _take_key(project, changes["key"])
+    changed = audit.apply_changes(label, changes)
+    if not project.label_names():
+        raise Refusal("A project needs at least one label.")
+    if changed:
+        what = Message(
+            "Changed the label %(label)s (%(changes)s).", label=label.name, changes=changed
+        )
+        audit.record(project, user, what)
+    return label
+
+
+def _take_key(project: Project, key: str) -> None:
+    project.labels.filter(key=key).update(key="")

@@ -1,0 +1,53 @@
+"""Worker processes that live exactly as long as the server."""
+
+import logging
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.conf import settings
+
+logger = logging.getLogger(__name__)
+
+
+def _start() -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-m", "annotator", "worker", "--child"],
+        stdin=subprocess.PIPE,
+        cwd=Path(__file__).parents[2],
+        env=os.environ | {"ZHUANMING_HOME": str(settings.HOME)},
+        # Ctrl+C reaches the server alone, which then stops its children.
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+    )
+
+
+@contextmanager
+def worker_processes(count: int) -> Iterator[None]:
+    """Starts them, replaces any that dies, and stops them all on leaving."""
+    children = [_start() for _ in range(count)]
+    stopping = threading.Event()
+
+    def replace_the_dead() -> None:
+        while not stopping.wait(2):
+            for index, child in enumerate(children):
+                if child.poll() is not None:
+                    logger.warning(
+                        "Worker %s ended (%s); starting another.", child.pid, child.returncode
+                    )
+                    children[index] = _start()
+
+    watcher = threading.Thread(target=replace_the_dead, daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        watcher.join()
+        for child in children:
+            child.kill()
+            child.communicate()

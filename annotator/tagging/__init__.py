@@ -1,0 +1,1 @@
+"""Machine tags: model versions, the layers that they write, and the live one."""

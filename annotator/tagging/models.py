@@ -1,0 +1,95 @@
+from django.db import models
+
+from annotator.common.messages import json_with_messages
+from annotator.corpus.models import Block
+from annotator.jobs.models import Job
+from annotator.projects.models import Project
+from models_engine.loading import FIRST_HIGHLIGHTER
+
+
+class WordListFile(models.Model):
+    """Archived, not deleted: model versions name the lists that they were built with."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="word_lists")
+    name = models.CharField(max_length=255)
+    path = models.CharField(max_length=100)
+    label = models.CharField(max_length=40, blank=True, help_text="For lines that name none.")
+    replaces_default = models.BooleanField(default=False)
+    words = models.PositiveIntegerField()
+    archived = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["id"]
+
+
+class ModelVersion(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField()
+    engine = models.CharField(max_length=20)
+    path = models.CharField(max_length=200, help_text="The model's folder, under the home folder.")
+    job = models.ForeignKey(Job, models.PROTECT, related_name="versions")
+    details = json_with_messages(default=dict)
+    seed_sentences = models.PositiveIntegerField()
+    seed_characters = models.PositiveBigIntegerField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-number"]
+        constraints = [models.UniqueConstraint(fields=["project", "number"], name="version_once")]
+
+    @property
+    def name(self) -> str:
+        return f"{self.engine}-v{self.number}"
+
+
+class Layer(models.Model):
+    """One machine tagging of the corpus. Only the live layer is shown to anyone."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="layers")
+    job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="layers")
+    version = models.ForeignKey(
+        ModelVersion, models.PROTECT, null=True, help_text="None for the untrained highlighter."
+    )
+    beaten_uploads = models.JSONField(
+        default=list, help_text="Uploads whose suggestions this layer's model beats on dev."
+    )
+    replaced_at = models.DateTimeField(null=True)
+
+    @property
+    def source(self) -> str:
+        return self.version.name if self.version else FIRST_HIGHLIGHTER
+
+
+class PackedTags(models.Model):
+    """The spans of a block's sentences; see `packing`. Never changed once written."""
+
+    labels = models.JSONField()
+    data = models.BinaryField()
+
+    class Meta:
+        abstract = True
+
+
+class BlockTags(PackedTags):
+    layer = models.ForeignKey(Layer, models.CASCADE, related_name="blocks")
+    block = models.ForeignKey(Block, models.CASCADE, related_name="tags")
+    source = models.CharField(max_length=50, help_text="The tagger that wrote them.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["layer", "block"], name="block_tagged_once")]
+
+
+class Suggestions(PackedTags):
+    """Tags that came with a corpus file."""
+
+    block = models.OneToOneField(Block, models.CASCADE, related_name="suggestions")
+
+
+class Highlighting(models.Model):
+    """The pointer whose change publishes a layer."""
+
+    project = models.OneToOneField(Project, models.CASCADE, related_name="highlighting")
+    layer = models.ForeignKey(Layer, models.RESTRICT, related_name="+")
+    pinned = models.ForeignKey(
+        ModelVersion, models.PROTECT, null=True, related_name="+", help_text="Stays live."
+    )

@@ -1,0 +1,47 @@
+"""A block's spans as bytes, so that one sentence's can be read without unpacking the rest.
+
+The layout, little-endian: the number of sentences; for each sentence its number of spans, or -1
+where it was not looked at; then all spans, each with an index into the block's list of labels.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from models_engine.text.spans import Span
+
+_COUNT = np.dtype("<i4")
+_SPAN = np.dtype([("start", "<u4"), ("end", "<u4"), ("label", "<u2"), ("confidence", "<f2")])
+
+
+def pack(sentences: Sequence[Sequence[Span] | None]) -> dict[str, Any]:
+    """The fields of a `PackedTags` row."""
+    counts = [-1 if spans is None else len(spans) for spans in sentences]
+    labels: dict[str, int] = {}
+    rows = [
+        (start, end, labels.setdefault(label, len(labels)), math.nan if sure is None else sure)
+        for spans in sentences
+        for start, end, label, sure in spans or ()
+    ]
+    data = np.array([len(counts), *counts], _COUNT).tobytes() + np.array(rows, _SPAN).tobytes()
+    return {"labels": list(labels), "data": data}
+
+
+class Unpacked:
+    def __init__(self, labels: Sequence[str], data: bytes | memoryview) -> None:
+        size = int(np.frombuffer(data, _COUNT, 1)[0])
+        self._labels = labels
+        self._counts = np.frombuffer(data, _COUNT, size, _COUNT.itemsize)
+        self._ends = np.cumsum(np.maximum(self._counts, 0))
+        self._spans = np.frombuffer(data, _SPAN, offset=(size + 1) * _COUNT.itemsize)
+
+    def spans(self, slot: int) -> list[Span] | None:
+        count, end = int(self._counts[slot]), int(self._ends[slot])
+        if count < 0:
+            return None
+        return [
+            Span(start, stop, self._labels[label], None if math.isnan(sure) else round(sure, 3))
+            for start, stop, label, sure in self._spans[end - count : end].tolist()
+        ]

@@ -1,0 +1,65 @@
+"""Reading machine tags."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from annotator.corpus.models import Block
+from annotator.projects.models import Project
+from annotator.tagging.models import BlockTags, Highlighting, Layer, Suggestions
+from annotator.tagging.packing import Unpacked
+from models_engine.text.spans import Span
+
+SUGGESTION = "import"
+"""The source of tags that came with a corpus file."""
+
+
+class MachineTags(NamedTuple):
+    spans: list[Span]
+    source: str
+
+
+def highlighting_of(project: Project) -> Highlighting:
+    return Highlighting.objects.select_related("layer__version", "pinned").get(project=project)
+
+
+def live_layer(project: Project) -> Layer:
+    return highlighting_of(project).layer
+
+
+class LayerReader:
+    """The tags that a layer shows, imported suggestions included. Keeps recent blocks at hand."""
+
+    def __init__(self, layer: Layer) -> None:
+        self.layer = layer
+        self._archived = set(
+            layer.project.labels.filter(archived=True).values_list("name", flat=True)
+        )
+        self._block = lru_cache(maxsize=64)(self._read_block)
+
+    def tags(self, block_id: int, slot: int) -> MachineTags:
+        for source, unpacked in self._block(block_id):
+            if (spans := unpacked.spans(slot)) is not None:
+                return MachineTags([s for s in spans if s.label not in self._archived], source)
+        raise BlockTags.DoesNotExist(f"Layer {self.layer.pk} lacks block {block_id}.")
+
+    def _read_block(self, block_id: int) -> list[tuple[str, Unpacked]]:
+        rows = Block.objects.filter(pk=block_id, tags__layer=self.layer).values_list(
+            "upload_id", "suggestions__labels", "suggestions__data",
+            "tags__source", "tags__labels", "tags__data",
+        )  # fmt: skip
+        upload_id, suggested_labels, suggested, source, labels, data = rows.get()
+        tagged = [(source, Unpacked(labels, data))]
+        if suggested is None or upload_id in self.layer.beaten_uploads:
+            return tagged
+        return [(SUGGESTION, Unpacked(suggested_labels, suggested)), *tagged]
+
+
+def suggestions_in(block_ids: set[int]) -> dict[int, tuple[int, Unpacked]]:
+    """By block id, for the blocks that have any: the upload's id and its suggestions."""
+    rows = Suggestions.objects.filter(block__in=block_ids)
+    return {
+        block_id: (upload_id, Unpacked(labels, data))
+        for block_id, upload_id, labels, data in rows.values_list(
+            "block_id", "block__upload_id", "labels", "data"
+        )
+    }

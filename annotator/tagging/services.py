@@ -1,0 +1,73 @@
+"""Building, publishing and pruning layers."""
+
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+
+from django.db.models import Min, QuerySet
+from django.utils import timezone
+
+from annotator.common.bulk import delete_gradually
+from annotator.corpus.models import Block
+from annotator.corpus.selectors import block_texts, blocks_of
+from annotator.jobs.models import Job
+from annotator.projects.models import Project
+from annotator.tagging.models import BlockTags, Highlighting, Layer
+from annotator.tagging.packing import pack
+from annotator.tagging.selectors import live_layer
+from annotator.tagging.taggers import tagger_of
+
+SHARD_CHARACTERS = 500_000
+_READING_TIME = timedelta(minutes=5)
+
+
+def shards(blocks: QuerySet[Block]) -> list[list[int]]:
+    """Block ids in groups, each a few seconds' work."""
+    groups: list[list[int]] = []
+    room = 0
+    for block_id, characters in blocks.values_list("pk", "characters"):
+        if characters > room:
+            groups.append([])
+            room = SHARD_CHARACTERS
+        groups[-1].append(block_id)
+        room -= characters
+    return groups
+
+
+def tag_blocks(layer: Layer, block_ids: Iterable[int]) -> Iterable[BlockTags]:
+    """Unsaved rows, from the layer's tagger."""
+    tagger = tagger_of(layer.project, layer.version)
+    for block_id in block_ids:
+        packed = pack(tagger.tag(block_texts(block_id)))
+        yield BlockTags(layer=layer, block_id=block_id, source=layer.source, **packed)
+
+
+def untagged_blocks(layer: Layer) -> QuerySet[Block]:
+    return blocks_of(layer.project).exclude(tags__layer=layer)
+
+
+def publish_layer(layer: Layer) -> None:
+    """Call with the project locked. Blocks imported this very moment keep the tags they have."""
+    old = live_layer(layer.project)
+    carried: Sequence[BlockTags] = list(old.blocks.filter(block__in=untagged_blocks(layer)))
+    for row in carried:
+        row.pk, row.layer = None, layer
+    BlockTags.objects.bulk_create(carried)
+    Highlighting.objects.filter(project=layer.project).update(layer=layer)
+    Layer.objects.filter(pk=old.pk).update(replaced_at=timezone.now())
+
+
+def add_to_live_layer(layer: Layer) -> None:
+    """Call with the project locked, in the transaction that makes these blocks visible."""
+    layer.blocks.update(layer=live_layer(layer.project))
+
+
+def prune_layers(project: Project, *, ended: Job) -> None:
+    """Drops what the job left unpublished, and replaced layers that nobody can be reading."""
+    live = live_layer(project)
+    running_since = project.jobs.filter(state=Job.State.RUNNING).aggregate(at=Min("started_at"))
+    unread_before = min(filter(None, [timezone.now() - _READING_TIME, running_since["at"]]))
+    others = project.layers.exclude(pk=live.pk)
+    unpublished = others.filter(job=ended, replaced_at=None)
+    for layer in unpublished | others.filter(replaced_at__lt=unread_before):
+        delete_gradually(layer.blocks.all(), 100)
+        layer.delete()

@@ -1,0 +1,55 @@
+"""The tagger behind a layer, loaded once in each process."""
+
+import threading
+from collections.abc import Iterable
+from functools import lru_cache
+
+from annotator.common.files import in_home
+from annotator.projects.models import Project
+from annotator.tagging.models import ModelVersion, WordListFile
+from models_engine.lexicon.word_lists import WordList, read_word_list
+from models_engine.loading import FIRST_HIGHLIGHTER, load_tagger, untrained_tagger
+from models_engine.tagger import Tagger
+
+_loading = threading.Lock()
+
+
+def word_lists_of(project: Project) -> list[WordListFile]:
+    return list(project.word_lists.filter(archived=False))
+
+
+def read_lists(files: Iterable[WordListFile]) -> list[WordList]:
+    return [
+        read_word_list(
+            in_home(file.path),
+            name=file.name,
+            label=file.label or None,
+            replaces_default=file.replaces_default,
+        )
+        for file in files
+    ]
+
+
+def tagger_of(project: Project, version: ModelVersion | None) -> Tagger:
+    return trained_tagger(version.path) if version else baseline_tagger(project, FIRST_HIGHLIGHTER)
+
+
+def trained_tagger(path: str) -> Tagger:
+    with _loading:
+        return _trained(path)
+
+
+def baseline_tagger(project: Project, name: str) -> Tagger:
+    key = (name, tuple(project.label_names()), tuple(word_lists_of(project)))
+    with _loading:
+        return _untrained(*key)
+
+
+@lru_cache(maxsize=4)
+def _trained(path: str) -> Tagger:
+    return load_tagger(in_home(path))
+
+
+@lru_cache(maxsize=4)
+def _untrained(name: str, labels: tuple[str, ...], lists: tuple[WordListFile, ...]) -> Tagger:
+    return untrained_tagger(name, labels, read_lists(lists))

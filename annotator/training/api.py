@@ -1,0 +1,134 @@
+import shutil
+import uuid
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import FileResponse
+from django.urls import path
+from drf_spectacular.types import OpenApiTypes
+from rest_framework.response import Response
+
+from annotator.common.api import operation
+from annotator.common.files import download, in_home
+from annotator.jobs.models import Job
+from annotator.jobs.serializers import JobSerializer
+from annotator.projects.access import ProjectEndpoint
+from annotator.projects.models import Role
+from annotator.tagging.models import WordListFile
+from annotator.tagging.selectors import live_layer
+from annotator.tagging.taggers import tagger_of
+from annotator.training import outside, services, word_lists
+from annotator.training import serializers as shapes
+from annotator.training.models import System
+from annotator.training.selectors import comparison, visible_versions
+from models_engine.messages import Refusal
+from models_engine.text.spans import spans_to_json
+
+
+class TrainingRuns(ProjectEndpoint):
+    @operation(takes=shapes.TrainingSerializer, gives=JobSerializer, status=202)
+    def post(self, data: dict[str, Any]) -> Job:
+        """Train, score, re-annotate and publish. Requests during a run merge into one follow-up."""
+        return services.start_training(project=self.project, user=self.user, **data)
+
+
+class Models(ProjectEndpoint):
+    @operation(paged=True)
+    def get(self) -> list[dict[str, Any]]:
+        """Every version with its components, the baselines and outside systems, with scores."""
+        return comparison(self.project)
+
+
+class LiveModel(ProjectEndpoint):
+    @operation(takes=shapes.PinSerializer, gives=JobSerializer, status=202)
+    def put(self, data: dict[str, Any]) -> Job:
+        """Pin a version, or roll back to it, and re-annotate the corpus."""
+        number = data["version"]
+        version = visible_versions(self.project).get(number=number) if number else None
+        return services.pin(project=self.project, user=self.user, version=version)
+
+
+class ModelFile(ProjectEndpoint):
+    @operation(gives=OpenApiTypes.BINARY)
+    def get(self, number: int) -> FileResponse:
+        """A version as a zip archive. Unpack it, and give the folder to `zhuanming tag --model`."""
+        version = visible_versions(self.project).get(number=number)
+        folder = in_home(version.path)
+        archive = folder.with_suffix(".zip")
+        if not archive.exists():
+            draft = shutil.make_archive(str(folder.with_name(uuid.uuid4().hex)), "zip", folder)
+            shutil.move(draft, archive)
+        return download(archive, f"{version.name}.zip")
+
+
+class Tag(ProjectEndpoint):
+    role = Role.REVIEWER
+
+    @operation(takes=shapes.TextsSerializer, gives=shapes.TaggedSerializer)
+    def post(self, data: dict[str, Any]) -> Response:
+        """Tag up to 100,000 characters with the live model. Nothing is stored."""
+        if len(data) != 1:
+            raise Refusal("Give either “text” or “texts”.")
+        texts = data["texts"] if "texts" in data else [data["text"]]
+        if sum(map(len, texts)) > shapes.MAX_TAGGED_CHARACTERS:
+            raise Refusal(
+                "A request may hold at most %(limit)s characters.",
+                limit=shapes.MAX_TAGGED_CHARACTERS,
+            )
+        layer = live_layer(self.project)
+        tagged = tagger_of(self.project, layer.version).tag(texts)
+        results = [
+            {"text": text, "spans": spans_to_json(spans)}
+            for text, spans in zip(texts, tagged, strict=True)
+        ]
+        single = {"spans": results[0]["spans"]} if "text" in data else {}
+        return Response({"model": layer.source, "results": results} | single)
+
+
+class OutsideSystems(ProjectEndpoint):
+    @operation(takes=shapes.OutsideSystemSerializer, status=201)
+    def post(self, data: dict[str, Any]) -> dict[str, Any]:
+        """Add another system's output on the test set to the comparison."""
+        system = outside.add_outside_system(project=self.project, user=self.user, **data)
+        return {"id": system.pk, "name": system.name, "scores": system.scores}
+
+
+class OneOutsideSystem(ProjectEndpoint):
+    @operation(gives=None)
+    def delete(self, system_id: int) -> None:
+        """Take it out of the comparison."""
+        system = self.project.systems.get(pk=system_id, kind=System.Kind.OUTSIDE)
+        outside.remove_outside_system(system=system, user=self.user)
+
+
+class WordLists(ProjectEndpoint):
+    @operation(gives=shapes.WordListSerializer, many=True)
+    def get(self) -> QuerySet[WordListFile]:
+        """The project's word and name lists."""
+        return self.project.word_lists.filter(archived=False)
+
+    @operation(takes=shapes.NewWordListSerializer, gives=shapes.WordListSerializer, status=201)
+    def post(self, data: dict[str, Any]) -> WordListFile:
+        """Add a list: one word a line, optionally with a frequency and a label."""
+        return word_lists.add_word_list(project=self.project, user=self.user, **data)
+
+
+class OneWordList(ProjectEndpoint):
+    @operation(gives=None)
+    def delete(self, list_id: int) -> None:
+        """Stop using a list. Models that were trained with it keep their copy."""
+        word_list = self.project.word_lists.get(pk=list_id, archived=False)
+        word_lists.remove_word_list(word_list=word_list, user=self.user)
+
+
+project_urlpatterns = [
+    path("training-runs/", TrainingRuns.as_view()),
+    path("models/", Models.as_view()),
+    path("models/<id:number>/file/", ModelFile.as_view(), name="model-file"),
+    path("live-model/", LiveModel.as_view()),
+    path("tag/", Tag.as_view()),
+    path("outside-systems/", OutsideSystems.as_view()),
+    path("outside-systems/<id:system_id>/", OneOutsideSystem.as_view()),
+    path("word-lists/", WordLists.as_view()),
+    path("word-lists/<id:list_id>/", OneWordList.as_view()),
+]

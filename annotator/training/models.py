@@ -1,0 +1,51 @@
+from django.db import models
+
+from annotator.common.messages import json_with_messages
+from annotator.jobs.models import Job
+from annotator.projects.models import Project
+from annotator.tagging.models import ModelVersion
+
+
+class FrozenSeeds(models.Model):
+    """What a training run learnt from, so that its models can be made again."""
+
+    job = models.OneToOneField(Job, models.CASCADE, related_name="frozen_seeds")
+    seed_revisions = models.JSONField(help_text="A list of revision ids for each batch.")
+    dev_revisions = models.JSONField()
+    word_lists = models.JSONField()
+    labels = models.JSONField()
+    blocks = models.JSONField(help_text="The corpus's block ids, in shards.")
+    sentences = models.PositiveIntegerField()
+    characters = models.PositiveBigIntegerField()
+
+
+class System(models.Model):
+    """A row of the comparison table."""
+
+    class Kind(models.TextChoices):
+        BASELINE = "baseline"
+        VERSION = "version"
+        COMPONENT = "component"
+        OUTSIDE = "outside"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="systems")
+    kind = models.CharField(max_length=10, choices=Kind)
+    name = models.CharField(max_length=100)
+    title = json_with_messages(null=True)
+    version = models.ForeignKey(ModelVersion, models.CASCADE, null=True, related_name="systems")
+    path = models.CharField(max_length=200, blank=True)
+    weight = models.FloatField(null=True, help_text="A component's share in the interpolation.")
+    predictions = models.JSONField(
+        default=dict, help_text="Its spans by sentence id, so that it tags each sentence once."
+    )
+    scores = models.JSONField(default=dict, help_text="By set: `dev`, `held-out` and `test`.")
+
+    class Meta:
+        ordering = ["id"]
+
+
+class TrainingTrigger(models.Model):
+    project = models.OneToOneField(Project, models.CASCADE, related_name="training_trigger")
+    new_characters = models.PositiveBigIntegerField(
+        default=0, help_text="Corrected since a run was last asked for."
+    )

@@ -1,0 +1,48 @@
+"""Other systems' output on the test set, scored in the same table as our models."""
+
+from django.contrib.auth.models import User
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+
+from annotator.common.files import in_home, keep_upload
+from annotator.projects import audit
+from annotator.projects.models import Project
+from annotator.training import scoring
+from annotator.training.models import System
+from annotator.training.sets import Sets, current_sets
+from models_engine.formats.options import ReadOptions
+from models_engine.formats.reading import read_records
+from models_engine.messages import Message, Refusal
+from models_engine.scoring.alignment import align
+
+MAX_OUTPUT_BYTES = 50 * 1024**2
+
+
+def add_outside_system(
+    *, project: Project, user: User, name: str, file: UploadedFile, label_map: dict[str, str]
+) -> System:
+    sets = current_sets(project)
+    if not sets.test:
+        raise Refusal("The project has no test set yet. Import or draw one first.")
+    path = in_home(keep_upload(file, max_bytes=MAX_OUTPUT_BYTES))
+    try:
+        options = ReadOptions(labels=project.label_names(), label_map=label_map)
+        output = list(read_records(path, name=file.name, options=options))
+    finally:
+        path.unlink()
+    # In the order in which the test set is exported.
+    test = sorted(sets.test, key=lambda sentence: sentence.place)
+    system = System(project=project, kind=System.Kind.OUTSIDE, name=name)
+    for sentence, spans in zip(test, align([s.record for s in test], output), strict=True):
+        scoring.remember(system, sentence, spans)
+    scoring.rescore(system, Sets([], [], sets.tuning_name, test), lambda _: None)
+    with transaction.atomic():
+        system.save()
+        audit.record(project, user, Message("Added the output of %(name)s.", name=name))
+    return system
+
+
+@transaction.atomic
+def remove_outside_system(*, system: System, user: User) -> None:
+    audit.record(system.project, user, Message("Removed the output of %(name)s.", name=system.name))
+    system.delete()

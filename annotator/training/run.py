@@ -1,0 +1,176 @@
+"""A training run: the engine's recipe, step by step on any worker, then scoring and publishing."""
+
+import shutil
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from django.db.models import Max
+
+from annotator.annotation.drawing import drawn_fingerprints
+from annotator.annotation.models import Purpose
+from annotator.common.files import in_home
+from annotator.corpus.selectors import block_texts, blocks_of
+from annotator.jobs.kinds import FanOut, Outcome, StepDone
+from annotator.tagging.services import shards
+from annotator.tagging.taggers import read_lists, word_lists_of
+from annotator.training.models import FrozenSeeds, System, TrainingTrigger
+from annotator.training.publishing import PublishingJob
+from annotator.training.sets import DEV, current_sets
+from models_engine.messages import Message
+from models_engine.method.inputs import TrainingInput
+from models_engine.method.recipe import Recipe, TrainedModel
+
+_RECIPE_SHARE = 0.75
+
+
+class _StoredText:
+    """The corpus as the recipe's `RawText`."""
+
+    def __init__(self, block_ids: Sequence[Sequence[int]]) -> None:
+        self._block_ids = block_ids
+        self.shard_count = len(block_ids)
+
+    def shard(self, index: int) -> list[str]:
+        return [text for block_id in self._block_ids[index] for text in block_texts(block_id)]
+
+
+class TrainingRun(PublishingJob):
+    name = "training"
+    start_share = 0.01
+
+    @property
+    def _folder(self) -> str:
+        return f"models/{self.job.pk}"
+
+    @property
+    def _work_folder(self) -> Path:
+        return in_home(f"work/{self.job.pk}")
+
+    def _recipe(self) -> Recipe:
+        raw = _StoredText(FrozenSeeds.objects.values_list("blocks", flat=True).get(job=self.job))
+        return Recipe(self._work_folder / self.job.notes["attempt"], raw)
+
+    def start(self) -> Outcome:
+        project = self.project
+        with self.step.transaction():
+            TrainingTrigger.objects.filter(project=project).update(new_characters=0)
+        sets = current_sets(project)
+        batches = [list(batch) for _, batch in groupby(sets.seeds, lambda seed: seed.batch)]
+        lists, labels = word_lists_of(project), project.label_names()
+        # A folder for each attempt: a worker that lost its lease may still be writing.
+        self.job.notes["attempt"] = str(self.step.row.lease)
+        self._work_folder.mkdir(parents=True, exist_ok=True)
+        Recipe.create(
+            self._work_folder / self.job.notes["attempt"],
+            TrainingInput(
+                labels=labels,
+                seed_batches=[[seed.record for seed in batch] for batch in batches],
+                dev=[s.record for s in sets.tuning] if sets.tuning_name == DEV else None,
+                word_lists=read_lists(lists),
+                engines=tuple(self.job.params["engines"]),
+                method=self.job.params["method"],
+                iterate=self.job.params["iterate"],
+                excluded=drawn_fingerprints(project, [Purpose.DEV, Purpose.TEST]),
+            ),
+        )
+        frozen = {
+            "seed_revisions": [[seed.revision_id for seed in batch] for batch in batches],
+            "dev_revisions": [sentence.revision_id for sentence in sets.tuning],
+            "word_lists": [file.pk for file in lists],
+            "labels": labels,
+            "blocks": shards(blocks_of(project)),
+            "sentences": len(sets.seeds),
+            "characters": sum(len(seed.record.text) for seed in sets.seeds),
+        }
+        with self.step.transaction():
+            FrozenSeeds.objects.update_or_create(job=self.job, defaults=frozen)
+        return self.next_stage()
+
+    def next_stage(self) -> Outcome:
+        recipe = self._recipe()
+        stage = recipe.next_stage(self.job.notes.get("stage"))
+        if stage is None:
+            return self._register(recipe.results())
+        self.job.notes["stage"] = stage.name
+        share = _RECIPE_SHARE - self.start_share
+        begin, end = (
+            self.start_share + share * at for at in (stage.progress_from, stage.progress_to)
+        )
+        return FanOut(
+            step="recipe_step",
+            count=stage.steps,
+            then="next_stage",
+            title=stage.title,
+            progress=(begin, end),
+        )
+
+    def recipe_step(self) -> StepDone:
+        self._recipe().run_step(self.job.notes["stage"], self.step.index, self.step.report)
+        return StepDone()
+
+    def _register(self, models: Sequence[TrainedModel]) -> FanOut:
+        kept = {
+            folder: self._keep(folder, f"{model.engine}-{index}")
+            for model in models
+            for index, folder in enumerate([model.folder, *(c.folder for c in model.components)])
+        }
+        return FanOut(
+            lambda: self._store_versions(models, kept),
+            step="score",
+            count=1,
+            then="publish",
+            title=Message("Scoring the models"),
+            progress=(_RECIPE_SHARE, 0.8),
+        )
+
+    def _keep(self, folder: Path, name: str) -> str:
+        path = f"{self._folder}/{name}"
+        shutil.copytree(folder, in_home(path), dirs_exist_ok=True)
+        return path
+
+    def _store_versions(self, models: Sequence[TrainedModel], kept: dict[Path, str]) -> None:
+        frozen = self.job.frozen_seeds
+        last = self.project.versions.aggregate(last=Max("number", default=0))["last"]
+        for number, model in enumerate(models, start=last + 1):
+            version = self.project.versions.create(
+                number=number,
+                engine=model.engine,
+                path=kept[model.folder],
+                job=self.job,
+                details=model.details,
+                seed_sentences=frozen.sentences,
+                seed_characters=frozen.characters,
+            )
+            add = version.systems.create
+            add(
+                project=self.project, kind=System.Kind.VERSION, name=version.name, path=version.path
+            )
+            for part in model.components:
+                add(
+                    project=self.project,
+                    kind=System.Kind.COMPONENT,
+                    name=part.name,
+                    title=part.title,
+                    path=kept[part.folder],
+                    weight=part.weight,
+                )
+
+    def score(self) -> Outcome:
+        return self.choose_and_tag(progress_from=0.8, always=False)
+
+    def result(self) -> dict[str, Any]:
+        systems = self.project.systems.filter(version__job=self.job, kind=System.Kind.VERSION)
+        models = [
+            {"name": name, "f": {on: scores[on]["f"] for on in scores}}
+            for name, scores in systems.values_list("name", "scores")
+        ]
+        return super().result() | {"models": models}
+
+    def clean_up(self) -> None:
+        super().clean_up()
+        shutil.rmtree(self._work_folder, ignore_errors=True)
+        if not self.succeeded:
+            self.job.versions.all().delete()
+            shutil.rmtree(in_home(self._folder), ignore_errors=True)

@@ -1,0 +1,72 @@
+"""Scores every system on the same, current revisions of the dev and test sets."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from annotator.annotation.selectors import Labelled
+from annotator.common.bulk import chunks
+from annotator.tagging.taggers import baseline_tagger, trained_tagger
+from annotator.training.models import System
+from annotator.training.sets import Sets
+from models_engine.scoring.counts import score
+from models_engine.scoring.intervals import score_with_intervals
+from models_engine.tagger import Tagger
+from models_engine.text.spans import Span
+
+_MOST_DOMAINS = 30
+
+
+def predicted_spans(system: System, sentence_id: int) -> list[Span]:
+    return [Span(*span) for span in system.predictions[str(sentence_id)]]
+
+
+def remember(system: System, sentence: Labelled, spans: Sequence[Span]) -> None:
+    system.predictions[str(sentence.sentence_id)] = [list(span) for span in spans]
+
+
+def rescore(system: System, sets: Sets, on_progress: Callable[[float], None]) -> None:
+    """Updates `predictions` and `scores`, without saving."""
+    if system.kind == System.Kind.BASELINE:
+        system.predictions = {}  # It changes with the project's word lists and labels.
+    labels = set(system.project.label_names())
+    system.scores = {}
+    for name, sentences in sets.scored.items():
+        unseen = [s for s in sentences if str(s.sentence_id) not in system.predictions]
+        if unseen and system.kind == System.Kind.OUTSIDE:
+            continue  # A score on a part of the set could not be compared.
+        for done, chunk in enumerate(parts := list(chunks(unseen, 100))):
+            on_progress(done / len(parts))
+            tagged = _tagger(system).tag([sentence.record.text for sentence in chunk])
+            for sentence, spans in zip(chunk, tagged, strict=True):
+                remember(system, sentence, spans)
+        predicted = [
+            [span for span in predicted_spans(system, s.sentence_id) if span.label in labels]
+            for s in sentences
+        ]
+        system.scores[name] = _scores(sentences, predicted)
+
+
+def _tagger(system: System) -> Tagger:
+    if system.kind == System.Kind.BASELINE:
+        return baseline_tagger(system.project, system.name)
+    return trained_tagger(system.path)
+
+
+def _scores(sentences: Sequence[Labelled], predicted: Sequence[list[Span]]) -> dict[str, Any]:
+    gold = [sentence.record.spans for sentence in sentences]
+    by_domain = defaultdict(list)
+    for index, sentence in enumerate(sentences):
+        by_domain[sentence.domain].append(index)
+    largest = sorted(by_domain.items(), key=lambda entry: -len(entry[1]))[:_MOST_DOMAINS]
+    domains = {
+        domain: score((gold[i] for i in indexes), (predicted[i] for i in indexes)).overall.to_json()
+        for domain, indexes in sorted(largest)
+    }
+    return score_with_intervals(gold, predicted) | {"sentences": len(gold), "domains": domains}
+
+
+def save_scores(systems: Sequence[System]) -> None:
+    for system in systems:
+        changes = {"predictions": system.predictions, "scores": system.scores}
+        System.objects.filter(pk=system.pk).update(**changes)

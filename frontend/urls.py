@@ -1,0 +1,39 @@
+from django.contrib.auth import views as auth
+from django.urls import include, path
+from django.views.decorators.cache import cache_control
+from django.views.i18n import JavaScriptCatalog, set_language
+
+from frontend.views import accounts, corpus, models, people, projects
+
+project_pages = [
+    path("", projects.dashboard, name="dashboard"),
+    path("jobs/", projects.jobs_panel, name="jobs-panel"),
+    path("corpus/", corpus.corpus, name="corpus"),
+    path("corpus/<id:import_id>/", corpus.preview, name="preview"),
+    path("export/", corpus.export, name="export"),
+    path("models/", models.models, name="models"),
+    path("word-lists/", models.word_lists, name="word-lists"),
+    path("people/", people.people, name="people"),
+    path("settings/", projects.settings, name="settings"),
+    path("log/", projects.audit_log, name="audit-log"),
+]
+
+catalogue = JavaScriptCatalog.as_view(packages=["frontend"])
+
+urlpatterns = [
+    path("api/v1/", include("annotator.urls")),
+    path("", projects.home, name="home"),
+    path("projects/<id:project_id>/", include(project_pages)),
+    path("login/", accounts.LoginView.as_view(), name="login"),
+    path("logout/", auth.LogoutView.as_view(), name="logout"),
+    path("account/", accounts.AccountView.as_view(), name="account"),
+    path("setup/<slug:token>/", accounts.set_up, name="setup"),
+    path("join/<slug:token>/", accounts.join, name="join"),
+    path("language/", set_language, name="set-language"),
+    path("translations.js", cache_control(no_cache=True)(catalogue), name="translations"),
+]
+
+handler400 = "frontend.views.errors.bad_request"
+handler403 = "frontend.views.errors.forbidden"
+handler404 = "frontend.views.errors.not_found"
+handler500 = "frontend.views.errors.server_error"

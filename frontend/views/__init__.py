@@ -1,0 +1,1 @@
+"""Page views. They only read: whatever a page changes, it changes through the REST API."""

@@ -1,0 +1,75 @@
+"""Text in and out: uploads with their preview, the dev and test sets, and exports."""
+
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from annotator.annotation.models import Purpose
+from annotator.annotation.progress import batch_progress
+from annotator.corpus.models import Upload
+from annotator.corpus.selectors import corpus_size, documents_of
+from annotator.exchange.exporting import Export
+from annotator.exchange.importing import Preview, RemoveUpload
+from annotator.jobs.models import Job
+from annotator.projects.models import Membership, Project, Role
+from frontend.views.pages import Context, page_of, project_page
+from models_engine.formats.reading import FORMATS
+from models_engine.formats.writing import WRITERS
+
+_MOST_DOMAINS = 50
+
+
+def _domains(project: Project) -> list[str]:
+    named = documents_of(project).exclude(domain="").values("domain").annotate(size=Count("*"))
+    return sorted(row["domain"] for row in named.order_by("-size")[:_MOST_DOMAINS])
+
+
+@project_page(Role.SUPERVISOR, "project/corpus.html")
+def corpus(request: HttpRequest, membership: Membership) -> Context:
+    project = membership.project
+    page = page_of(request, project.uploads.order_by("-id"))
+    jobs = project.jobs.filter(params__upload__in=[upload.pk for upload in page]).order_by("id")
+    last_job = {job.params["upload"]: job for job in jobs}
+    first_document = documents_of(project).values_list("meta", flat=True).first() or {}
+    return {
+        "size": corpus_size(project),
+        "page": page,
+        "uploads": [
+            (upload, last_job[upload.pk])
+            for upload in page
+            if last_job[upload.pk].kind != RemoveUpload.name
+        ],
+        "roles": Upload.Role.choices,
+        "evaluation_batches": [
+            batch | {"title": Purpose(batch["purpose"]).label}
+            for batch in batch_progress(project)
+            if batch["purpose"] != Purpose.SEED
+        ],
+        "metadata_keys": [key for key in first_document if key != "domain"],
+    }
+
+
+@project_page(Role.SUPERVISOR, "project/preview.html")
+def preview(request: HttpRequest, membership: Membership, import_id: int) -> Context | HttpResponse:
+    project = membership.project
+    upload = project.uploads.get(pk=import_id)
+    if upload.published:
+        return redirect("corpus", project.pk)
+    job = project.jobs.filter(params__upload=upload.pk).latest("id")
+    return {
+        "upload": upload,
+        "job": job,
+        "found": job.result if job.kind == Preview.name else None,
+        "roles": Upload.Role.choices,
+        "formats": FORMATS.items(),
+    }
+
+
+@project_page(Role.SUPERVISOR, "project/export.html")
+def export(request: HttpRequest, membership: Membership) -> Context:
+    project = membership.project
+    return {
+        "formats": [(name, writer.title) for name, writer in WRITERS.items()],
+        "domains": _domains(project),
+        "exports": project.jobs.filter(kind=Export.name, state=Job.State.SUCCEEDED)[:10],
+    }

@@ -1,0 +1,62 @@
+"""The comparison of models, and the project's word lists."""
+
+from typing import Any
+
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+from annotator.projects.models import Membership, Project, Role
+from annotator.tagging.selectors import live_layer
+from annotator.tagging.taggers import word_lists_of
+from annotator.training.selectors import comparison
+from annotator.training.sets import DEV, HELD_OUT, TEST
+from frontend.views.pages import Context, project_page
+
+SET_TITLES = {TEST: _("Test set"), DEV: _("Dev set"), HELD_OUT: _("Held-out corrections")}
+BASELINE_TITLES = {"fmm": _("FMM (maximum matching)"), "rules": _("Rules")}
+
+
+def comparison_table(
+    project: Project, wanted: str | None, most_versions: int | None = None
+) -> Context:
+    """The systems' scores on the wanted set, or else on the most telling one that has any."""
+    systems = comparison(project)
+    available = [name for name in SET_TITLES if any(name in row["scores"] for row in systems)]
+    on = wanted if wanted in available else next(iter(available), None)
+    labels = project.label_names()
+
+    def scored(row: dict[str, Any]) -> dict[str, Any]:
+        score = row["scores"].get(on)
+        by_label = [score["labels"].get(label) if score else None for label in labels]
+        title = BASELINE_TITLES[row["name"]] if row["kind"] == "baseline" else row["title"]
+        parts = [scored(part) for part in row.get("components", ())]
+        return row | {"title": title, "score": score, "by_label": by_label, "components": parts}
+
+    versions = [row for row in systems if "version" in row]
+    hidden = [row for row in versions[most_versions or len(versions) :] if not row["live"]]
+    rows = [scored(row) for row in systems if row not in hidden]
+    sample = next((row["score"] for row in rows if row["score"]), {})
+    domains = list(sample.get("domains", ()))
+    for row in rows:
+        row["by_domain"] = [(row["score"] or {}).get("domains", {}).get(name) for name in domains]
+    return {
+        "on": on,
+        "sets": [(name, SET_TITLES[name]) for name in available],
+        "labels": labels,
+        "rows": rows,
+        "sentences": sample.get("sentences"),
+        "domains": domains if len(domains) > 1 else [],
+        "has_versions": bool(versions),
+        "hidden": len(hidden),
+        "live": live_layer(project).source,
+    }
+
+
+@project_page(Role.SUPERVISOR, "project/models.html")
+def models(request: HttpRequest, membership: Membership) -> Context:
+    return {"comparison": comparison_table(membership.project, request.GET.get("on"))}
+
+
+@project_page(Role.SUPERVISOR, "project/word_lists.html")
+def word_lists(request: HttpRequest, membership: Membership) -> Context:
+    return {"word_lists": word_lists_of(membership.project)}

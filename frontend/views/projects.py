@@ -1,0 +1,78 @@
+"""The list of projects, and a project's dashboard, jobs, settings and log."""
+
+from datetime import timedelta
+
+from django.contrib.auth.decorators import login_required
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+
+from annotator.annotation import progress
+from annotator.annotation.models import Purpose
+from annotator.corpus.selectors import corpus_size
+from annotator.jobs.kinds import JobKind
+from annotator.jobs.models import Job
+from annotator.jobs.selectors import live_workers
+from annotator.projects.access import may_create_projects
+from annotator.projects.models import Membership, Project, Role
+from annotator.training.publishing import Rescore
+from frontend.views.models import comparison_table
+from frontend.views.pages import Context, page_of, project_page, user_of
+
+_RECENT = timedelta(minutes=30)
+
+
+@login_required
+def home(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
+    memberships = list(user.memberships.filter(active=True).select_related("project"))
+    may_create = may_create_projects(user)
+    if len(memberships) == 1 and not may_create:
+        return redirect("desk", memberships[0].project_id)
+    context = {"memberships": memberships, "may_create": may_create}
+    return render(request, "frontend/home.html", context)
+
+
+@project_page(Role.STUDENT, "project/dashboard.html")
+def dashboard(request: HttpRequest, membership: Membership) -> Context | HttpResponse:
+    project = membership.project
+    if not membership.supervises:
+        return redirect("desk", project.pk)
+    batches = progress.batch_progress(project)
+    seed_batches = [batch for batch in batches if batch["purpose"] == Purpose.SEED]
+    return {
+        "size": corpus_size(project),
+        "seed_batches": seed_batches,
+        "corrected": sum(batch["corrected_characters"] for batch in seed_batches),
+        "members": [
+            member
+            for member in progress.member_progress(project)
+            if member["sentences"] or (member["active"] and member["role"] == Role.STUDENT)
+        ],
+        "comparison": comparison_table(project, request.GET.get("on"), most_versions=4),
+    }
+
+
+@project_page(Role.SUPERVISOR, "parts/jobs.html")
+def jobs_panel(request: HttpRequest, membership: Membership) -> Context:
+    jobs = membership.project.jobs.prefetch_related("steps")
+    unfinished = list(jobs.filter(state__in=Job.UNFINISHED).order_by("id")[:20])
+    ended = jobs.filter(finished_at__gt=timezone.now() - _RECENT).order_by("-finished_at")
+    routine = Q(kind=Rescore.name, state=Job.State.SUCCEEDED)
+    return {
+        "unfinished": [(job, JobKind.by_name[job.kind].cancellable) for job in unfinished],
+        "ended": ended.exclude(routine)[:3],
+        "last_ended": ended.values_list("pk", flat=True).first(),
+        "no_worker": not live_workers().exists(),
+    }
+
+
+@project_page(Role.SUPERVISOR, "project/settings.html")
+def settings(request: HttpRequest, membership: Membership) -> Context:
+    return {"all_labels": membership.project.labels.all(), "policies": Project.LivePolicy.choices}
+
+
+@project_page(Role.SUPERVISOR, "project/audit_log.html")
+def audit_log(request: HttpRequest, membership: Membership) -> Context:
+    return {"page": page_of(request, membership.project.audit_events.select_related("user"))}

@@ -1,0 +1,47 @@
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.server import CLASSROOM_HOST
+from tests.support.services import HOST, find_chromium
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="package")
+def browser():
+    path = find_chromium()
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(
+            executable_path=path,
+            args=[f"--host-resolver-rules=MAP {CLASSROOM_HOST} {HOST}", "--no-proxy-server"],
+        )
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def new_context(browser):
+    """Makes separate browser profiles, in which a script error or a policy violation fails."""
+    contexts, faults = [], []
+
+    def note_violation(message):
+        if "Content Security Policy" in message.text:
+            faults.append(message.text)
+
+    def make(**options):
+        defaults = {"locale": "en", "viewport": {"width": 1280, "height": 800}}
+        context = browser.new_context(**defaults | options)
+        context.on("weberror", lambda error: faults.append(error.error))
+        context.on("console", note_violation)
+        contexts.append(context)
+        return context
+
+    yield make
+    for context in contexts:
+        context.close()
+    assert not faults
+
+
+@pytest.fixture
+def page(new_context):
+    return new_context().new_page()

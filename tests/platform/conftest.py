@@ -1,0 +1,36 @@
+
+import pytest
+from django.contrib.auth.models import User
+
+from annotator.tagging import taggers
+from tests.platform.support import LocalApi
+
+
+@pytest.fixture(autouse=True)
+def isolated(db, settings, tmp_path, monkeypatch):
+    settings.HOME = tmp_path
+    monkeypatch.setattr("annotator.jobs.services.wake", lambda *_: None)
+    taggers._trained.cache_clear()
+
+
+@pytest.fixture
+def supervisor():
+    return LocalApi(User.objects.create_user("supervisor"))
+
+
+@pytest.fixture
+def project(supervisor):
+    return supervisor.new_project()
+
+
+@pytest.fixture
+def add_member(project):
+    """Gives the project as a new member sees it."""
+
+    def add(username, role="student", to=project):
+        [added] = to.post("members/", people=username, role=role)
+        member = to.seen_by(LocalApi(User.objects.get(username=username)))
+        member.member_id = added["id"]
+        return member
+
+    return add

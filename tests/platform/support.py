@@ -1,0 +1,48 @@
+"""The API in this process. Waiting for a job runs its steps here, through the real runner."""
+
+import itertools
+import json
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db.models.functions import Now
+from django.test import TestCase
+from rest_framework.test import APIClient
+
+from annotator.jobs import runner
+from annotator.jobs.kinds import DEFAULT_QUEUE
+from annotator.jobs.models import Step
+from tests.support.api import Api
+
+
+def run_steps(most=None):
+    """Runs waiting steps, delayed ones included, until none is left."""
+    for _ in itertools.islice(itertools.count(), most):
+        Step.objects.update(not_before=Now())
+        if not (step := runner.claim(DEFAULT_QUEUE)):
+            return
+        with TestCase.captureOnCommitCallbacks(execute=True):
+            runner.run(step)
+
+
+class LocalApi(Api):
+    def __init__(self, user):
+        self.user, self.client = user, APIClient()
+        self.client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+
+    def call(self, method, path, body=None, file=None):
+        url = path if path.startswith(("http", "/")) else f"/api/v1/{path}"
+        with TestCase.captureOnCommitCallbacks(execute=True):
+            if file:
+                return self.client.post(
+                    url, body | {"file": SimpleUploadedFile(*file)}, "multipart"
+                )
+            content = "" if body is None else json.dumps(body)
+            return self.client.generic(method, url, content, "application/json")
+
+    def download(self, url):
+        response = self.call("GET", url)
+        assert response.status_code == 200
+        return b"".join(response)
+
+    def let_workers_work(self):
+        run_steps()
