@@ -33,7 +33,7 @@ def recognises(source: Source) -> bool:
     given = {name.upper() for name in (*(source.options.labels or ()), *source.options.label_map)}
     likely = sum(
         label.upper() in _FAMILIAR | given
-        or (label.isascii() and label.isupper() and not name.isascii())
+        or (label.isascii() and (label.isupper() or label.islower()) and not name.isascii())
         for label, name in found
     )
     if likely and likely >= sum(map(len, lines)) / 2000:

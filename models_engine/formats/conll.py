@@ -18,6 +18,7 @@ _DOCUMENT_START = re.compile(r"-DOCSTART-|#\s*newdoc\b(?:\s+id\s*=\s*(.*))?")
 _TEXT_COMMENT = re.compile(r"#\s*text\s*= ?(.*)")
 _WITH_POSITION = re.compile(r".\d+", re.ASCII)
 _OTHER_SEPARATOR = re.compile(r'(","|.[^,\u3000\xa0]*)[,\u3000\xa0]([^,]+)')
+_CHARACTER_AND_CODE = re.compile(r"\D[ \t]+[!-~]{1,20}\s*")
 _PART_OF_WORD = re.compile(r"\d+[-.]\d+")
 _MAX_REMEMBERED_LINES = 200_000
 _LONGEST_SENTENCE = 5000
@@ -87,7 +88,10 @@ def _layout(sample: Iterable[str]) -> Layout | None:
 
 
 def recognises(source: Source) -> bool:
-    return _layout(source.sample) is not None
+    """A column of characters is not prose, even if what stands beside them is no tag we know."""
+    lines = [line for line in source.sample[:2000] if line.strip()]
+    pairs = sum(bool(_CHARACTER_AND_CODE.fullmatch(line)) for line in lines)
+    return pairs > max(3, 0.8 * len(lines)) or _layout(source.sample) is not None
 
 
 class Row(NamedTuple):
@@ -102,8 +106,9 @@ class Row(NamedTuple):
 class _Rows(dict[str, Row | None]):
     """What each line says; None for a blank one. Lines repeat, so each is parsed only once."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, tag_names: Sequence[str]) -> None:
         self.layout = layout
+        self.tag_names = {str(number): name for number, name in enumerate(tag_names)}
 
     def __missing__(self, line: str) -> Row | None:
         if len(self) > _MAX_REMEMBERED_LINES:
@@ -117,6 +122,7 @@ class _Rows(dict[str, Row | None]):
             fields.insert(0, " ")
         complete = len(fields) + layout.tag_column > layout.token_column
         tag = fields[layout.tag_column] if complete else ""
+        tag = self.tag_names.get(tag, tag)
         is_token = tags.is_tag(tag) and not layout.token_column and not _TEXT_COMMENT.match(line)
         if line.startswith("-DOCSTART-") or (line.startswith("#") and not is_token):
             return Row("", comment=line)
@@ -146,7 +152,8 @@ class _Rows(dict[str, Row | None]):
 def read(source: Source) -> Iterator[Record]:
     layout = _layout(source.sample) or Layout()
     document, documents, next_line = source.name, 0, 1
-    for filled, group in groupby(map(_Rows(layout).__getitem__, source.lines()), bool):
+    parsed = _Rows(layout, source.options.tag_names or ())
+    for filled, group in groupby(map(parsed.__getitem__, source.lines()), bool):
         rows: list[Row] = list(islice(group, MAX_LINE_CHARACTERS + 1))  # type: ignore[arg-type]
         if len(rows) > MAX_LINE_CHARACTERS:
             raise source.too_long(next_line)

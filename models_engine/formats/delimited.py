@@ -44,6 +44,9 @@ def _best(source: Source) -> tuple[_Fit, str]:
     fit, separator = max(
         ((_fit(source, one), one) for one in _SEPARATORS), key=lambda pair: pair[0]
     )
+    if fit.width == 1 and source.suffix == ".csv" and (typed := _fit(source, "，")).has_heading:
+        # A comma typed with a Chinese input method. It is a separator only if the headings say so.
+        fit, separator = typed, "，"
     is_table = fit.width > 1 and (fit.has_heading or fit.regularity > 0.6)
     return fit, separator if is_table else _ONE_COLUMN
 

@@ -11,7 +11,7 @@ from models_engine.messages import Message, Refusal
 from models_engine.text.offsets import depends_on_unit
 from models_engine.text.records import Record
 
-_SPAN_KEYS = ("entities", "label", "labels")
+_SPAN_KEYS = ("entities", "label", "labels", "entity_list", "annotations")
 # doccano's import fails unless every line has the same keys, so all that varies goes under one.
 _DETAILS = "zhuanming"
 

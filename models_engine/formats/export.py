@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import Enum
 from functools import lru_cache
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -31,53 +31,24 @@ def plain_label(label: str) -> str:
 
 
 class Loss(Enum):
-    DOCUMENTS = auto()
-    METADATA = auto()
-    TAGGER = auto()
-    PROVENANCE = auto()
-    CONFIDENCE = auto()
-    WORDS = auto()
-    UNTAGGED = auto()
-    EMPTY_TEXT = auto()
-    ESCAPED = auto()
-    LINE_BREAKS = auto()
-    LABEL_SPELLING = auto()
-    BROWSER_OFFSETS = auto()
-
-
-def _describe(loss: Loss, count: int) -> Message:
-    match loss:
-        case Loss.DOCUMENTS:
-            what = Message("This format does not say which document a text is part of.")
-        case Loss.METADATA:
-            what = Message("This format cannot hold all of a document's metadata.")
-        case Loss.TAGGER:
-            what = Message("This format does not say whether a person or a model tagged a text.")
-        case Loss.PROVENANCE:
-            what = Message("This format does not hold the source, status and set of a text's tags.")
-        case Loss.CONFIDENCE:
-            what = Message("This format does not hold the confidence of spans.")
-        case Loss.WORDS:
-            what = Message("This format does not hold word boundaries.")
-        case Loss.UNTAGGED:
-            what = Message("In this format, text that nobody has tagged seems to have no entity.")
-        case Loss.EMPTY_TEXT:
-            what = Message("This format cannot hold a blank text, so those are left out.")
-        case Loss.ESCAPED:
-            what = Message(
-                "White space or marks that tools would take for part of the format are written "
-                "by number, as in <U+3000>. Zhuanming reads them back as they were."
-            )
-        case Loss.LINE_BREAKS:
-            what = Message("This format does not keep the line breaks inside a text as they are.")
-        case Loss.LABEL_SPELLING:
-            what = Message("This format cannot spell some labels, so they are changed.")
-        case Loss.BROWSER_OFFSETS:
-            what = Message(
-                "Offsets count code points. doccano's page counts UTF-16 units, so it shows "
-                "spans shifted after an emoji or a rare character."
-            )
-    return Message("%(what)s Texts affected: %(count)s.", what=what, count=count)
+    DOCUMENTS = Message("This format does not say which document a text is part of.")
+    METADATA = Message("This format cannot hold all of a document's metadata.")
+    TAGGER = Message("This format does not say whether a person or a model tagged a text.")
+    PROVENANCE = Message("This format does not hold the source, status and set of a text's tags.")
+    CONFIDENCE = Message("This format does not hold the confidence of spans.")
+    WORDS = Message("This format does not hold word boundaries.")
+    UNTAGGED = Message("In this format, text that nobody has tagged seems to have no entity.")
+    EMPTY_TEXT = Message("This format cannot hold a blank text, so those are left out.")
+    ESCAPED = Message(
+        "White space or marks that tools would take for part of the format are written "
+        "by number, as in <U+3000>. Zhuanming reads them back as they were."
+    )
+    LINE_BREAKS = Message("This format does not keep the line breaks inside a text as they are.")
+    LABEL_SPELLING = Message("This format cannot spell some labels, so they are changed.")
+    BROWSER_OFFSETS = Message(
+        "Offsets count code points. doccano's page counts UTF-16 units, so it shows "
+        "spans shifted after an emoji or a rare character."
+    )
 
 
 @dataclass
@@ -124,4 +95,8 @@ class Export:
         return ZipFile(self.stream, "w", ZIP_DEFLATED, compresslevel=3)
 
     def messages(self) -> list[Message]:
-        return [_describe(loss, self.losses[loss]) for loss in Loss if self.losses[loss]]
+        return [
+            Message("%(what)s Texts affected: %(count)s.", what=loss.value, count=self.losses[loss])
+            for loss in Loss
+            if self.losses[loss]
+        ]

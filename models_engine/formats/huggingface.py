@@ -1,5 +1,6 @@
 """Hugging Face datasets: ``tokens`` with ``ner_tags``, and a folder of splits with its card."""
 
+import re
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -9,13 +10,15 @@ from typing import IO, Any
 
 from models_engine.formats import dataset_card, jsonl, tags
 from models_engine.formats.export import Export, Loss, plain_label, to_json
-from models_engine.formats.json_fields import as_list
+from models_engine.formats.json_fields import as_list, take_text
 from models_engine.formats.source import Source
 from models_engine.messages import Message, Refusal
 from models_engine.text.records import Record
 
 _TOKEN_KEYS = ("tokens", "words", "chars", "text", "sentence")
 _TAG_KEYS = ("ner_tags", "tags", "labels", "label", "ner")
+# PaddleNLP separates with U+0002.
+_SEPARATOR = re.compile("[ \x02]+")
 _SPLITS = {"dev": "validation", "test": "test"}
 
 
@@ -30,13 +33,25 @@ def _keys(fields: dict[str, Any]) -> tuple[str | None, str | None]:
         is_spelled = names and all(isinstance(name, str) and tags.is_tag(name) for name in names)
         if token_key and (key == "ner_tags" or is_spelled or len(names) == len(fields[token_key])):
             return token_key, key
-        if is_spelled and isinstance(fields.get("text"), str) and len(names) == len(fields["text"]):
+        if is_spelled and isinstance(fields.get("text"), str):
             return "text", key
     return (token_key if token_key == "tokens" and "text" not in fields else None), None
 
 
 def _has_strings(items: list[Any]) -> bool:
     return not items or isinstance(items[0], str)
+
+
+def split_tag_strings(fields: dict[str, Any], source: Source) -> None:
+    """Makes lists of tags and tokens that stand in one string each, as in "O B-LOC I-LOC"."""
+    for key in _TAG_KEYS:
+        names = _SEPARATOR.split(fields[key].strip()) if isinstance(fields.get(key), str) else []
+        if len(names) > 1 and all(map(tags.is_tag, names)):
+            text = take_text(fields, source)
+            tokens = _SEPARATOR.split(text.strip())
+            fields["tokens"] = tokens if len(tokens) == len(names) else list(text)
+            fields[key] = names
+            return
 
 
 def recognises(fields: dict[str, Any]) -> bool:

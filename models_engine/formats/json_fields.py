@@ -30,8 +30,10 @@ def take_text(fields: dict[str, Any], source: Source) -> str:
     """Removes the text from the fields, so that what is left at the end is metadata."""
     chosen, report = source.options.column, source.report
     name = "text" if not chosen and "text" in fields else text_name(fields, chosen)
-    if name is None and not chosen and len(fields) == 1:
-        name = next((key for key, value in fields.items() if isinstance(value, str)), None)
+    if name is None and not chosen:
+        # Old doccano files call the text "data".
+        keys = fields if len(fields) == 1 else ["data"]
+        name = next((key for key in keys if isinstance(fields.get(key), str)), None)
     if not report.columns:
         report.columns = [storable(key) for key, value in fields.items() if isinstance(value, str)]
         report.column = storable(name or "")
@@ -97,7 +99,7 @@ def spans_of(text: str, items: list[Any], unit: str | None) -> list[Span]:
     if unit == UTF_16:
         spans = from_utf_16(text, spans)
     for span, item in zip(spans, items, strict=True):
-        quoted = item.get("text") if isinstance(item, dict) else None
+        quoted = item.get("text", item.get("entity")) if isinstance(item, dict) else None
         if isinstance(quoted, str) and not is_quoted(text, span, quoted):
             raise misquoted(text, span, quoted)
     return spans

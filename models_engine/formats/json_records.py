@@ -23,13 +23,19 @@ def read(source: Source) -> Iterator[Record]:
 
 
 def _unwrapped(values: Iterable[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
-    """Takes the records out of ``{"data": [...]}``, and reads a bare string as a text."""
+    """Takes the records out of ``{"data": [...]}``, and reads bare strings and spaCy's pairs."""
     for line, value in values:
         wraps = isinstance(value, dict) and "text" not in value and "tokens" not in value
         inner = [key for key in ("data", "records", "items") if wraps and key in value]
         items = value[inner[0]] if inner and isinstance(value[inner[0]], list) else [value]
         for item in items:
-            yield line, {"text": item} if isinstance(item, str) else item
+            match item:
+                case str():
+                    yield line, {"text": item}
+                case [str(text), dict(annotations)]:
+                    yield line, {"text": text} | annotations
+                case _:
+                    yield line, item
 
 
 def records_of(objects: Iterable[tuple[int, Any]], source: Source) -> Iterator[Record]:
@@ -47,6 +53,8 @@ def records_of(objects: Iterable[tuple[int, Any]], source: Source) -> Iterator[R
         try:
             if not isinstance(fields, dict):
                 raise Refusal("A record must be an object in braces, with a “text”.")
+            if "spans" not in fields and chosen in (None, "huggingface"):
+                huggingface.split_tag_strings(fields, source)
             name = chosen or _format_of(fields)
             if name != "jsonl":
                 source.report.format = name

@@ -10,7 +10,7 @@ from models_engine.formats.plain import filled_lines
 from models_engine.formats.source import Source
 from models_engine.messages import Message
 
-_OPENING = re.compile(r'\s*(?:\{\s*["}]|\{\'\w+\':|\[\s*\{\s*"|\[\s*\]\s*$)')
+_OPENING = re.compile(r'\s*(?:\{\s*["}]|\{\'\w+\':|\[\s*[{\[]\s*"|\[\s*\]\s*$)')
 _ARRAY_OF_STRINGS = re.compile(r'\s*\[\s*"')
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
 # A tab or a line break typed inside a string is harmless.

@@ -62,6 +62,8 @@ def read(source: Source) -> Iterator[Record]:
     splits_names = not is_chunked and bool(
         re.search(r"(?<!\S)\w/nr\s+\w+/nr", sample) or _LINE_ID.match(sample.lstrip())
     )
+    # In the Penn Chinese Treebank's tags, NR is a name of any kind.
+    has_labels = "NR" not in tags or not {"NN", "VV", "PU"} & set(tags)
     for number, before, line in filled_lines(source.lines()):
         tokens, document = _tokens(line), source.name
         if line_id := _LINE_ID.fullmatch(tokens[0]):
@@ -73,7 +75,14 @@ def read(source: Source) -> Iterator[Record]:
             continue
         if text:
             spans = compounds + _single_entities(text, words, compounds, splits_names, is_chunked)
-            record = Record(text, spans, document=document, before=before, line=number)
+            record = Record(
+                text,
+                spans if has_labels else [],
+                has_labels,
+                document=document,
+                before=before,
+                line=number,
+            )
             record.words = None if is_chunked else words
             yield record
 

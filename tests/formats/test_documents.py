@@ -59,10 +59,11 @@ def test_wrapped_lines_are_joined_into_paragraphs(read):
         f"domain,text\nnews,{FIRST}\nnews,{SECOND}",
         f"语料表\n\nDomain;TEXT ;\nnews;{FIRST};\n;;\nnews;{SECOND};\n",
         f'sep=|\n"domain"|"正文"\n"news"|"{FIRST}"\n"domain"|"正文"\n"news"|"{SECOND}"',
+        f'domain，文本\nnews，{FIRST}\nnews，"{SECOND}"',
         f"domain\t消息\nnews\t{FIRST}\nnews\t{SECOND}\n",
         workbook({"a": [["语料表"], [], ["domain", "内容"], ["news", FIRST], ["news", SECOND]]}),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_an_untidy_table_gives_the_same_documents(read, content):
     records = read(content, "a.csv")

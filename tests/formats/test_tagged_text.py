@@ -47,6 +47,13 @@ def test_conll_without_blank_lines_is_left_to_be_split(read):
     assert not record.is_sentence
 
 
+def test_characters_with_unknown_tags_are_not_taken_for_prose(read):
+    content = "我 0\n去 0\n南 1\n京 2\n"
+    with pytest.raises(Refusal, match="line 1: “0” is not a tag"):
+        read(content)
+    assert entities(read(content, tag_names=["O", "B-LOC", "I-LOC"])) == ["LOC 南京"]
+
+
 def test_latin_words_are_not_run_together(read):
     assert entities(read("在 O\nBlue B-ORG\nPine I-ORG\n公司 I-ORG\n")) == ["ORG Blue Pine公司"]
 
@@ -93,6 +100,11 @@ def test_a_compound_is_one_entity_unless_its_tag_is_no_name(read):
 def test_a_broken_line_of_tagged_words_is_named(read, bad):
     with pytest.raises(Refusal, match="line 2"):
         read(f"我/r 去/v 南京/ns\n{bad}")
+
+
+def test_treebank_tags_give_words_and_no_entities(read):
+    [record] = read("去/VV 南京/NR 。/PU")
+    assert (record.text, record.spans, record.annotated) == ("去南京。", [], False)
 
 
 def test_other_brackets_stay_text(read):
