@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from models_engine.lexicon.word_lists import read_word_list
+from models_engine.lexicon.labels import DEFAULT_LABELS, equivalent_label
+from models_engine.lexicon.word_lists import WordList, read_word_list
 from models_engine.messages import Refusal
 
 _LIST = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -48,3 +49,9 @@ def lexicon_options(command: Callable[..., None]) -> Callable[..., None]:
         command(word_lists=word_lists, **arguments)
 
     return with_lists
+
+
+def labels_of_lists(word_lists: list[WordList]) -> list[str]:
+    """The labels that the lists give, and the usual three where they have no equivalent."""
+    listed = sorted({e.label for word_list in word_lists for e in word_list.entries if e.label})
+    return [label for label in DEFAULT_LABELS if not equivalent_label(label, listed)] + listed

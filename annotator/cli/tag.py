@@ -6,12 +6,11 @@ from tempfile import TemporaryFile
 
 import click
 
-from annotator.cli.lexicons import lexicon_options
+from annotator.cli.lexicons import labels_of_lists, lexicon_options
 from annotator.cli.reading import INPUT, read, reading_options
 from models_engine.documents import tag_records
 from models_engine.formats.options import ReadOptions
 from models_engine.formats.writing import write_records
-from models_engine.lexicon.labels import DEFAULT_LABELS, equivalent_label
 from models_engine.lexicon.word_lists import WordList
 from models_engine.loading import UNTRAINED, load_tagger, untrained_tagger
 from models_engine.messages import Refusal
@@ -52,9 +51,7 @@ def command(
 
 def _tagger(model: str, word_lists: list[WordList]) -> Tagger:
     if model in UNTRAINED:
-        listed = sorted({e.label for word_list in word_lists for e in word_list.entries if e.label})
-        usual = [label for label in DEFAULT_LABELS if not equivalent_label(label, listed)]
-        return untrained_tagger(model, [*usual, *listed], word_lists)
+        return untrained_tagger(model, labels_of_lists(word_lists), word_lists)
     if word_lists:
         raise Refusal(
             "A trained model keeps the lexicon that it was trained with. "

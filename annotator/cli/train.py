@@ -10,13 +10,12 @@ import click
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-from annotator.cli.lexicons import lexicon_options
+from annotator.cli.lexicons import labels_of_lists, lexicon_options
 from annotator.cli.output import say, translated
 from annotator.cli.reading import INPUT, read, reading_options
 from models_engine import storage
 from models_engine.documents import sentences_of
 from models_engine.formats.options import ReadOptions
-from models_engine.lexicon.labels import DEFAULT_LABELS
 from models_engine.lexicon.word_lists import WordList
 from models_engine.messages import Message, Refusal
 from models_engine.method.inputs import ENGINES, Stage, TrainedModel, TrainingInput
@@ -86,7 +85,7 @@ def command(
     dev_records = _corrected(dev, options) if dev else None
     labels = _labels([*chain(*batches)] or dev_records or [])
     given = TrainingInput(
-        labels=options.labels or labels or DEFAULT_LABELS,
+        labels=options.labels or labels or labels_of_lists(word_lists),
         seed_batches=batches,
         dev=dev_records,
         word_lists=word_lists,

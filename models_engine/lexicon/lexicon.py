@@ -151,49 +151,56 @@ def default_lexicon() -> Lexicon:
     return lexicon
 
 
-def _default_words() -> dict[str, tuple[float, str, str | None]]:
+def _default_fields() -> list[str]:
+    """Word, frequency and part of speech, over and over."""
     path = Path(str(distribution("jieba").locate_file("jieba/dict.txt")))
-    fields = fold(path.read_text(encoding="utf-8")).split()
-    words: dict[str, tuple[float, str, str | None]] = {}
-    for word, frequency, tag in zip(
-        fields[::3], map(float, fields[1::3]), fields[2::3], strict=True
-    ):
-        if word not in words or words[word][0] < frequency:
-            words[word] = frequency, tag, None
-    return words
+    return fold(path.read_text(encoding="utf-8")).split()
 
 
 def _compile(word_lists: Sequence[WordList]) -> Lexicon:
     replaced = any(word_list.replaces_default for word_list in word_lists)
-    words = {} if replaced else _default_words()
+    fields = [] if replaced else _default_fields()
+    words, tags = fields[::3], fields[2::3]
+    frequencies = list(map(float, fields[1::3]))
+    labels: dict[int, str] = {}
+    # Where folding makes two words one, the more frequent comes later and is kept.
+    rising = np.argsort(frequencies, kind="stable")
+    row_of = dict(zip(np.array(words, object)[rising].tolist(), rising.tolist(), strict=True))
+
+    def row_for(word: str) -> int:
+        if word not in row_of:
+            row_of[word] = len(words)
+            words.append(word)
+            tags.append("")
+            frequencies.append(0.0)
+        return row_of[word]
+
     for entry in (entry for word_list in word_lists for entry in word_list.entries):
-        word = fold(entry.word)
-        if word and SEPARATOR not in word:
-            frequency, tag, label = words.get(word, (0.0, "", None))
-            words[word] = (
-                entry.frequency or max(frequency, _DEFAULT_FREQUENCY),
-                entry.part_of_speech or tag,
-                entry.label or label,
-            )
+        if entry.word and SEPARATOR not in entry.word:
+            row = row_for(fold(entry.word))
+            frequencies[row] = entry.frequency or max(frequencies[row], _DEFAULT_FREQUENCY)
+            tags[row] = entry.part_of_speech or tags[row]
+            if entry.label:
+                labels[row] = entry.label
     common = fold("".join(chr(code) for codes in _COMMON_CHARACTERS for code in codes))
     for character in sorted({*common, *"".join(words)}):
-        words.setdefault(character, (0.0, "", None))
-    if len(words) > MOST_WORDS:
+        row_for(character)
+    if len(row_of) > MOST_WORDS:
         raise Refusal(
             "The word lists and the dictionary hold %(count)s words together, and the limit is "
             "%(limit)s. Remove or shorten a list.",
-            count=len(words),
+            count=len(row_of),
             limit=MOST_WORDS,
         )
 
-    ordered = sorted(words, key=lambda word: -words[word][0])
-    frequencies, word_tags, word_labels = zip(*map(words.__getitem__, ordered), strict=True)
-    tags = {tag: number for number, tag in enumerate(sorted(set(word_tags)))}
-    labels = {label: number for number, label in enumerate(sorted(set(word_labels) - {None}))}
-    entries = np.empty(len(ordered), ENTRY)
-    entries["frequency"] = frequencies
-    entries["length"] = [len(word) for word in ordered]
-    entries["tag"] = [tags[tag] for tag in word_tags]
-    entries["label"] = [labels.get(label, -1) for label in word_labels]
-    spellings = code_points("".join(ordered))
-    return Lexicon(build_trie(ordered), storage.read_only(entries), spellings, [*tags], [*labels])
+    tag_numbers = {tag: number for number, tag in enumerate(sorted(set(tags)))}
+    label_numbers = {label: number for number, label in enumerate(sorted({*labels.values()}))}
+    entries = np.empty(len(words), ENTRY)
+    entries["frequency"], entries["length"] = frequencies, list(map(len, words))
+    entries["tag"], entries["label"] = list(map(tag_numbers.__getitem__, tags)), -1
+    entries["label"][list(labels)] = [label_numbers[label] for label in labels.values()]
+    rows = np.sort(list(row_of.values()))
+    rows = rows[np.argsort(-entries["frequency"][rows], kind="stable")]
+    ordered = np.array(words, object)[rows].tolist()
+    entries, spellings = storage.read_only(entries[rows]), code_points("".join(ordered))
+    return Lexicon(build_trie(ordered), entries, spellings, [*tag_numbers], [*label_numbers])

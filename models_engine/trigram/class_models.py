@@ -82,6 +82,13 @@ def estimate_class_models(classes: Classes, names: Names) -> NameTables:
             rows,
             priors,
         )
+        if not (own.any() or (classes.label_of_word == label).any()):
+            # Nothing says what this label means, so it must not be guessed.
+            model = model._replace(
+                kind_weights=0 * model.kind_weights,
+                shape_weights=0 * model.shape_weights,
+                inner_weight=0.0,
+            )
         seen[own, label] = model.seen
         models.append(model)
     with np.errstate(divide="ignore"):
