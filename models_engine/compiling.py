@@ -12,21 +12,21 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
 
-kernel: Callable[..., Any] = njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)
+kernel: Callable[..., Any] = njit(cache=True, **_OPTIONS)
 """For a function that Python calls."""
 
-inlined: Callable[..., Any] = njit(
-    forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS
-)
+inlined: Callable[..., Any] = njit(forceinline=True, **_OPTIONS | {"no_cpython_wrapper": True})
 """For a function that only kernels call."""
 
 
-@intrinsic
-def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
-    """Starts to load array[index] into the processor's cache. Any index is safe."""
-
+def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data = context.make_array(array)(context, builder, arguments[0]).data
         offset = context.cast(builder, arguments[1], index, types.intp)
@@ -37,3 +37,7 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
         builder.call(function, [address, for_reading, keep_close, as_data])
 
     return types.void(array, index), generate
+
+
+prefetch: Callable[[Any, Any], None] = intrinsic(_prefetch)  # type: ignore[assignment]
+"""Starts to load array[index] into the processor's cache. Any index is safe."""

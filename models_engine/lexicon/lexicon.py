@@ -67,7 +67,7 @@ class Lexicon:
         """Word w is spellings[offsets[w] : offsets[w + 1]]."""
         return np.concatenate([[0], np.cumsum(self.entries["length"], dtype=np.int64)])
 
-    def word(self, number: int) -> str:
+    def word(self, number: int | np.integer[Any]) -> str:
         return "".join(map(chr, self.spellings[self.offsets[number] : self.offsets[number + 1]]))
 
     def find(self, word: str) -> int | None:

@@ -20,6 +20,10 @@ def annotate_shard(work: Workspace, round_number: int, shard: int, report: Repor
     """Tags the shard once for each seed set, leaving out the sentences that the set corrects."""
     texts, prints = work.raw_shard(shard)
     words, changed = [], []
+
+    def report_within(seed_set: int, done: float) -> None:
+        report((seed_set + done) / work.set_count)
+
     with step_output(work.annotated(round_number, shard)) as draft:
         for seed_set in range(work.set_count):
             own = [texts[row] for row in np.flatnonzero(~work.are_seeds(prints, seed_set))]
@@ -29,7 +33,7 @@ def annotate_shard(work: Workspace, round_number: int, shard: int, report: Repor
                 own,
                 marks,
                 work.classes.first_label,
-                lambda done, sets_done=seed_set: report((sets_done + done) / work.set_count),  # type: ignore[misc]
+                partial(report_within, seed_set),
             )
             folder = draft / str(seed_set)
             folder.mkdir()

@@ -35,7 +35,7 @@ def train_seed_model(work: Workspace, seed_set: int, report: Report) -> None:
     evidence = Evidence.of_records(classes, work.seeds(seed_set))
     report(0.3)
     names = estimate_class_models(classes, evidence.names)
-    contexts = {}
+    contexts: dict[str, ContextModel] = {}
 
     def build(smoothing: str) -> TrigramTagger:
         report(0.5 + 0.2 * len(contexts))

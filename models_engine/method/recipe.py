@@ -81,7 +81,7 @@ class Recipe:
 
     def results(self) -> list[TrainedModel]:
         """One model for each engine that was asked for."""
-        models = {"trigram": self._trigram_model, "crf": partial(crf_model, self._work)}
+        models = {"trigram": self._trigram_model, "crf": lambda: crf_model(self._work)}
         return [models[engine]() for engine in self._work.settings["engines"]]
 
     def _plans(self) -> Iterator[_Plan]:

@@ -73,7 +73,7 @@ class Evidence:
 
     def write(self, folder: Path) -> None:
         counts = self.trigrams.counts.astype(np.uint32)
-        arrays = {
+        arrays: dict[str, NDArray[Any]] = {
             "keys": self.trigrams.keys,
             "counts": counts,
             "overruled": np.array(self.overruled),

@@ -95,7 +95,7 @@ def estimate_inner_words(names: Pieces, weights: NDArray[Any], table: PieceRows)
     )
 
 
-def _types_lost(counts: Probabilities, own: Probabilities) -> Probabilities:
+def _types_lost(counts: NDArray[Any], own: Probabilities) -> Probabilities:
     return np.minimum(counts, 1) - np.minimum(counts - own, 1)
 
 
@@ -124,8 +124,8 @@ def _endings(
     # An unseen piece is like the rare pieces of its kind, so each row has one vote at most.
     votes, votes_to_end = np.minimum(seen, 1), ended / np.maximum(seen, 1)
     overall = (votes_to_end.sum() + 1) / (votes.sum() + 2)
-    by_kind = np.bincount(table.kind, votes_to_end) + _KIND_ENDING_STRENGTH * overall
-    by_kind = by_kind / (np.bincount(table.kind, votes) + _KIND_ENDING_STRENGTH)
+    to_end = np.bincount(table.kind, votes_to_end) + _KIND_ENDING_STRENGTH * overall
+    by_kind = to_end / (np.bincount(table.kind, votes) + _KIND_ENDING_STRENGTH)
     ended = ended + _ENDING_STRENGTH * by_kind[table.kind]
-    seen = seen + _ENDING_STRENGTH
-    return ended / seen, (ended[rows] - weights * ends) / (seen[rows] - weights)
+    totals = seen + _ENDING_STRENGTH
+    return ended / totals, (ended[rows] - weights * ends) / (totals[rows] - weights)

@@ -6,6 +6,7 @@ and training learns for each kind how often it is an ordinary word and how often
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from models_engine.lexicon.factoids import FACTOID_TYPES
 from models_engine.lexicon.labels import NAME_FLAGS
 from models_engine.lexicon.lexicon import Lexicon, per_lexicon
+from models_engine.text.folding import code_points
 from models_engine.trigram.context import Probabilities
 from models_engine.trigram.spelling import Spellings, lexicon_shapes
 
@@ -51,7 +53,7 @@ class Priors:
     kind: NDArray[np.intp]
     within_kind: Probabilities
     """P(class | its kind)."""
-    kind_share: Probabilities
+    kind_share: NDArray[Any]
     """The part of running text that each kind makes up."""
     character_row: NDArray[np.int32]
     """By class: the row of a one-character word in the tables of characters; else the last row."""
@@ -109,7 +111,7 @@ def _kinds(lexicon: Lexicon, name_like: NDArray[np.bool_]) -> NDArray[np.intp]:
         code = code * size + values
     # Rare characters turn up in names, and punctuation that separates names does not.
     for marks in _MARKS:
-        code[[lexicon.find(mark) for mark in marks]] = code.max() + 1
+        code[lexicon.matches(code_points(marks)).words] = code.max() + 1
     # The names that a user lists under one label are one kind.
     code = np.where(entries["label"] >= 0, code.max() + 1 + entries["label"], code)
     return (np.cumsum(np.bincount(code) > 0) - 1)[code]

@@ -54,7 +54,7 @@ def search(
 
 
 @inlined
-def _transition(context: ContextTables, state: Any, cls: int) -> tuple[float, int, float]:
+def _transition(context: ContextTables, state: Any, cls: int) -> tuple[float, int, Any]:
     """log P(cls | state), and the next state's `bigram` and `backoff`."""
     previous = context.unigrams[state.cls]
     if previous.followers >> (cls & 63) & 1:

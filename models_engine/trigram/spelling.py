@@ -58,7 +58,7 @@ class Spellings:
     def only(self, kept: NDArray[np.bool_]) -> "Spellings":
         return Spellings(self.rows[kept[self.owners]], self.lengths[kept])
 
-    def count(self, weights: NDArray[Any], row_count: int) -> Probabilities:
+    def count(self, weights: NDArray[Any], row_count: int) -> NDArray[Any]:
         """[role, character row], with a weight for each name."""
         cells = self.roles * row_count + self.rows
         return np.bincount(cells, weights[self.owners], 3 * row_count).reshape(3, row_count)

@@ -28,7 +28,9 @@ class Judge:
 
     def __init__(self, held_out: Sequence[Record], label_count: int) -> None:
         sizes = np.cumsum([len(record.text) for record in held_out])
-        records = held_out[: 1 + np.searchsorted(sizes, _MOST_CHARACTERS / max(label_count, 3))]
+        records = held_out[
+            : 1 + int(np.searchsorted(sizes, _MOST_CHARACTERS / max(label_count, 3)))
+        ]
         self._texts = [record.text for record in records]
         self._gold = [{span.key for span in record.spans} for record in records]
         self._gold_count = sum(map(len, self._gold))

@@ -41,7 +41,7 @@ def smooth_unigram(
         from_kind = kind_weights[kind[seen]] * within_kind[seen]
         explained = counts * from_kind / (from_kind + (1 - kind_weights.sum()) * from_others)
         kind_weights = np.bincount(kind[seen], explained, len(pseudo_counts)) + pseudo_counts
-        kind_weights /= counts.sum() + pseudo_counts.sum()
+        kind_weights = kind_weights / (counts.sum() + pseudo_counts.sum())
 
     unigram = kind_weights[kind] * within_kind
     unigram[overruled.keys] /= 1 + _OVERRULING * overruled.counts
