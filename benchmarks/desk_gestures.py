@@ -56,7 +56,7 @@ def edits_needed(shown: Sequence[Span], gold: Sequence[Span]) -> Counter[str]:
 
 def serve_from_disk(route: Route) -> None:
     name = route.request.url.removeprefix("http://localhost/")
-    route.fulfill(path=(STATIC if name.startswith("editor/") else PARTS) / name)
+    route.fulfill(path=(PARTS if (PARTS / name).exists() else STATIC) / name)
 
 
 def point_at(page: Page, index: int) -> tuple[float, float]:

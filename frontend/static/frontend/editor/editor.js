@@ -22,8 +22,8 @@ export class Editor extends EventTarget {
   markup = new Markup({ text: "", spans: [] }, []);
   /** How often a string recurs untagged in other sentences. @type {(repeat: Repeat) => number} */
   countElsewhere = () => 0;
-  #list = element("ul", "offscreen");
-  #speech = element("p", "offscreen");
+  #list = element("ul", "visually-hidden");
+  #speech = element("p", "visually-hidden");
   #controls;
 
   /** @param {{sentence: HTMLElement, controls: HTMLElement, keymap: Keymap}} parts */

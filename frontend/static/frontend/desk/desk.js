@@ -1,0 +1,159 @@
+/** @import {Store} from "./store.js" */
+/** @import {Practice} from "./practice.js" */
+/** @import {Item, Setup, Skip} from "./types.js" */
+import { byId, fill } from "../editor/dom.js";
+import { Editor } from "../editor/editor.js";
+import { Keymap } from "../editor/keys.js";
+import { Clock } from "./clock.js";
+import { Outbox } from "./outbox.js";
+import { Queue } from "./queue.js";
+import { isRefusal, Session } from "./session.js";
+
+/** Puts the queue's current sentence in the editor. Fires "change" when it shows another. */
+export class Desk extends EventTarget {
+  /** The assignment on screen; none in the practice. @type {Item | undefined} */ item;
+  /** @type {Practice | null} */ practice = null;
+  keymap = new Keymap();
+  #clock = new Clock();
+
+  /** @param {Setup} setup @param {Store} store */
+  constructor(setup, store) {
+    super();
+    this.setup = setup;
+    this.session = new Session(setup.user);
+    this.outbox = new Outbox(this.session, store);
+    this.queue = new Queue(setup.project, this.outbox);
+    this.addKey("Enter", gettext("Accept and go on"), () => this.finish());
+    this.addKey("B", gettext("Back to the sentence before"), () => this.#goBack());
+    this.addKey("N", gettext("Forward again"), () => this.#goTo(this.queue.back - 1));
+    this.addKey("Escape", gettext("Return to new sentences"), () => this.#goTo(-1));
+    const { keymap } = this;
+    this.editor = new Editor({ sentence: byId("sentence"), controls: byId("controls"), keymap });
+    this.editor.countElsewhere = (repeat) => (this.item ? this.queue.recurrences(repeat).length : 0);
+    this.editor.addEventListener("change", () => {
+      this.say("");
+      this.#bookTime();
+      if (this.item) this.queue.draft(this.item, this.editor.spans);
+    });
+    for (const source of [this.queue, this.session]) {
+      source.addEventListener("change", () => this.refresh());
+    }
+  }
+
+  /** Add a shortcut. Buttons with this key in `data-key` run it too.
+   * @param {string} key @param {string} title @param {() => unknown} run */
+  addKey(key, title, run) {
+    this.keymap.add(gettext("Desk"), { keys: [key], title, run });
+    for (const tool of document.querySelectorAll(`[data-key="${key}"]`)) {
+      tool.addEventListener("click", () => this.keymap.enabled && run());
+      tool.addEventListener("mousedown", (event) => event.preventDefault());
+    }
+  }
+
+  /** Add a side panel, which its key opens and closes. The editor's keys go on working.
+   * @param {string} key @param {string} title @param {HTMLElement} panel An `aside.desk-panel`. */
+  addPanel(key, title, panel) {
+    this.addKey(key, title, () => {
+      const opening = panel.hidden;
+      for (const other of document.querySelectorAll(".desk-panel")) {
+        other.toggleAttribute("hidden", other !== panel || !opening);
+      }
+      if (!opening) this.editor.root.focus();
+    });
+  }
+
+  /** @param {string} text */
+  say(text) {
+    byId("message").textContent = text;
+  }
+
+  #bookTime() {
+    const spent = this.#clock.take();
+    if (this.item) this.item.spent = (this.item.spent ?? 0) + spent;
+  }
+
+  /** Show the right screen, without disturbing a sentence that is being edited. */
+  refresh() {
+    const { queue, session } = this;
+    if (!this.practice && queue.current !== this.item) return this.show();
+    let screen = "work";
+    if (this.outbox.handedOver) screen = "other-tab";
+    else if (session.trouble === "stranger") screen = "stranger";
+    else if (!this.item && !this.practice) {
+      screen = queue.refusal ? "refused" : queue.exhausted ? "finished" : "loading";
+    }
+    byId("refusal").textContent = queue.refusal;
+    this.keymap.enabled = !["other-tab", "stranger"].includes(screen);
+    for (const part of document.querySelectorAll("[data-screen]")) {
+      part.toggleAttribute("hidden", part.getAttribute("data-screen") !== screen);
+    }
+  }
+
+  show() {
+    const { queue, editor, practice } = this;
+    this.#bookTime();
+    const item = (this.item = practice ? undefined : queue.current);
+    if (practice) practice.draw();
+    else editor.show(item ?? { text: "", spans: [] }, this.setup.labels, item?.edited);
+    byId("before").textContent = item?.before.join("") ?? "";
+    byId("after").textContent = item?.after.join("") ?? "";
+    byId("practice").hidden = !practice;
+    byId("revising").hidden = !item || (queue.back < 0 && item.state !== "submitted");
+    byId("blind").hidden = !item?.blind;
+    byId("sent-back").hidden = !item?.note;
+    byId("sent-back").textContent = fill(gettext("Sent back: %(note)s"), { note: item?.note ?? "" });
+    this.say("");
+    this.refresh();
+    editor.root.focus({ preventScroll: true });
+    scrollTo(0, 0);
+    this.dispatchEvent(new Event("change"));
+  }
+
+  /** Accept the sentence on screen, or skip it. @param {Skip} [skip] */
+  finish(skip) {
+    const { queue, editor } = this;
+    if (this.practice) return this.practice.check();
+    if (!this.item || !this.keymap.enabled) return;
+    this.#bookTime();
+    if (!skip) for (const repeat of editor.markup.state.repeats) queue.carry(repeat);
+    queue.finish(editor.spans, skip);
+    this.show();
+  }
+
+  /** Changes to finished work would be easy to forget, so they are settled first. */
+  #mayLeave() {
+    const unsettled = this.queue.back >= 0 && this.item?.edited;
+    if (unsettled) this.say(gettext("Press Enter to keep these changes, or Z to undo them."));
+    return !unsettled && !this.practice;
+  }
+
+  /** @param {number} back */
+  #goTo(back) {
+    if (back < -1 || back === this.queue.back || !this.#mayLeave()) return;
+    this.queue.back = back;
+    this.show();
+  }
+
+  async #goBack() {
+    const { queue, item } = this;
+    if (!queue.done[queue.back + 1]) await queue.fetchEarlier().catch(() => {});
+    if (item !== this.item) return;
+    if (queue.done[queue.back + 1]) this.#goTo(queue.back + 1);
+    else if (!this.session.trouble) this.say(gettext("There is no earlier sentence."));
+  }
+
+  /** Open finished work.
+   * @param {number} id @param {Item} [mine] A version that did not count, to lay over the server's. */
+  async revise(id, mine) {
+    try {
+      const item =
+        (!mine && this.queue.find(id)) || (await this.session.call("GET", `assignments/${id}/`));
+      if (!this.#mayLeave()) return;
+      this.queue.reopen(item);
+      if (mine) this.queue.draft(item, mine.spans);
+      this.show();
+    } catch (/** @type {any} */ error) {
+      if (isRefusal(error)) this.say(error.message);
+    }
+  }
+}

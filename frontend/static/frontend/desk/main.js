@@ -1,0 +1,51 @@
+/** @import {Setup} from "./types.js" */
+import { byId, fill } from "../editor/dom.js";
+import { Desk } from "./desk.js";
+import { offerSkip } from "./skip.js";
+import { showStatus } from "./status.js";
+import { Store } from "./store.js";
+import { claimDesk } from "./tabs.js";
+import { showTeamTags } from "./team.js";
+
+/** @type {Setup} */
+const setup = JSON.parse(byId("desk-setup").textContent);
+const desk = new Desk(setup, await Store.open(setup.owner));
+const { outbox, queue } = desk;
+
+claimDesk(setup.owner, () => {
+  outbox.handedOver = true;
+  desk.refresh();
+});
+byId("take-over").onclick = () => location.reload();
+
+async function practise() {
+  const { Practice } = await import("./practice.js");
+  desk.practice = new Practice(desk);
+  desk.show();
+}
+byId("practise").onclick = practise;
+
+let today = setup.today;
+const showToday = () => (byId("today").textContent = fill(gettext("Today: %(today)s"), { today }));
+outbox.addEventListener("stored", (event) => {
+  const { item } = /** @type {CustomEvent} */ (event).detail;
+  if (item.revision === null && item.project === setup.project) today++;
+  showToday();
+});
+showToday();
+
+offerSkip(desk);
+showStatus(desk);
+showTeamTags(desk);
+desk.addPanel("?", gettext("Show or hide the keys"), byId("keys"));
+byId("key-tables").append(...desk.keymap.tables());
+
+await outbox.load();
+await queue.load();
+if (setup.practised) desk.show();
+else await practise();
+const wanted = Number(new URLSearchParams(location.search).get("assignment"));
+history.replaceState(null, "", location.pathname);
+outbox.send();
+if (wanted) await desk.revise(wanted);
+queue.refill();

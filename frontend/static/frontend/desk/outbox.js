@@ -1,0 +1,113 @@
+/** @import {Session} from "./session.js" */
+/** @import {Change, Store} from "./store.js" */
+/** @import {Entry, Item, Skip} from "./types.js" */
+import { isRefusal } from "./session.js";
+
+/** `crypto.randomUUID` is missing over plain HTTP. */
+const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
+/**
+ * Accepted work on its way to the server. An entry leaves only when the server has confirmed it
+ * or the student has dealt with its refusal. Fires "change", and "stored" with the entry and its
+ * new revision.
+ */
+export class Outbox extends EventTarget {
+  /** @type {Entry[]} Oldest first. */ entries = [];
+  /** Why the server did not count an entry, by id. @type {Map<string, string>} */
+  problems = new Map();
+  /** Ids of entries that are in memory only; true if writing failed. @type {Map<string, boolean>} */
+  unwritten = new Map();
+  /** Another tab has taken over, and sends what is on disk. */
+  handedOver = false;
+  #sending = false;
+
+  /** @param {Session} session @param {Store} store */
+  constructor(session, store) {
+    super();
+    this.session = session;
+    this.store = store;
+    session.addEventListener("retry", () => this.send());
+  }
+
+  async load() {
+    this.entries = (await this.store.all("outbox")).sort((a, b) => a.order - b.order);
+  }
+
+  get waiting() {
+    return this.entries.filter(({ id }) => !this.problems.has(id));
+  }
+
+  /** @param {Item} item */
+  problemsWith({ id }) {
+    return this.entries.filter((entry) => entry.item.id === id && this.problems.has(entry.id));
+  }
+
+  /** @param {Item} item @param {Skip} [skip] */
+  async add(item, skip) {
+    const order = (this.entries.at(-1)?.order ?? 0) + 1;
+    const entry = { id: newId(), order, item: { ...item }, skip };
+    const replaced = this.problemsWith(item);
+    this.entries.push(entry);
+    this.unwritten.set(entry.id, false);
+    const writing = this.remove(replaced, ["outbox", entry.id, entry], ["drafts", item.id]);
+    this.send();
+    if (await writing) this.unwritten.delete(entry.id);
+    else this.unwritten.set(entry.id, true);
+    this.dispatchEvent(new Event("change"));
+  }
+
+  /** @param {Entry[]} entries @param {Change[]} changes Made in the same transaction. */
+  remove(entries, ...changes) {
+    this.entries = this.entries.filter((entry) => !entries.includes(entry));
+    for (const { id } of entries) changes.push(["outbox", id]);
+    this.dispatchEvent(new Event("change"));
+    return this.store.write(...changes);
+  }
+
+  async send() {
+    if (this.#sending) return;
+    this.#sending = true;
+    /** Assignments on which the server fails. They must not hold up the rest. */
+    const failing = new Set();
+    for (;;) {
+      const entry = this.waiting.find(
+        ({ id, item }) => !failing.has(item.id) && (!this.handedOver || this.unwritten.get(id)),
+      );
+      if (!entry) break;
+      try {
+        await this.#deliver(entry);
+      } catch (/** @type {any} */ error) {
+        if (isRefusal(error)) this.problems.set(entry.id, error.message);
+        else if (error.status === 500) failing.add(entry.item.id);
+        else break;
+      }
+      this.dispatchEvent(new Event("change"));
+    }
+    this.#sending = false;
+  }
+
+  /** @param {Entry} entry */
+  async #deliver(entry) {
+    const { id, item, skip } = entry;
+    if (skip) {
+      await this.session.call("PUT", `assignments/${item.id}/skip/`, skip);
+      return void this.remove([entry]);
+    }
+    const { revision, conflict } = await this.session.call(
+      "PUT",
+      `assignments/${item.id}/submission/`,
+      { spans: item.spans, submission_id: id, base_revision: item.revision, active_ms: item.spent },
+    );
+    if (conflict) {
+      this.problems.set(id, gettext("It was changed elsewhere first, and that version counts."));
+      return;
+    }
+    // Later edits of the same sentence were made on top of this one.
+    const later = this.entries.filter(
+      (other) => other !== entry && other.item.id === item.id && other.item.revision === item.revision,
+    );
+    for (const other of later) other.item.revision = revision;
+    this.remove([entry], ...later.map((e) => /** @type {Change} */ (["outbox", e.id, e])));
+    this.dispatchEvent(new CustomEvent("stored", { detail: { item, revision } }));
+  }
+}

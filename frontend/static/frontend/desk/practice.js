@@ -1,0 +1,43 @@
+/** @import {Desk} from "./desk.js" */
+import { byId, fill } from "../editor/dom.js";
+import { sameSpans } from "../editor/spans.js";
+
+/** Short lessons on invented sentences, in the real editor. Nothing is submitted. */
+export class Practice {
+  #index = 0;
+
+  /** @param {Desk} desk */
+  constructor(desk) {
+    this.desk = desk;
+    byId("practice-end").onclick = () => this.#end();
+  }
+
+  get #lesson() {
+    return this.desk.setup.practice.lessons[this.#index];
+  }
+
+  draw() {
+    const { labels, lessons } = this.desk.setup.practice;
+    const step = { step: this.#index + 1, steps: lessons.length };
+    byId("practice-step").textContent = fill(gettext("Practice %(step)s of %(steps)s"), step);
+    byId("practice-task").textContent = this.#lesson.instruction;
+    this.desk.editor.show(this.#lesson, labels);
+  }
+
+  check() {
+    const { desk } = this;
+    if (!sameSpans(desk.editor.spans, this.#lesson.goal)) {
+      return desk.say(gettext("Not quite yet. Z undoes; then follow the instruction."));
+    }
+    this.#index++;
+    if (this.#lesson) desk.show();
+    else this.#end();
+  }
+
+  #end() {
+    const { desk } = this;
+    desk.practice = null;
+    desk.show();
+    desk.session.call("PATCH", "me/", { practice_done: true }).catch(() => {});
+  }
+}

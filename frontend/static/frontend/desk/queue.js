@@ -1,0 +1,180 @@
+/** @import {Repeat, Span} from "../editor/types.js" */
+/** @import {Outbox} from "./outbox.js" */
+/** @import {Item, Skip} from "./types.js" */
+import { place, recurrences, sameSpans } from "../editor/spans.js";
+import { isRefusal } from "./session.js";
+
+const AHEAD = 20;
+const REFILL_BELOW = 12;
+/** Asking again renews the leases and finds new work. */
+const RENEW_MS = 60000;
+
+/** The sentences to come and those behind, with their drafts. Fires "change" when more arrive. */
+export class Queue extends EventTarget {
+  /** @type {Item[]} */ open = [];
+  /** @type {Item[]} Newest first. */ done = [];
+  /** The index in `done` of the sentence being revised, or -1. */
+  back = -1;
+  /** The server's latest answer had no further work. */
+  exhausted = false;
+  refusal = "";
+  /** While asking: work that the answer may still list as open. @type {Set<number> | null} */
+  #finished = null;
+
+  /** @param {number} project @param {Outbox} outbox */
+  constructor(project, outbox) {
+    super();
+    this.project = project;
+    this.outbox = outbox;
+    this.session = outbox.session;
+    this.session.addEventListener("retry", () => this.refill());
+    setInterval(() => document.hasFocus() && this.refill(), RENEW_MS);
+    outbox.addEventListener("stored", (event) => {
+      const { item, revision } = /** @type {CustomEvent} */ (event).detail;
+      const own = this.find(item.id);
+      if (!own || own.revision !== item.revision) return;
+      own.revision = revision;
+      if (own.edited) this.#saveDraft(own);
+    });
+  }
+
+  /** @returns {Item | undefined} */
+  get current() {
+    return this.done[this.back] ?? this.open[0];
+  }
+
+  /** @param {number} id */
+  find(id) {
+    return [...this.open, ...this.done].find((item) => item.id === id);
+  }
+
+  /** @param {Item} item */
+  #drop({ id }) {
+    this.open = this.open.filter((item) => item.id !== id);
+    this.done = this.done.filter((item) => item.id !== id);
+  }
+
+  /** Take up what an earlier visit left on this computer. */
+  async load() {
+    for (const { item, skip } of this.outbox.entries) {
+      if (item.project !== this.project) continue;
+      this.#drop(item);
+      this.done.unshift({ ...item, spent: 0, state: skip ? "skipped" : "submitted" });
+    }
+    for (const draft of await this.outbox.store.all("drafts")) {
+      if (draft.project !== this.project) continue;
+      this.#drop(draft);
+      if (draft.unread) this.open.push(draft);
+      else this.open.unshift(draft);
+    }
+  }
+
+  async refill() {
+    if (this.#finished || this.outbox.handedOver) return;
+    const finished = (this.#finished = new Set(this.outbox.entries.map(({ item }) => item.id)));
+    const count = AHEAD + finished.size;
+    try {
+      /** @type {Item[]} */
+      const listed = await this.session.call("POST", `projects/${this.project}/assignments/`, { count });
+      this.#merge(listed.filter(({ id }) => !finished.has(id)));
+      this.exhausted = listed.length < count;
+      this.refusal = "";
+      this.#finished = null;
+      if (!this.open.length && !this.exhausted) setTimeout(() => this.refill(), 500);
+    } catch (/** @type {any} */ error) {
+      this.#finished = null;
+      if (isRefusal(error)) this.refusal = error.message;
+    }
+    this.dispatchEvent(new Event("change"));
+  }
+
+  /** What the student has edited or is reading stays, even if its lease has ended.
+   * @param {Item[]} listed */
+  #merge(listed) {
+    const { current } = this;
+    const ids = new Set(listed.map(({ id }) => id));
+    const known = new Map();
+    for (const item of this.open) {
+      if (item === current || (item.edited && !item.unread)) known.set(item.id, item);
+      else if (!ids.has(item.id) && item.edited) this.outbox.store.write(["drafts", item.id]);
+    }
+    const carried = new Map(this.open.filter((item) => item.edited).map((item) => [item.id, item]));
+    for (const item of listed) {
+      if (item.id !== current?.id && !known.has(item.id)) known.set(item.id, carried.get(item.id) ?? item);
+    }
+    this.open = [...known.values()];
+    this.done = this.done.filter((item) => item === current || !known.has(item.id));
+    this.back = current ? this.done.indexOf(current) : -1;
+  }
+
+  /** @param {Item} item */
+  #saveDraft(item) {
+    this.outbox.store.write(["drafts", item.id, item.edited && { ...item, project: this.project }]);
+  }
+
+  /** Keep edits that are not accepted yet. @param {Item} item @param {Span[]} spans */
+  draft(item, spans, unread = false) {
+    if (sameSpans(spans, item.edited ?? item.spans)) return;
+    item.edited = sameSpans(spans, item.spans) ? undefined : spans;
+    item.unread = unread;
+    this.#saveDraft(item);
+  }
+
+  /** Where a string recurs in the other open sentences. Blind ones get no highlights.
+   * @param {Repeat} repeat */
+  recurrences(repeat) {
+    return this.open
+      .filter((item) => item !== this.current && !item.blind && item.text.includes(repeat.text))
+      .flatMap((item) =>
+        recurrences([...item.text], item.word_ends ?? [], item.edited ?? item.spans, repeat).map(
+          (span) => ({ item, span }),
+        ),
+      );
+  }
+
+  /** @param {Repeat} repeat */
+  carry(repeat) {
+    for (const { item, span } of this.recurrences(repeat)) {
+      this.draft(item, place(item.edited ?? item.spans, span), !item.edited || item.unread);
+    }
+  }
+
+  /** Submit or skip the current sentence and go on. @param {Span[]} spans @param {Skip} [skip] */
+  finish(spans, skip) {
+    const item = /** @type {Item} */ (this.current);
+    const revising = this.back >= 0;
+    const settled = item.state === "submitted" && !this.outbox.problemsWith(item).length;
+    if (!revising || skip || item.edited || !settled) {
+      Object.assign(item, { edited: undefined, project: this.project, note: "" });
+      item.state = skip ? "skipped" : "submitted";
+      if (!skip) item.spans = spans;
+      this.outbox.add(item, skip);
+      this.#finished?.add(item.id);
+    }
+    item.spent = 0;
+    if (revising) return void this.back--;
+    this.done.unshift(...this.open.splice(0, 1));
+    if (this.open.length < (this.exhausted ? 1 : REFILL_BELOW)) this.refill();
+  }
+
+  /** Fetch the newest finished sentence that `done` lacks. */
+  async fetchEarlier() {
+    for (let query = ""; ; ) {
+      const page = await this.session.call("GET", `projects/${this.project}/my-work/${query}`);
+      const row = page.results.find((/** @type {Item} */ { id }) => !this.find(id));
+      if (row) {
+        const item = await this.session.call("GET", `assignments/${row.id}/`);
+        return void (this.find(item.id) ?? this.done.push(item));
+      }
+      if (!page.next) return;
+      query = new URL(page.next, location.href).search;
+    }
+  }
+
+  /** Revise a sentence now. @param {Item} item */
+  reopen(item) {
+    this.#drop(item);
+    this.done.unshift(item);
+    this.back = 0;
+  }
+}

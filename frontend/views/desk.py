@@ -1,0 +1,42 @@
+"""The correction desk, and a student's own progress."""
+
+from django.http import HttpRequest
+
+from annotator.annotation import presenting, progress
+from annotator.annotation.models import Assignment
+from annotator.projects.models import Membership, Profile, Role
+from frontend.practice import practice
+from frontend.views.pages import Context, page_of, project_page
+
+
+def _storage_owner(membership: Membership) -> str:
+    """The id alone could be another person's, from an earlier installation at this address."""
+    user = membership.user
+    return f"{user.pk}-{user.date_joined.timestamp():.0f}"
+
+
+@project_page(Role.STUDENT, "desk/desk.html")
+def desk(request: HttpRequest, membership: Membership) -> Context:
+    project = membership.project
+    labels = project.labels.filter(archived=False)
+    setup = {
+        "user": membership.user_id,
+        "owner": _storage_owner(membership),
+        "project": project.pk,
+        "labels": list(labels.values("name", "title", "colour", "key")),
+        "today": progress.own_progress(membership)["today"]["sentences"],
+        "practised": Profile.objects.filter(user=membership.user, practice_done=True).exists(),
+        "practice": practice(),
+    }
+    return {"setup": setup, "skip_reasons": Assignment.SkipReason.choices}
+
+
+@project_page(Role.STUDENT, "desk/my_work.html")
+def my_work(request: HttpRequest, membership: Membership) -> Context:
+    mine = membership.project.assignments.filter(user=membership.user)
+    finished = presenting.with_details(mine.exclude(state=Assignment.State.OPEN))
+    return {
+        "own": progress.own_progress(membership),
+        "page": page_of(request, finished.order_by("-finished_at", "-id"), size=20),
+        "owner": _storage_owner(membership),
+    }
