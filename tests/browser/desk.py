@@ -1,0 +1,89 @@
+"""The desk as a student handles it."""
+
+from playwright.sync_api import expect
+
+from tests.support.server import CLASSROOM_HOST
+
+SENTENCE = "#sentence .sentence"
+
+
+def origin(server, classroom=False):
+    return f"http://{CLASSROOM_HOST}:{server.port}" if classroom else server.url
+
+
+def enrol(server, project, username):
+    """A student who has done the practice."""
+    student = server.add_member(project, username)
+    student.api.patch("me/", practice_done=True)
+    return student
+
+
+class Desk:
+    def __init__(self, page, url, project):
+        self.page, self.url = page, f"{url}/projects/{project.id}/desk/"
+        self.sentence = page.locator(SENTENCE)
+        self.status = page.locator("#save-state")
+
+    def open(self):
+        self.page.goto(self.url)
+        return self.ready()
+
+    def ready(self):
+        expect(self.sentence).to_be_focused()
+        expect(self.sentence).not_to_be_empty()
+        return self
+
+    @property
+    def text(self):
+        return self.sentence.get_attribute("aria-label")
+
+    @property
+    def marked(self):
+        """What is on screen, as ``我去[LOC 南京]``."""
+        return self.sentence.evaluate(
+            """(root) => [...root.querySelectorAll(".char")].map((cell) => {
+                const box = cell.closest(".entity");
+                const opens = box?.firstChild === cell ? `[${box.dataset.label} ` : "";
+                return opens + cell.firstChild.data + (box?.lastChild === cell ? "]" : "");
+            }).join("")"""
+        )
+
+    def press(self, keys):
+        for key in keys.split():
+            self.page.keyboard.press(key)
+
+    def button(self, name):
+        self.page.get_by_role("button", name=name).first.click()
+
+    def point(self, offset):
+        """Where an offset is on screen: 2.5 is the middle of the third character."""
+        box = self.sentence.locator(".char").nth(int(offset)).bounding_box()
+        return box["x"] + box["width"] * (offset % 1), box["y"] + box["height"] / 2
+
+    def click(self, index, holding=None, **options):
+        if holding:
+            self.page.keyboard.down(holding)
+        self.page.mouse.click(*self.point(index + 0.4), **options)
+        if holding:
+            self.page.keyboard.up(holding)
+
+    def drag(self, start, end):
+        self._drag(self.point(start), self.point(end))
+
+    def drag_handle(self, edge, offset):
+        box = self.sentence.locator(f".focused .handle.{edge}").bounding_box()
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        self._drag((x, y), (self.point(offset)[0], y))
+
+    def _drag(self, start, end):
+        mouse = self.page.mouse
+        mouse.move(*start)
+        mouse.down()
+        mouse.move(*end, steps=2)
+        mouse.up()
+
+    def is_saved(self):
+        expect(self.status).to_have_attribute("data-state", "saved")
+
+    def is_waiting(self, count):
+        expect(self.status).to_have_text(f"Not sent yet: {count}, kept on this computer")

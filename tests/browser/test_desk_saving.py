@@ -1,0 +1,276 @@
+"""No work is lost, and the page never calls saved what the server lacks."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.desk import Desk, enrol, origin
+from tests.browser.support import log_in
+from tests.support.sentences import bare
+
+SUBMISSION = "**/submission/"
+FIRST_CHARACTER = [{"start": 0, "end": 1, "label": "ORG"}]
+
+
+@pytest.fixture(scope="module")
+def students(server):
+    project = server.supervisor.new_project()
+    project.add([f"甲说这是第{number}句话。" for number in range(200)])
+    project.draw()
+    return [enrol(server, project, name) for name in ("saving-a", "saving-b")]
+
+
+@pytest.fixture(scope="module")
+def logins():
+    """Cookies by origin and student, because checking a password is slow."""
+    return {}
+
+
+@pytest.fixture
+def open_desk(new_context, logins):
+    def open_for(url, student):
+        context = new_context()
+        page = context.new_page()
+        page.on("dialog", lambda dialog: dialog.accept())
+        if (url, student.username) not in logins:
+            log_in(page, url, student.username, student.password)
+            logins[url, student.username] = context.cookies()
+        context.add_cookies(logins[url, student.username])
+        desk = Desk(page, url, student).open()
+        assert page.evaluate("isSecureContext") == ("127.0.0.1" in url)
+        return desk
+
+    return open_for
+
+
+@pytest.fixture(params=[False, True], ids=["localhost", "plain HTTP"])
+def url(request, server):
+    return origin(server, classroom=request.param)
+
+
+@pytest.fixture
+def student(students):
+    return students[0]
+
+
+@pytest.fixture
+def desk(open_desk, url, student):
+    return open_desk(url, student)
+
+
+def edit(desk):
+    """Makes `FIRST_CHARACTER` the sentence's only span, and gives the text."""
+    desk.click(0, "Control")
+    desk.press("3")
+    assert desk.marked == f"[ORG 甲]{desk.text[1:]}"
+    return desk.text
+
+
+def correct(desk):
+    text = edit(desk)
+    desk.press("Enter")
+    return text
+
+
+def finished(student, text):
+    return next((row for row in student.get("my-work/")["results"] if row["text"] == text), None)
+
+
+def stored(student, text):
+    row = finished(student, text)
+    return row and bare(row["spans"])
+
+
+def another_tab(desk, url, student):
+    return Desk(desk.page.context.new_page(), url, student).open()
+
+
+def test_edits_that_were_not_accepted_survive_a_reload(desk, student):
+    text = edit(desk)
+    expect(desk.status).to_have_text("Enter saves these edits")
+    desk.page.reload()
+    assert desk.ready().marked == f"[ORG 甲]{text[1:]}"
+    assert stored(student, text) is None
+    desk.press("Enter")
+    desk.is_saved()
+    assert stored(student, text) == FIRST_CHARACTER
+
+
+def test_work_goes_on_without_a_network_and_is_sent_when_it_returns(desk, student):
+    desk.page.context.set_offline(True)
+    texts = [correct(desk) for _ in range(3)]
+    desk.is_waiting(3)
+    assert len(set(texts)) == 3
+    assert stored(student, texts[0]) is None
+    desk.page.context.set_offline(False)
+    desk.is_saved()
+    assert [stored(student, text) for text in texts] == [FIRST_CHARACTER] * 3
+
+
+def test_unsent_work_survives_a_reload_and_a_closed_tab(desk, url, student):
+    context = desk.page.context
+    context.route(SUBMISSION, lambda route: route.abort())
+    text = correct(desk)
+    desk.page.reload()
+    desk.ready().is_waiting(1)
+    assert desk.text != text
+    desk.page.goto(desk.url.replace("desk", "my-work"))
+    expect(desk.page.get_by_text("only on this computer")).to_be_visible()
+    desk.page.close()
+    context.unroute(SUBMISSION)
+    another_tab(desk, url, student).is_saved()
+    assert stored(student, text) == FIRST_CHARACTER
+
+
+def test_a_lost_answer_and_a_revision_behind_it_make_no_conflict(desk, student):
+    answers = []
+
+    def lose_the_answer(route):
+        address = route.request.url.replace("classroom.test", "127.0.0.1")
+        answers.append(student.api.put(address, **route.request.post_data_json))
+        route.abort()
+
+    desk.page.route(SUBMISSION, lose_the_answer)
+    text = correct(desk)
+    desk.is_waiting(1)
+    desk.press("b 1 Enter")
+    desk.is_waiting(2)
+    desk.page.unroute(SUBMISSION)
+    desk.is_saved()
+    assert stored(student, text) == [{"start": 0, "end": 1, "label": "PER"}]
+    assert finished(student, text)["revision"] == answers[0]["revision"] + 1
+
+
+def test_work_done_after_the_login_ended_is_sent_after_logging_in(desk, student):
+    desk.page.context.clear_cookies(name="zhuanming_session")
+    text = correct(desk)
+    desk.is_waiting(1)
+    desk.page.locator("#logged-out a").click()
+    desk.page.fill("[name=username]", student.username)
+    desk.page.fill("[name=password]", student.password)
+    assert stored(student, text) is None
+    desk.page.keyboard.press("Enter")
+    desk.ready().is_saved()
+    assert stored(student, text) == FIRST_CHARACTER
+
+
+def test_a_missing_csrf_cookie_is_fetched_again(desk, student):
+    desk.page.context.clear_cookies(name="zhuanming_csrf")
+    text = correct(desk)
+    desk.is_saved()
+    assert stored(student, text) == FIRST_CHARACTER
+
+
+def test_a_second_tab_takes_over_the_edits_and_the_first_stands_aside(desk, url, student):
+    text = edit(desk)
+    second = another_tab(desk, url, student)
+    assert second.marked == f"[ORG 甲]{text[1:]}"
+    expect(desk.page.get_by_text("open in another tab")).to_be_visible()
+    desk.press("x Enter")
+    second.press("Enter")
+    second.is_saved()
+    assert stored(student, text) == FIRST_CHARACTER
+    desk.button("Work here instead")
+    expect(second.page.get_by_text("open in another tab")).to_be_visible()
+    assert desk.ready().text != text
+
+
+def test_one_students_outbox_is_never_sent_as_anothers(desk, url, students):
+    owner, other = students
+    context, sent = desk.page.context, []
+    context.route(SUBMISSION, lambda route: route.abort())
+    text = correct(desk)
+    desk.is_waiting(1)
+
+    context.clear_cookies()
+    second = context.new_page()
+    log_in(second, url, other.username, other.password)
+    context.on("request", lambda request: sent.append(request.method))
+    context.unroute(SUBMISSION)
+    others_desk = Desk(second, url, other).ready()
+    expect(desk.page.get_by_text("Someone else has logged in")).to_be_visible()
+    expect(desk.sentence).to_be_hidden()
+    others_desk.is_saved()
+    assert "PUT" not in sent
+
+    desk.page.close()
+    context.clear_cookies()
+    log_in(second, url, owner.username, owner.password)
+    others_desk.ready().is_saved()
+    assert stored(owner, text) == FIRST_CHARACTER
+    assert stored(other, text) is None
+
+
+def test_work_is_kept_when_its_sentence_has_gone_to_someone_else(server, desk, students):
+    owner, other = students
+    text = edit(desk)
+    member = f"{owner.path}members/{owner.member_id}/"
+    for active in (False, True):
+        server.supervisor.patch(member, active=active)
+    held = len(other.take(0))
+    assert text in [row["text"] for row in other.take(held + 45)]
+    desk.page.reload()
+    assert desk.ready().text == text
+    desk.press("Enter")
+    desk.is_saved()
+    assert stored(owner, text) == FIRST_CHARACTER
+
+
+def test_a_change_made_elsewhere_is_not_overwritten_until_the_student_says_so(desk, student):
+    text = edit(desk)
+    [assignment] = [row for row in student.take(0) if row["text"] == text]
+    student.submit(assignment, [])
+    desk.press("Enter")
+    expect(desk.status).to_have_text("Some work needs your attention")
+    desk.page.reload()
+    expect(desk.page.locator("#problems")).to_contain_text("changed elsewhere")
+    assert stored(student, text) == []
+    desk.button("Open mine")
+    expect(desk.sentence).to_have_attribute("aria-label", text)
+    desk.press("Enter")
+    desk.is_saved()
+    assert stored(student, text) == FIRST_CHARACTER
+
+
+@pytest.mark.parametrize("status", [400, 500])
+def test_a_sentence_that_the_server_rejects_is_kept_and_holds_up_no_other(
+    server, open_desk, student, status
+):
+    desk = open_desk(server.url, student)
+    [assignment] = [row for row in student.take(0) if row["text"] == desk.text]
+    address = f"**/{assignment['id']}/submission/"
+    error = {"error": {"code": "refused", "message": "Not now."}}
+    desk.page.route(address, lambda route: route.fulfill(status=status, json=error))
+    rejected = correct(desk)
+    with desk.page.expect_response(lambda r: r.request.method == "PUT" and r.ok):
+        later = correct(desk)
+    assert stored(student, later) == FIRST_CHARACTER
+    expect(desk.status).to_have_attribute("data-state", "problem" if status == 400 else "waiting")
+    desk.page.unroute(address)
+    desk.page.reload()
+    desk.ready().is_saved()
+    assert stored(student, rejected) == FIRST_CHARACTER
+
+
+def test_the_page_says_so_when_the_browser_stores_nothing(server, open_desk, student):
+    desk = open_desk(server.url, student)
+    desk.page.add_init_script("indexedDB.open = () => { throw new Error('forbidden'); }")
+    desk.open().page.context.set_offline(True)
+    text = correct(desk)
+    expect(desk.status).to_have_text("Not saved: 1. Keep this page open.")
+    desk.page.context.set_offline(False)
+    desk.is_saved()
+    assert stored(student, text) == FIRST_CHARACTER
+
+
+def test_work_survives_the_server_being_killed(server, open_desk, students):
+    desks = [open_desk(origin(server, bool(n)), student) for n, student in enumerate(students)]
+    server.kill()
+    try:
+        texts = [correct(desk) for desk in desks]
+        for desk in desks:
+            desk.is_waiting(1)
+    finally:
+        server.start()
+    for desk, student, text in zip(desks, students, texts, strict=True):
+        desk.is_saved()
+        assert stored(student, text) == FIRST_CHARACTER

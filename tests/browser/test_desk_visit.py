@@ -1,0 +1,168 @@
+"""What surrounds the editing: practice, history, skipping, time, languages, accessibility."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.desk import Desk, enrol
+from tests.browser.support import log_in
+from tests.support.sentences import bare, demo_sentences, record
+from tests.support.server import ROOT
+from tests.support.services import require
+
+AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
+
+
+@pytest.fixture(scope="module")
+def student(server):
+    project = server.supervisor.new_project()
+    project.add(demo_sentences()[:60])
+    project.draw()
+    return enrol(server, project, "visiting")
+
+
+@pytest.fixture(scope="module")
+def cookies(server, browser, student):
+    with browser.new_context() as context:
+        log_in(context.new_page(), server.url, student.username, student.password)
+        return context.cookies()
+
+
+@pytest.fixture
+def new_desk(server, new_context, student, cookies):
+    def make(**options):
+        context = new_context(**options)
+        context.add_cookies(cookies)
+        return Desk(context.new_page(), server.url, student)
+
+    return make
+
+
+def latest(student):
+    return student.get("my-work/")["results"][0]
+
+
+def test_a_first_visit_teaches_the_keys_once_and_submits_nothing(new_desk, student):
+    student.api.patch("me/", practice_done=False)
+    before = student.get("my-work/")["count"]
+    desk = new_desk().open()
+    desk.press("Enter Enter")
+    expect(desk.page.locator("#practice-step")).to_have_text("Practice 2 of 7")
+    expect(desk.page.locator("#message")).to_contain_text("Not quite")
+    with desk.page.expect_response(lambda response: response.request.method == "PATCH"):
+        desk.press("1 Enter d Enter r Enter ArrowDown x Enter Space Enter w f Enter")
+    assert student.get("my-work/")["count"] == before
+    assert desk.open().text == student.take(0)[0]["text"]
+
+
+def test_earlier_work_can_be_revised_in_this_visit_and_the_next(new_desk, student):
+    desk = new_desk().open()
+    first = desk.text
+    desk.button("Accept")
+    second = desk.text
+    desk.is_saved()
+    desk.open().press("b")
+    expect(desk.sentence).to_have_attribute("aria-label", first)
+    desk.drag(0.1, 3.9)
+    desk.press("3 n")
+    expect(desk.page.locator("#message")).to_contain_text("Press Enter to keep")
+    revised = record(desk.marked)["spans"]
+    desk.press("Enter")
+    assert desk.text == second
+    desk.is_saved()
+    assert bare(latest(student)["spans"]) == revised
+    assert revised[0]["label"] == "ORG"
+
+    revision = latest(student)["revision"]
+    desk.press("b Enter")
+    desk.is_saved()
+    assert latest(student)["revision"] == revision
+
+
+def test_a_skip_needs_a_reason_and_can_be_taken_back_from_the_personal_page(new_desk, student):
+    desk = new_desk().open()
+    text = desk.text
+    desk.press("k Enter")
+    expect(desk.page.get_by_role("dialog")).to_be_visible()
+    desk.press("2 Enter")
+    expect(desk.sentence).not_to_have_attribute("aria-label", text)
+    desk.ready().is_saved()
+    desk.page.click("#today")
+    row = desk.page.locator("tr", has_text="Skipped: The text is unreadable")
+    row.get_by_role("link", name="Revise").click()
+    expect(desk.sentence).to_have_attribute("aria-label", text)
+    desk.press("Enter")
+    desk.is_saved()
+    assert (latest(student)["text"], latest(student)["state"]) == (text, "submitted")
+
+
+def test_active_time_leaves_out_idleness_and_other_windows(new_desk, student):
+    desk = new_desk()
+    clock = desk.page.clock
+    clock.install(time=0)
+    desk.open()
+    clock.pause_at(3600)
+    desk.press("Enter")
+    desk.is_saved()
+    before = student.get("my-progress/")["active_ms"]
+    clock.fast_forward(7_000)
+    desk.press("ArrowRight")
+    clock.fast_forward(600_000)
+    desk.press("ArrowRight")
+    desk.page.evaluate("dispatchEvent(new Event('blur'))")
+    clock.fast_forward(20_000)
+    desk.page.evaluate("dispatchEvent(new Event('focus'))")
+    clock.fast_forward(2_000)
+    desk.press("Enter")
+    desk.is_saved()
+    assert student.get("my-progress/")["active_ms"] - before == 7_000 + 30_000 + 2_000
+
+
+def test_the_desk_speaks_chinese_and_loads_under_100_kb_of_script(new_desk):
+    desk, scripts = new_desk(locale="zh-CN"), []
+    desk.page.on("response", lambda r: r.request.resource_type == "script" and scripts.append(r))
+    desk.open().press("?")
+    expect(desk.status).to_have_text("已全部保存")
+    expect(desk.page.locator("#keys")).to_contain_text("与下一个标注合并")
+    assert 20_000 < sum(len(script.body()) for script in scripts) < 100_000
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_the_pages_pass_the_accessibility_check(new_desk, scheme):
+    require("npm")
+    desk = new_desk(color_scheme=scheme)
+    desk.page.add_init_script(path=AXE)
+
+    def violations():
+        found = desk.page.evaluate("axe.run()")["violations"]
+        return [(rule["id"], node["html"]) for rule in found for node in rule["nodes"]]
+
+    desk.open().press("Enter ArrowRight 2 ?")
+    assert violations() == []
+    desk.press("k")
+    assert violations() == []
+    desk.page.goto(desk.url.replace("desk", "my-work"))
+    assert violations() == []
+
+
+def test_tags_made_with_the_mouse_are_exported_by_code_point(server, page):
+    project = server.supervisor.new_project()
+    project.add(["𠮷😀去了南京", "北京上海都下雨", "　　南京下雨"])
+    project.draw()
+    student = enrol(server, project, "exporting")
+    log_in(page, server.url, student.username, student.password)
+    desk = Desk(page, server.url, student).ready()
+    for _ in range(3):
+        text = desk.text
+        if text.endswith("南京下雨"):
+            assert desk.marked.endswith("[LOC 南京]下雨")
+        for city in ("南京", "北京", "上海"):
+            if city in text:
+                desk.click(text.index(city), button="right")
+                desk.drag(text.index(city) + 0.1, text.index(city) + 1.9)
+                desk.press("2")
+        desk.press("Enter")
+    expect(page.get_by_text("Nothing to correct just now")).to_be_visible()
+    desk.is_saved()
+    exported = {row["text"]: bare(row["spans"]) for row in project.export()}
+    for marked in ("𠮷😀去了[LOC 南京]", "[LOC 北京][LOC 上海]都下雨"):
+        assert exported[record(marked)["text"]] == record(marked)["spans"]
