@@ -3,10 +3,12 @@ from django.urls import include, path
 from django.views.decorators.cache import cache_control
 from django.views.i18n import JavaScriptCatalog, set_language
 
-from frontend.views import accounts, corpus, models, people, projects
+from frontend.views import accounts, corpus, desk, models, people, projects
 
 project_pages = [
     path("", projects.dashboard, name="dashboard"),
+    path("desk/", desk.desk, name="desk"),
+    path("my-work/", desk.my_work, name="my-work"),
     path("jobs/", projects.jobs_panel, name="jobs-panel"),
     path("corpus/", corpus.corpus, name="corpus"),
     path("corpus/<id:import_id>/", corpus.preview, name="preview"),

@@ -32,6 +32,8 @@ class Tab(NamedTuple):
 
 TABS = [
     Tab("dashboard", _("Dashboard"), Role.SUPERVISOR),
+    Tab("desk", _("Desk"), Role.STUDENT),
+    Tab("my-work", _("My work"), Role.STUDENT),
     Tab("corpus", _("Corpus"), Role.SUPERVISOR, ("preview",)),
     Tab("models", _("Models"), Role.SUPERVISOR, ("word-lists",)),
     Tab("people", _("People"), Role.SUPERVISOR),

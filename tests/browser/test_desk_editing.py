@@ -79,7 +79,9 @@ TEACHER = sentence("[LOC 苏州]|的|[LOC 江山]|老师|来|了", doubt=1)
 SCHOOL = sentence(
     "在|[LOC 青河]|大学|[PER 东门]|等", doubt=0, others=["在[ORG 青河大学]", "在[LOC 青河大学东门]"]
 )
-MISSED = sentence("[PER 陈立]|和|白云|、|高原|来|了", others=["陈立和[PER 白云]", "陈立和白云、[PER 高原]"])
+MISSED = sentence(
+    "[PER 陈立]|和|白云|、|高原|来|了", others=["陈立和[PER 白云]", "陈立和白云、[PER 高原]"]
+)
 MEETING = sentence("他们|到|南京|开会")
 CITIES = sentence("[LOC 北京|上海]|都|下雨")
 PARTS = sentence("[LOC 北京]|[ORG 大学]|开学")
@@ -115,7 +117,11 @@ BY_KEYS = {
     "split drops a comma": (sentence("[PER 陈立|、|白云]"), "c", "[PER 陈立]、[PER 白云]"),
     "merge": (PARTS, "m", "[ORG 北京大学]开学"),
     "boundaries pass over spaces": (sentence("[ORG Red]| |Sea"), "f", "[ORG Red S]ea"),
-    "a variant keeps its selector": (sentence("[PER 小]葛\U000e0100来"), "f", "[PER 小葛\U000e0100]来"),
+    "a variant keeps its selector": (
+        sentence("[PER 小]葛\U000e0100来"),
+        "f",
+        "[PER 小葛\U000e0100]来",
+    ),
     "same string": (
         sentence("[LOC 南京]|好|，|[PER 南京]|美|，|[ORG 南京大学]|在|南京"),
         "t",
@@ -132,7 +138,11 @@ BY_MOUSE = {
     "type": (TEACHER, lambda d: d.button("PER"), "[LOC 苏州]的[PER 江山]老师来了"),
     "focus": (TEACHER, lambda d: (d.click(0), d.button("ORG")), "[ORG 苏州]的[LOC 江山]老师来了"),
     "drag the end": (TEACHER, lambda d: d.drag_handle("end", 7), "[LOC 苏州]的[LOC 江山老师]来了"),
-    "drag the start": (TEACHER, lambda d: d.drag_handle("start", 4), "[LOC 苏州]的江[LOC 山]老师来了"),
+    "drag the start": (
+        TEACHER,
+        lambda d: d.drag_handle("start", 4),
+        "[LOC 苏州]的江[LOC 山]老师来了",
+    ),
     "stretch": (TEACHER, lambda d: d.click(5, "Shift"), "[LOC 苏州]的[LOC 江山老]师来了"),
     "delete": (TEACHER, lambda d: d.click(0, button="right"), "苏州的[LOC 江山]老师来了"),
     "undo and redo": (

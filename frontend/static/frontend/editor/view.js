@@ -44,6 +44,8 @@ export function drawSentence(root, chars, spans, labels, editing) {
     Object.assign(box.dataset, { start, end, label });
     const tag = element("span", "tag", titleOf(labels, label) + (doubtful ? " ?" : ""));
     tag.style.setProperty("--room", String((marked[index + 1]?.start ?? end + 9) - start));
+    // Read aloud, the tag would cut the name in two.
+    tag.setAttribute("aria-hidden", "true");
     cells[start].append(tag);
     if (real && editing) {
       cells[start].append(element("span", "handle start"));
