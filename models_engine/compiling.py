@@ -18,11 +18,12 @@ _OPTIONS: dict[str, Any] = {
     "_nrt": False,
     "no_cfunc_wrapper": True,
 }
+_INNER_OPTIONS: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True}
 
 kernel: Callable[..., Any] = njit(cache=True, **_OPTIONS)
 """For a function that Python calls."""
 
-inlined: Callable[..., Any] = njit(forceinline=True, **_OPTIONS | {"no_cpython_wrapper": True})
+inlined: Callable[..., Any] = njit(forceinline=True, **_INNER_OPTIONS)
 """For a function that only kernels call."""
 
 

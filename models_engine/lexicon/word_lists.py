@@ -60,7 +60,7 @@ def read_word_list(
     if path.stat().st_size > LARGEST_FILE:
         raise _too_long(name)
     text = _decode(path.read_bytes(), name)
-    entries = []
+    entries: list[Entry] = []
     for number, line in enumerate(text.splitlines(), 1):
         fields = _fields(line.strip())
         if not fields or (not entries and _is_heading(fields)):

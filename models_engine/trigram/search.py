@@ -79,7 +79,7 @@ def _prefetch_likely(
     for index in range(first, last):
         edge = edges[index]
         if (edge.start == position) & (edge.estimate == 0):
-            cls = np.int64(edge.cls)
+            cls = int(edge.cls)
             prefetch(context.ngrams, home_slot(context.ngrams, -1 - bigram, cls))
             bigram = home_slot(context.ngrams, previous, cls)
             prefetch(context.ngrams, bigram)
