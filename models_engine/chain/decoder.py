@@ -1,8 +1,8 @@
 """Reads spans, confidences and alternatives from the tag scores of a batch of texts."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Any
 
 import numpy as np
@@ -128,14 +128,15 @@ class Decoder:
         starts = readings.starts[wanted]
         bounds = np.searchsorted(starts, readings.offsets)
         origins = np.repeat(readings.offsets[:-1], np.diff(bounds))
-        fields: Iterator[Any] = zip(
+        fields = zip(
             (starts - origins).tolist(),
             (readings.ends[wanted] - origins).tolist(),
             [self.labels[label] for label in readings.labels[wanted].tolist()],
             self.calibration(readings.probabilities[wanted]).tolist(),
             strict=True,
         )
-        spans = list(map(Span._make, fields))
+        # Much faster than calling Span, whose constructor is written in Python.
+        spans: list[Any] = list(map(tuple.__new__, repeat(Span), fields))
         return [spans[first:end] for first, end in pairwise(bounds.tolist())]
 
     def _label_shares(self, readings: _Readings) -> NDArray[np.float64]:

@@ -15,16 +15,16 @@ from models_engine.crf.network import DROPPED, Network, Rows, score_text
 
 
 class Settings(NamedTuple):
-    dropout: float = 0.3
-    embedding_rate: float = 0.05
+    dropout: float = 0.4
+    embedding_rate: float = 0.035
     output_rate: float = 0.02
     transition_rate: float = 0.1
     last_pace: float = 0.1
     """The rates fall steadily to this share of their first values."""
-    sure: float = 0.99
+    sure: float = 0.95
     """A character teaches nothing more once its true tag is this likely."""
     first_spread: float = 0.1
-    most_epochs: int = 12
+    most_epochs: int = 16
     characters: int = 16_000_000
     """How many to show in all. A large set so gets fewer epochs, but at least three."""
 

@@ -27,7 +27,7 @@ from models_engine.trigram.training import tagger_from_evidence
 MOST_LABELLED_CHARACTERS = 8_000_000
 """Features take about 200 bytes a character. Beyond this the network learns from a sample."""
 MOST_RAW_CHARACTERS = 6_000_000
-USUAL_CALIBRATION = Calibration(slope=0.75)
+USUAL_CALIBRATION = Calibration(slope=0.8)
 """Serves where nothing is held out."""
 
 _FOLDS = 5
