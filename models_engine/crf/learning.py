@@ -1,8 +1,6 @@
 """Fits the network by stochastic gradient ascent with feature dropout."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,78 +8,55 @@ from numpy.typing import NDArray
 from models_engine.chain.lanes import LANES, Floats, splat, store
 from models_engine.chain.tags import allowed_transitions, tag_count
 from models_engine.compiling import inlined, kernel
+from models_engine.crf.examples import Examples
 from models_engine.crf.gradients import Trace, adagrad, chain_gradient, propagate
 from models_engine.crf.network import DROPPED, Network, Rows, score_text
 
-
-class Settings(NamedTuple):
-    dropout: float = 0.4
-    embedding_rate: float = 0.035
-    output_rate: float = 0.02
-    transition_rate: float = 0.1
-    last_pace: float = 0.1
-    """The rates fall steadily to this share of their first values."""
-    sure: float = 0.95
-    """A character teaches nothing more once its true tag is this likely."""
-    first_spread: float = 0.1
-    most_epochs: int = 16
-    characters: int = 16_000_000
-    """How many to show in all. A large set so gets fewer epochs, but at least three."""
-
-
-SETTINGS = Settings()
-
+_DROPOUT = 0.4
+_EMBEDDING_RATE, _OUTPUT_RATE, _TRANSITION_RATE = 0.035, 0.02, 0.1
+_LAST_PACE = 0.1  # The rates fall steadily to this share of their first values.
+_SURE = 0.95  # A character teaches nothing more once its true tag is this likely.
 _SENTENCES_A_STEP = 4  # The dense weights move once for this many sentences.
 _SENTENCES_A_REPORT = 2000
 
 
-@dataclass(frozen=True)
-class Examples:
-    """Sentences laid out as in one `Batch`."""
-
-    rows: Rows
-    tags: NDArray[np.int32]
-    starts: NDArray[np.int64]
-    repeats: NDArray[np.int64]
-    """How often each sentence is shown in an epoch."""
+def untrained_network(row_count: int, labels: Sequence[str]) -> Network:
+    tags = tag_count(labels)
+    network = Network.zeros(row_count, tags)
+    network.output[:, :tags] = np.random.default_rng(0).normal(0, 0.1, (len(network.output), tags))
+    network.embeddings[DROPPED + 1 :] = 1e-3  # Every unit starts awake.
+    return network
 
 
 def learn(
-    examples: Examples, row_count: int, labels: Sequence[str], report: Callable[[float], None]
-) -> Network:
+    network: Network,
+    examples: Examples,
+    shown: NDArray[np.int64],
+    epochs: int,
+    labels: Sequence[str],
+    report: Callable[[float], None],
+) -> None:
+    """Changes the network in place. `shown` numbers the sentences of one epoch."""
     random, tags = np.random.default_rng(0), tag_count(labels)
-    network, squares = Network.zeros(row_count, tags), Network.zeros(row_count, tags)
-    gradients = Network.zeros(1, tags)
-    network.output[:, :tags] = random.normal(0, SETTINGS.first_spread, (len(network.output), tags))
-    network.embeddings[DROPPED + 1 :] = 1e-3  # Every unit starts awake.
-    lengths = np.diff(examples.starts)
-    trace = Trace.empty(len(examples.rows), int(lengths.max()) + 1, tags)
-    allowed = allowed_transitions(labels)
-
-    shown = np.repeat(np.arange(len(lengths)), examples.repeats)
-    epochs = int(
-        np.clip(round(SETTINGS.characters / (lengths @ examples.repeats)), 3, SETTINGS.most_epochs)
-    )
+    squares, gradients = Network.zeros(len(network.embeddings), tags), Network.zeros(1, tags)
+    trace = Trace.empty(len(examples.rows), int(np.diff(examples.starts).max()) + 1, tags)
     order = np.concatenate([random.permutation(shown) for _ in range(epochs)])
     for done in range(0, len(order), _SENTENCES_A_REPORT):
         report(done / len(order))
         sentences = order[done : done + _SENTENCES_A_REPORT]
-        paces = 1 - (1 - SETTINGS.last_pace) * (done + np.arange(len(sentences))) / len(order)
         _learn_sentences(
             examples.rows,
             examples.tags,
             examples.starts,
             sentences,
-            paces,
+            1 - (1 - _LAST_PACE) * (done + np.arange(len(sentences))) / len(order),
             random.integers(1 << 32, size=len(sentences), dtype=np.uint32),
-            allowed,
+            allowed_transitions(labels),
             network,
             squares,
             gradients,
             trace,
-            SETTINGS,
         )
-    return network
 
 
 @inlined
@@ -93,9 +68,9 @@ def _step_all(weights: Floats, squares: Floats, gradients: Floats, rate: float) 
 
 
 @inlined
-def _drop_features(rows: Rows, first: int, length: int, salt: int, kept: Rows, drop: float) -> None:
+def _drop_features(rows: Rows, first: int, length: int, salt: int, kept: Rows) -> None:
     """Copies a sentence's rows, less a share that a hash of `salt` picks."""
-    least = np.uint32(drop * 2**32)
+    least = np.uint32(_DROPOUT * 2**32)
     for feature in range(len(rows)):
         source, target = rows[feature][first:], kept[feature]
         for at in range(length):
@@ -118,17 +93,16 @@ def _learn_sentences(
     squares: Network,
     gradients: Network,
     trace: Trace,
-    settings: Settings,
 ) -> None:
     for index, sentence in enumerate(sentences):
         pace = paces[index]
         if index % _SENTENCES_A_STEP == 0:
-            _step_all(network.output, squares.output, gradients.output, pace * settings.output_rate)
+            _step_all(network.output, squares.output, gradients.output, pace * _OUTPUT_RATE)
             _step_all(
                 network.transitions,
                 squares.transitions,
                 gradients.transitions,
-                pace * settings.transition_rate,
+                pace * _TRANSITION_RATE,
             )
             for tag in range(len(allowed)):
                 for following in range(len(allowed)):
@@ -136,8 +110,8 @@ def _learn_sentences(
                         weight = np.exp(network.transitions[tag, following])
                         trace.weights[tag, following] = trace.reverse[following, tag] = weight
         first, length = starts[sentence], starts[sentence + 1] - starts[sentence] - 1
-        _drop_features(rows, first, length, salts[index], trace.rows, settings.dropout)
-        scale = 1 / (1 - settings.dropout)
+        _drop_features(rows, first, length, salts[index], trace.rows)
+        scale = 1 / (1 - _DROPOUT)
         score_text(network, trace.rows, np.int64(0), length, scale, trace.hidden, trace.scores)
-        chain_gradient(trace, tags[first : first + length], settings.sure, gradients.transitions)
-        propagate(trace, length, network, squares, gradients, pace * settings.embedding_rate)
+        chain_gradient(trace, tags[first : first + length], _SURE, gradients.transitions)
+        propagate(trace, length, network, squares, gradients, pace * _EMBEDDING_RATE)

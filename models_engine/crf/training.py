@@ -2,22 +2,24 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import chain
 
 import numpy as np
 
 from models_engine.chain.calibration import Calibration
 from models_engine.chain.lanes import Floats
-from models_engine.chain.tags import encode_spans
 from models_engine.crf.clusters import learn_clusters
-from models_engine.crf.features import FEATURE_COUNT, Sources
-from models_engine.crf.learning import Examples, learn
+from models_engine.crf.examples import characters_in, make_examples, runs_of, sample_of
+from models_engine.crf.features import Sources
+from models_engine.crf.learning import learn, untrained_network
 from models_engine.crf.memory import NameCounts
+from models_engine.crf.network import Network
 from models_engine.crf.tagger import CrfTagger
 from models_engine.crf.vocabulary import Vocabulary
 from models_engine.lexicon.lexicon import Lexicon
+from models_engine.lexicon.rules import RulesTagger
 from models_engine.lexicon.rules_knowledge import knowledge_of
-from models_engine.text.batches import SEPARATOR, batches
+from models_engine.text.batches import batches
 from models_engine.text.records import Record
 from models_engine.text.spans import Span
 from models_engine.trigram.classes import Classes
@@ -25,12 +27,15 @@ from models_engine.trigram.evidence import Evidence
 from models_engine.trigram.training import tagger_from_evidence
 
 MOST_LABELLED_CHARACTERS = 8_000_000
-"""Features take about 200 bytes a character. Beyond this the network learns from a sample."""
+"""Features take 200 bytes a character, so beyond this training uses a sample, seeds first."""
 MOST_RAW_CHARACTERS = 6_000_000
-USUAL_CALIBRATION = Calibration(slope=0.8)
+WARM_UP_CHARACTERS = 240_000
+"""With less labelled text than this, the network first imitates the rules on as much raw text."""
+USUAL_CALIBRATION = Calibration(slope=0.75, shift=-0.2)
 """Serves where nothing is held out."""
 
 _FOLDS = 5
+_WARM_UP_EPOCHS = 3
 _MOST_REPEATS = 4
 
 Report = Callable[[float], None]
@@ -49,43 +54,57 @@ def train_crf(
 ) -> CrfTagger:
     """The same input always gives the same model. It holds a trigram model of its own.
 
-    `seeds` is corrected text, not empty, best with each document's sentences together. `taught` is
-    text that a stronger model has tagged. Each of `raw_shards` reads a part of the unlabelled
+    `seeds` are corrected sentences, at least one, best in document order. `taught` are sentences
+    that a stronger model has tagged. Each of `raw_shards` reads a part of the unlabelled
     corpus; only a sample is read. The caller keeps dev and test text out of all three.
     `held_out` serves only to calibrate the confidences; without it, `calibration` is used, so that
     a refit can keep that of the first fit. `report` takes the progress and may raise to cancel.
     """
+    seeds = _usable(seeds, labels, MOST_LABELLED_CHARACTERS)
+    taught = _usable(taught, labels, MOST_LABELLED_CHARACTERS - characters_in(seeds))
+    labelled = dict.fromkeys(record.text for record in chain(seeds, taught))
+    raw = _raw_sample(raw_shards, labelled, _part(report, 0, 0.02))
     knowledge = knowledge_of(lexicon)
-    seeds, taught = _of_labels(seeds, labels), _of_labels(taught, labels)
-    raw = _raw_sample(raw_shards, [record.text for record in chain(seeds, taught)])
-    clusters = learn_clusters(knowledge, raw, _part(report, 0, 0.1))
-    del raw
+    clusters = learn_clusters(knowledge, [*raw, *labelled], _part(report, 0.02, 0.1))
+    few = characters_in(seeds) + characters_in(taught) < WARM_UP_CHARACTERS
+    warm_up = _tagged_by_rules(raw, lexicon, labels) if few else []
 
     # A sentence's features come from a trigram model and a memory that never saw it. Else the
-    # network would learn to trust them far more than they deserve on new text.
-    seed_folds, taught_folds = _folds(seeds), _folds(taught)
-    folds = [[*own, *more] for own, more in zip(seed_folds, taught_folds, strict=True)]
+    # network would learn to trust them far more than they deserve on new text. Folds are runs of
+    # neighbours, so that a name is as new to its fold as one in another document is.
+    runs = list(zip(runs_of(seeds, _FOLDS), runs_of(taught, _FOLDS), strict=True))
+    folds = [[*own, *more] for own, more in runs]
     classes, names, evidence = Classes(lexicon, labels), NameCounts(folds, labels), []
     for number, fold in enumerate(folds):
         report(0.1 + 0.05 * number / _FOLDS)
         evidence.append(Evidence.of_records(classes, fold))
 
-    def sources(without: int | None) -> Sources:
-        rest = Evidence.merged(part for number, part in enumerate(evidence) if number != without)
-        trigram = tagger_from_evidence(classes, rest)
-        return Sources(knowledge, clusters, trigram, names.memory(without))
+    def sources_without(fold: int | None) -> Sources:
+        rest = Evidence.merged(part for number, part in enumerate(evidence) if number != fold)
+        return Sources(knowledge, clusters, tagger_from_evidence(classes, rest), names.memory(fold))
 
-    shown = _shown(seed_folds, taught_folds)
-    examples = _examples(shown, sources, labels, _part(report, 0.15, 0.35))
+    sources = sources_without(None)
+    examples = make_examples(
+        [warm_up, *folds],
+        chain([sources], map(sources_without, range(_FOLDS))),
+        labels,
+        _part(report, 0.15, 0.4),
+    )
     vocabulary = Vocabulary.of(examples.rows)
     vocabulary.look_up(examples.rows, examples.rows)
-    network = learn(examples, vocabulary.row_count, labels, _part(report, 0.35, 0.95))
-    del examples
-    for weights in network:
-        weights[:] = weights.astype(np.float16)  # As they will be saved.
 
-    report(0.95)
-    tagger = CrfTagger(list(labels), sources(None), vocabulary, network, calibration)
+    # Seeds are shown more often than taught text, which would otherwise drown them.
+    seed_repeats = min(max(1, len(taught) // len(seeds)), _MOST_REPEATS)
+    repeats = np.repeat([seed_repeats, 1] * _FOLDS, [len(run) for run in chain(*runs)])
+    shown = len(warm_up) + np.repeat(np.arange(len(repeats)), repeats)
+    epochs = _epochs(int(np.diff(examples.starts)[shown].sum()))
+    network = untrained_network(vocabulary.row_count, labels)
+    imitated = np.arange(len(warm_up))
+    learn(network, examples, imitated, _WARM_UP_EPOCHS, labels, _part(report, 0.4, 0.45))
+    learn(network, examples, shown, epochs, labels, _part(report, 0.45, 0.98))
+    _round_as_saved(network)
+
+    tagger = CrfTagger(list(labels), sources, vocabulary, network, calibration)
     return _calibrated(tagger, held_out) if held_out else tagger
 
 
@@ -93,70 +112,45 @@ def _part(report: Report, start: float, end: float) -> Report:
     return lambda done: report(start + done * (end - start))
 
 
-def _of_labels(records: Sequence[Record], labels: Sequence[str]) -> list[Record]:
-    return [Record(r.text, [span for span in r.spans if span.label in labels]) for r in records]
-
-
-def _characters(records: Sequence[Record]) -> int:
-    return sum(len(record.text) for record in records)
-
-
-def _raw_sample(shards: Sequence[Callable[[], Sequence[str]]], labelled: list[str]) -> list[str]:
-    """Distinct texts from shards taken at random, topped up with the labelled ones."""
-    order = np.random.default_rng(0).permutation(len(shards))
-    sample: dict[str, None] = {}
-    room = MOST_RAW_CHARACTERS
-    for text in chain(chain.from_iterable(shards[index]() for index in order), labelled):
-        if text not in sample:
-            sample[text[:room]] = None
-            room -= len(text)
-        if room <= 0:
-            break
-    return list(sample)
-
-
-def _folds(records: Sequence[Record]) -> list[Sequence[Record]]:
-    """Runs of neighbours, so that a name is as new to its fold as one in another document is."""
-    cuts = [len(records) * fold // _FOLDS for fold in range(_FOLDS + 1)]
-    return [records[start:end] for start, end in pairwise(cuts)]
-
-
-def _shown(
-    seed_folds: list[Sequence[Record]], taught_folds: list[Sequence[Record]]
-) -> list[list[tuple[Record, int]]]:
-    """By fold, the sentences that the network sees, and how often an epoch. Seeds come first."""
-    random = np.random.default_rng(0)
-    seed_size, taught_size = (sum(map(_characters, kind)) for kind in (seed_folds, taught_folds))
-    room = MOST_LABELLED_CHARACTERS
-    seed_share = room / max(seed_size, 1)
-    taught_share = (room - seed_size) / max(taught_size, 1)
-    repeats = int(np.clip(taught_size // max(seed_size, 1), 1, _MOST_REPEATS))
+def _usable(records: Sequence[Record], labels: Sequence[str], characters: int) -> list[Record]:
     return [
-        [(record, repeats) for record in own if random.random() < seed_share]
-        + [(record, 1) for record in more if random.random() < taught_share]
-        for own, more in zip(seed_folds, taught_folds, strict=True)
+        Record(record.text, [span for span in record.spans if span.label in labels])
+        for record in sample_of(records, characters)
     ]
 
 
-def _examples(
-    shown: list[list[tuple[Record, int]]],
-    sources: Callable[[int], Sources],
-    labels: Sequence[str],
-    report: Report,
-) -> Examples:
-    """Their `rows` still hold the features' values."""
-    records, repeats = zip(*chain(*shown), strict=True)
-    texts = [record.text + SEPARATOR for record in records]
-    tags = encode_spans(texts, (record.spans for record in records), labels)
-    values, done = np.empty((FEATURE_COUNT, len(tags)), np.uint32), 0
-    for number, fold in enumerate(shown):
-        unseen = sources(number)
-        for batch in batches([record.text for record, _ in fold]):
-            report(done / len(tags))
-            for row, feature in zip(values, unseen.features(batch), strict=True):
-                row[done : done + len(feature)] = feature
-            done += len(batch.codes)
-    return Examples(values, tags, np.cumsum([0, *map(len, texts)]), np.array(repeats))
+def _raw_sample(
+    shards: Sequence[Callable[[], Sequence[str]]], labelled: dict[str, None], report: Report
+) -> list[str]:
+    """Distinct texts without labels, from shards taken at random."""
+    sample: dict[str, None] = {}
+    room = max(MOST_RAW_CHARACTERS - sum(map(len, labelled)), 0)
+    for count, index in enumerate(np.random.default_rng(0).permutation(len(shards))):
+        if room <= 0:
+            break
+        report(count / len(shards))
+        for text in shards[index]():
+            if room > 0 and text not in sample and text not in labelled:
+                sample[text] = None
+                room -= len(text)
+    return list(sample)
+
+
+def _tagged_by_rules(raw: list[str], lexicon: Lexicon, labels: Sequence[str]) -> list[Record]:
+    """Nothing, if the rules know none of the labels."""
+    texts = [record.text for record in sample_of(list(map(Record, raw)), WARM_UP_CHARACTERS)]
+    tagged = RulesTagger(lexicon, labels).tag(texts)
+    return list(map(Record, texts, tagged)) if any(tagged) else []
+
+
+def _epochs(characters: int) -> int:
+    """30 up to 50,000 characters, 16 at 250,000, 7 at two million and 4 at eight million."""
+    return min(30, round(1800 / characters**0.38))
+
+
+def _round_as_saved(network: Network) -> None:
+    for weights in network:
+        weights[:] = weights.astype(np.float16)
 
 
 def _calibrated(tagger: CrfTagger, held_out: Sequence[Record]) -> CrfTagger:

@@ -157,6 +157,18 @@ def test_only_a_sample_of_a_large_corpus_is_read(monkeypatch):
     assert 1 <= len(read) <= 3
 
 
+def test_with_few_seeds_the_model_starts_from_what_the_rules_find_in_the_corpus():
+    seeds = invented(20, seed=0)
+    raw = [
+        f"第{day}天，我们游览了{place}。"
+        for day in range(200)
+        for place in ("长江", "泰山", "秘鲁")
+    ]
+    text, place = "那天我们游览了黄河。", (7, 9, "LOC")
+    assert place not in keys(trained(seeds).tag([text]))[0]
+    assert place in keys(trained(seeds, raw_shards=[lambda: raw]).tag([text]))[0]
+
+
 def test_seeds_with_no_entity_of_the_labels_give_a_model_that_tags_nothing():
     seeds = [replace(r, spans=[Span(0, 1, "OTHER")]) for r in invented(20, seed=0)]
     assert keys(trained(seeds).tag(["王晓岚在南京"])) == [[]]
