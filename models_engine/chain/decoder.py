@@ -103,7 +103,7 @@ class Decoder:
         # White space may lie inside a name ("New York") but neither begins nor ends one.
         blank = np.isin(code_points("".join(texts)), _WHITE_SPACE, kind="table")
         edges = [tag for tag in range(tags) if tag != OUTSIDE and tag % 4 != INSIDE]
-        potentials[np.ix_(blank, edges)] = IMPOSSIBLE
+        potentials[np.flatnonzero(blank)[:, None], edges] = IMPOSSIBLE
         chain = potentials, self._weights, forward, backward, np.empty(length, np.float32)
         sum_paths(offsets, self._reverse, *chain)
         table = np.empty((length // 4, 4))

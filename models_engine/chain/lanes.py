@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 from numpy.typing import NDArray
 
 LANES = 16
@@ -22,6 +22,10 @@ _ZEROS = ir.Constant(_VECTOR, None)
 _INDEXES = ir.VectorType(ir.IntType(32), LANES)
 
 Floats = NDArray[np.float32]
+
+intrinsic: Callable[..., Any] = (
+    extending.intrinsic
+)  # Numba's own stub counts the arguments wrongly.
 
 
 def aligned_zeros(rows: int, columns: int) -> Floats:

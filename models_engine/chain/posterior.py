@@ -138,7 +138,7 @@ def likely_spans(
 
     Gives their number, which may be more than there was room for.
     """
-    count = np.int64(0)
+    count = 0
     for text in range(len(offsets) - 1):
         end = offsets[text + 1]
         for start in range(offsets[text], end):

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from models_engine.compiling import kernel
 from models_engine.lexicon import rules_knowledge as known
 
-Feature = NDArray[np.int32]
-"""A small number, never negative, for each position of a batch."""
+Feature = NDArray[Any]
+"""A small integer, never negative, for each position of a batch."""
 
 _FURTHEST = 8
 _PARTICLE = ord("的")

@@ -47,7 +47,6 @@ def train_crf(
     labels: Sequence[str],
     *,
     held_out: Sequence[Record] = (),
-    calibration: Calibration = USUAL_CALIBRATION,
     raw_shards: Sequence[Callable[[], Sequence[str]]] = (),
     taught: Sequence[Record] = (),
     report: Report = lambda progress: None,
@@ -57,8 +56,8 @@ def train_crf(
     `seeds` are corrected sentences, at least one, best in document order. `taught` are sentences
     that a stronger model has tagged. Each of `raw_shards` reads a part of the unlabelled
     corpus; only a sample is read. The caller keeps dev and test text out of all three.
-    `held_out` serves only to calibrate the confidences; without it, `calibration` is used, so that
-    a refit can keep that of the first fit. `report` takes the progress and may raise to cancel.
+    `held_out` serves only to calibrate the confidences. `report` takes the progress and may raise
+    to cancel.
     """
     seeds = _usable(seeds, labels, MOST_LABELLED_CHARACTERS)
     taught = _usable(taught, labels, MOST_LABELLED_CHARACTERS - characters_in(seeds))
@@ -104,7 +103,7 @@ def train_crf(
     learn(network, examples, shown, epochs, labels, _part(report, 0.45, 0.98))
     _round_as_saved(network)
 
-    tagger = CrfTagger(list(labels), sources, vocabulary, network, calibration)
+    tagger = CrfTagger(list(labels), sources, vocabulary, network, USUAL_CALIBRATION)
     return _calibrated(tagger, held_out) if held_out else tagger
 
 

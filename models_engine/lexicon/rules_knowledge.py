@@ -147,7 +147,7 @@ def knowledge_of(lexicon: Lexicon) -> Knowledge:
     # The guesses' costs are set against the default dictionary, so its size is the scale, and a
     # list without frequencies borrows those of its characters: else 的 would be as rare as 岚.
     single = np.flatnonzero((lexicon.entries["length"] == 1) & lexicon.has_tag(""))
-    usual_rows = _find_all(default_lexicon(), [lexicon.word(word) for word in single])
+    usual_rows = _find_all(default_lexicon(), [lexicon.word(word) for word in single.tolist()])
     borrowed = np.append(default_lexicon().entries["frequency"], 0)[usual_rows]
     frequencies[single + FIRST_WORD] = np.maximum(frequencies[single + FIRST_WORD], borrowed)
     scale = max(frequencies.sum(), default_lexicon().entries["frequency"].sum(dtype=float))
@@ -209,7 +209,7 @@ def _read_flags(lexicon: Lexicon, words: NDArray[Any]) -> None:
     chinese = _among(first, _lists()["surname"]) & (length == 3)
     divisions = np.flatnonzero(place & _among(last, "省市县") & (length == 3))
     seats = np.zeros(len(lexicon) + 1, bool)  # 宁波 is a place because 宁波市 is.
-    seats[_find_all(lexicon, [lexicon.word(word)[:-1] for word in divisions])] = True
+    seats[_find_all(lexicon, [lexicon.word(word)[:-1] for word in divisions.tolist()])] = True
     long_place = (length > 2) & (
         common | foreign | _among(last, "省市县区州镇乡村山河江湖岛港湾城寺")
     )

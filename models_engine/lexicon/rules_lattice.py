@@ -87,7 +87,7 @@ def _list_words(
     gaps: NDArray[Any],
 ) -> int:
     """Fills `edges` and `gaps`, and gives the number of edges."""
-    count, run_end = np.int64(0), 0
+    count, run_end = 0, 0
     for start in range(len(codes)):
         gaps[start + 1].ahead = gaps[start].behind = np.inf
         end, word = start + 1, known.UNKNOWN
@@ -103,7 +103,7 @@ def _list_words(
             count = _put(edges, count, start, end, word, words[word].cost)
         for matches, offset in ((own, known.FIRST_WORD), (extra, known.FIRST_WORD + lexicon_size)):
             for match in range(matches.first[start], matches.first[start + 1]):
-                end, word = np.int64(matches.ends[match]), matches.words[match] + offset
+                end, word = matches.ends[match], matches.words[match] + offset
                 # A word neither begins nor ends in the middle of a Latin word or a number.
                 if not (_is_alphanumeric(codes[end - 1]) and _is_alphanumeric(codes[end])):
                     count = _put(edges, count, start, end, word, words[word].cost)
@@ -152,11 +152,11 @@ def _guess_names(
 
     No character cost allows a separator, so each scan stops at the end of its text.
     """
-    count, last = np.int64(0), len(characters) - 1
+    count, last = 0, len(characters) - 1
     chinese, foreign = np.int64(known.CHINESE_NAME), np.int64(known.FOREIGN_NAME)
     place = np.int64(known.UNLISTED_PLACE)
     for start in range(len(codes) - 1):
-        cost, given = np.float64(characters[min(codes[start], last)].surname), start + 1
+        cost, given = characters[min(codes[start], last)].surname, start + 1
         two_characters = known.DOUBLE_SURNAME | known.JAPANESE_SURNAME
         if gaps[start].starting & gaps[start + 2].ending & two_characters:
             cost, given = _DOUBLE_SURNAME, start + 2

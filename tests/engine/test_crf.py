@@ -123,9 +123,9 @@ def test_a_model_with_a_file_missing_is_refused(crf, tmp_path):
 
 def test_training_repeats_exactly_and_reports_rising_progress(crf):
     progress = []
-    again = trained(invented(150, seed=0), calibration=crf.calibration, report=progress.append)
+    again = trained(invented(150, seed=0), report=progress.append)
     assert np.array_equal(again.network.embeddings, crf.network.embeddings)
-    assert again.calibration == crf.calibration != training.USUAL_CALIBRATION
+    assert again.calibration == training.USUAL_CALIBRATION != crf.calibration
     assert progress == sorted(progress)
     assert 0 <= progress[0] < 0.5 < progress[-1] <= 1
 
