@@ -117,8 +117,5 @@ def propagate(
             gradients.embeddings[0, unit] = total(pull)
         for feature in range(len(rows)):
             if rows[feature, at] != DROPPED:
-                row = np.int64(rows[feature, at])
-                first = np.int64(0)
-                adagrad(
-                    network.embeddings, squares.embeddings, row, gradients.embeddings, first, rate
-                )
+                row = rows[feature, at]
+                adagrad(network.embeddings, squares.embeddings, row, gradients.embeddings, 0, rate)

@@ -12,10 +12,10 @@ from models_engine.crf.examples import Examples
 from models_engine.crf.gradients import Trace, adagrad, chain_gradient, propagate
 from models_engine.crf.network import DROPPED, Network, Rows, score_text
 
-_DROPOUT = 0.4
-_EMBEDDING_RATE, _OUTPUT_RATE, _TRANSITION_RATE = 0.035, 0.02, 0.1
+_DROPOUT = 0.33
+_EMBEDDING_RATE, _OUTPUT_RATE, _TRANSITION_RATE = 0.045, 0.02, 0.1
 _LAST_PACE = 0.1  # The rates fall steadily to this share of their first values.
-_SURE = 0.95  # A character teaches nothing more once its true tag is this likely.
+_SURE = 0.985  # A character teaches nothing more once its true tag is this likely.
 _SENTENCES_A_STEP = 4  # The dense weights move once for this many sentences.
 _SENTENCES_A_REPORT = 2000
 

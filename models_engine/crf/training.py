@@ -31,8 +31,6 @@ MOST_LABELLED_CHARACTERS = 8_000_000
 MOST_RAW_CHARACTERS = 6_000_000
 WARM_UP_CHARACTERS = 240_000
 """With less labelled text than this, the network first imitates the rules on as much raw text."""
-USUAL_CALIBRATION = Calibration(slope=0.75, shift=-0.2)
-"""Serves where nothing is held out."""
 
 _FOLDS = 5
 _WARM_UP_EPOCHS = 3
@@ -103,7 +101,8 @@ def train_crf(
     learn(network, examples, shown, epochs, labels, _part(report, 0.45, 0.98))
     _round_as_saved(network)
 
-    tagger = CrfTagger(list(labels), sources, vocabulary, network, USUAL_CALIBRATION)
+    calibration = _usual_calibration(characters_in(seeds))
+    tagger = CrfTagger(list(labels), sources, vocabulary, network, calibration)
     return _calibrated(tagger, held_out) if held_out else tagger
 
 
@@ -150,6 +149,13 @@ def _epochs(characters: int) -> int:
 def _round_as_saved(network: Network) -> None:
     for weights in network:
         weights[:] = weights.astype(np.float16)
+
+
+def _usual_calibration(seed_characters: int) -> Calibration:
+    """For when nothing is held out. As fitted on news: the fewer seeds, the more overconfident."""
+    size, sizes = np.log(max(seed_characters, 1)), np.log([10e3, 50e3, 250e3, 2e6])
+    slope = np.interp(size, sizes, [0.5, 0.55, 0.72, 0.88])
+    return Calibration(float(slope), float(np.interp(size, sizes, [-0.38, -0.38, -0.3, -0.03])))
 
 
 def _calibrated(tagger: CrfTagger, held_out: Sequence[Record]) -> CrfTagger:

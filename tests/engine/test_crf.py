@@ -125,7 +125,7 @@ def test_training_repeats_exactly_and_reports_rising_progress(crf):
     progress = []
     again = trained(invented(150, seed=0), report=progress.append)
     assert np.array_equal(again.network.embeddings, crf.network.embeddings)
-    assert again.calibration == training.USUAL_CALIBRATION != crf.calibration
+    assert again.calibration != crf.calibration
     assert progress == sorted(progress)
     assert 0 <= progress[0] < 0.5 < progress[-1] <= 1
 
