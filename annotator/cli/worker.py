@@ -2,6 +2,7 @@ import os
 import socket
 import sys
 import threading
+import warnings
 
 import click
 
@@ -17,6 +18,8 @@ def command(queue: str, check: bool, child: bool) -> None:
     """Run one more worker, for instance on another machine."""
     if child:
         threading.Thread(target=_exit_with_parent, daemon=True).start()
+    # Celery warns root of pickled messages, which we do not accept.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser")
     set_up_django()
     from annotator.jobs.selectors import live_workers
     from annotator.jobs.worker import WorkerProcess

@@ -33,7 +33,7 @@ def systems(project):
 
 
 def machine_sources(project):
-    return {row["source"] for row in project.export(tagged_by="model")}
+    return {row["provenance"]["source"] for row in project.export(tagged_by="model")}
 
 
 def keep_trigram_live(project):
@@ -56,7 +56,11 @@ def test_a_run_scores_every_model_and_reannotates_without_touching_corrections(s
     best = max(row["scores"]["held-out"]["f"] for name, row in table.items() if name != "fmm")
     assert table[result["live"]]["scores"]["held-out"]["f"] == best
     assert machine_sources(seeded) == {result["live"]} != {FIRST_HIGHLIGHTER}
-    by_people = [(a, b) for a, b in zip(before, after, strict=True) if a["tagged_by"] == "person"]
+    by_people = [
+        (a, b)
+        for a, b in zip(before, after, strict=True)
+        if a["provenance"]["tagged_by"] == "person"
+    ]
     assert len(by_people) == len(SEEDS) + len(TEST)
     assert all(old == new for old, new in by_people)
     assert not list(settings.HOME.glob("work/*"))

@@ -1,0 +1,82 @@
+import pytest
+
+from annotator.exchange.snapshot import Filters, Snapshot
+from annotator.projects.models import Project
+from models_engine.formats.reading import read_records
+from models_engine.formats.writing import WRITERS
+from tests.support.api import jsonl
+from tests.support.sentences import bare, record
+
+TRICKY = record("𠮷😀去了[LOC 南京]，[LOC 北京][LOC 上海]\u3000都 下\u00a0雨。")
+
+
+@pytest.fixture
+def mixed(project):
+    """One corrected sentence, one drawn, one test sentence and one untouched."""
+    project.add([{"text": "我去南京。\n\n北京下雨。", "domain": "news", "year": 2004}])
+    project.draw()
+    [mine] = [row for row in project.take() if row["text"] == "我去南京。"]
+    project.submit(mine, record("我去[ORG 南京]")["spans"])
+    project.add([TRICKY | {"domain": "talk"}], role="test")
+    project.add([{"text": "上海很大。", "domain": "talk"}])
+    return project
+
+
+def test_each_sentence_says_who_or_what_tagged_it(mixed):
+    assert [tuple(row["provenance"].values()) for row in mixed.export()] == [
+        ("person", "supervisor", "corrected", "seed"),
+        ("model", "rules", "machine-tagged", "seed"),
+        ("person", "import", "corrected", "test"),
+        ("model", "rules", "machine-tagged", "corpus"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("filters", "starts"),
+    [
+        ({"tagged_by": "person"}, "我𠮷"),
+        ({"tagged_by": "model", "sets": ["corpus"]}, "上"),
+        ({"domains": ["news"]}, "我北"),
+        ({"min_confidence": 0.999}, "我𠮷"),
+    ],
+)
+def test_filters_choose_sentences(mixed, filters, starts):
+    assert "".join(row["text"][0] for row in mixed.export(**filters)) == starts
+
+
+@pytest.mark.parametrize("format", list(WRITERS))
+def test_every_format_is_read_back_with_the_same_text_and_spans(project, format, tmp_path):
+    project.add([TRICKY], role="seed")
+    path = tmp_path / "exported"
+    path.write_bytes(project.api.download(project.run("exports/", format=format)["url"]))
+    [back] = read_records(path)
+    assert back.text == TRICKY["text"]
+    assert [span.key for span in back.spans] == [tuple(s.values()) for s in TRICKY["spans"]]
+
+
+def test_an_export_imported_as_seeds_keeps_documents_and_makes_no_seeds_of_machine_tags(mixed):
+    def essence(rows):
+        return [
+            (r["text"], bare(r["spans"]), r.get("before"), r["meta"], r["provenance"]["tagged_by"])
+            for r in rows
+        ]
+
+    copy = mixed.api.new_project()
+    assert copy.add(jsonl(mixed.export()), role="seed")["documents"] == 3
+    assert essence(copy.export()) == essence(mixed.export())
+
+
+def test_words_fit_around_a_persons_spans(project):
+    project.add([record("他参观了[LOC 申]城博览会。")], role="seed")
+    [row] = project.export(words=True)
+    words = [(row["text"][w["start"] : w["end"]], w["label"]) for w in row["words"]]
+    assert "".join(word for word, _ in words) == row["text"]
+    assert [word for word in words if word[1] in ("PER", "LOC", "ORG")] == [("申", "LOC")]
+
+
+def test_a_snapshot_is_blind_to_later_work(mixed):
+    snapshot = Snapshot(Project.objects.get(pk=mixed.id))
+    mixed.submit(mixed.take()[0], [])
+    mixed.add(["后来的文字。"])
+    records = snapshot.records(Filters(), lambda _: None)
+    assert [r.provenance["tagged_by"] for r in records] == ["person", "model", "person", "model"]

@@ -1,0 +1,104 @@
+from datetime import timedelta
+
+import pytest
+from django.contrib.auth.models import User
+from django.test import Client
+from django.utils import timezone
+
+from annotator.projects.class_list import read_class_list
+from annotator.projects.first_account import setup_token
+from annotator.projects.models import Invitation
+from models_engine.messages import Refusal
+from tests.platform.support import LocalApi
+
+PASSWORDS = {"password1": "quiet-reading-room", "password2": "quiet-reading-room"}
+
+
+def can_log_in(username, password):
+    return Client().post("/login/", {"username": username, "password": password}).status_code == 302
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        "2001 甲\n2002 乙",
+        "\ufeff学号\t姓名\r\n2001\t甲\r\n\r\n2002\t乙\t\r\n",
+        "２００１，甲\n2002;乙\n2002;乙",
+        "甲\u30002001\n乙 2002",
+    ],
+)
+def test_a_class_list_is_read_however_it_was_pasted(pasted):
+    assert read_class_list(pasted) == [("2001", "甲"), ("2002", "乙")]
+
+
+@pytest.mark.parametrize("pasted", ["a 甲\na 乙", "a\nb/c"])
+def test_a_faulty_class_list_is_refused_with_its_line(pasted):
+    with pytest.raises(Refusal, match="Line 2"):
+        read_class_list(pasted)
+
+
+def test_the_setup_link_works_once():
+    link = f"/setup/{setup_token()}/"
+    assert Client().get("/setup/guess/").status_code == 404
+    assert Client().post(link, {"username": "first"} | PASSWORDS).status_code == 302
+    assert Client().post(link, {"username": "second"} | PASSWORDS).status_code == 404
+    assert [(user.username, user.is_superuser) for user in User.objects.all()] == [("first", True)]
+
+
+def test_a_reset_replaces_the_password_but_never_that_of_an_outside_account(project):
+    User.objects.create_user("colleague", password="their-own")
+    student, colleague = project.post("members/", people="student\ncolleague")
+    assert colleague["password"] is None
+    new = project.post(f"members/{student['id']}/password/")
+    assert can_log_in("student", new["password"])
+    assert not can_log_in("student", student["password"])
+    assert (
+        project.api.call("POST", f"{project.path}members/{colleague['id']}/password/").status_code
+        == 400
+    )
+    assert can_log_in("colleague", "their-own")
+    assert "Reset the password of student." in [
+        e["what"] for e in project.get("audit-log/")["results"]
+    ]
+
+
+def test_an_invitation_admits_as_many_as_it_says_until_it_expires(project):
+    url = project.post("invitations/", uses=1, role="reviewer")["url"]
+    assert Client().post(url, {"username": "joiner"} | PASSWORDS).status_code == 302
+    assert Client().post(url, {"username": "late"} | PASSWORDS).status_code == 404
+    joiner = LocalApi(User.objects.get(username="joiner"))
+    assert joiner.get(project.path)["role"] == "reviewer"
+    assert joiner.call("POST", "projects/", {"name": "mine"}).status_code == 403
+    url = project.post("invitations/")["url"]
+    Invitation.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
+    assert Client().get(url).status_code == 404
+
+
+def test_one_students_wrong_passwords_do_not_lock_out_the_classroom(project):
+    guesser, neighbour = project.post("members/", people="guesser\nneighbour")
+    for _ in range(10):
+        assert not can_log_in("guesser", "wrong")
+    assert not can_log_in("guesser", guesser["password"])
+    assert can_log_in("neighbour", neighbour["password"])
+
+
+def test_the_last_supervisor_cannot_step_down(project):
+    [me] = project.get("members/")["results"]
+    answer = project.api.call("PATCH", f"{project.path}members/{me['id']}/", {"role": "student"})
+    assert answer.status_code == 400
+    assert project.get()["role"] == "supervisor"
+
+
+def test_a_token_works_until_it_is_revoked(supervisor):
+    script = Client(headers={"Authorization": f"Token {supervisor.post('me/token/')['token']}"})
+    assert script.get("/api/v1/me/").json()["username"] == "supervisor"
+    supervisor.delete("me/token/")
+    assert script.get("/api/v1/me/").status_code == 401
+
+
+def test_labels_are_taken_as_typed_and_a_key_belongs_to_one_of_them(supervisor):
+    project = supervisor.new_project(labels="人名，PER.NAM、TITLE")
+    first, *_ = project.get("labels/")
+    supervisor.patch(f"{project.path}labels/{first['id']}/", key="3")
+    keys = {label["name"]: label["key"] for label in project.get("labels/")}
+    assert keys == {"人名": "3", "PER.NAM": "2", "TITLE": ""}
