@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from models_engine.text.spans import Span
@@ -26,13 +27,16 @@ def spans_field(**options: Any) -> serializers.ListField:
     return serializers.ListField(child=SpanSerializer(), max_length=MAX_SPANS, **options)
 
 
+def _label() -> serializers.CharField:
+    return serializers.CharField(max_length=100, allow_blank=True)
+
+
+@extend_schema_field({"type": "object", "additionalProperties": {"type": "string"}})
 class LabelMapField(serializers.JSONField):
     """An object; in a multipart form, the same as JSON text."""
 
     def to_internal_value(self, data: Any) -> Any:
-        target = serializers.CharField(max_length=100, allow_blank=True)
-        mapping = serializers.DictField(child=target).run_validation(
-            super().to_internal_value(data)
-        )
-        serializers.ListField(child=target, max_length=500).run_validation(list(mapping))
+        given = super().to_internal_value(data)
+        mapping = serializers.DictField(child=_label()).run_validation(given)
+        serializers.ListField(child=_label(), max_length=500).run_validation(list(mapping))
         return mapping
