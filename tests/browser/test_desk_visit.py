@@ -62,7 +62,7 @@ def test_earlier_work_can_be_revised_in_this_visit_and_the_next(new_desk, studen
     desk.is_saved()
     desk.open().press("b")
     expect(desk.sentence).to_have_attribute("aria-label", first)
-    desk.drag(0.1, 3.9)
+    desk.drag(1.1, 2.9)
     desk.press("3 n")
     expect(desk.page.locator("#message")).to_contain_text("Press Enter to keep")
     revised = record(desk.marked)["spans"]
@@ -70,7 +70,7 @@ def test_earlier_work_can_be_revised_in_this_visit_and_the_next(new_desk, studen
     assert desk.text == second
     desk.is_saved()
     assert bare(latest(student)["spans"]) == revised
-    assert revised[0]["label"] == "ORG"
+    assert {"start": 1, "end": 3, "label": "ORG"} in revised
 
     revision = latest(student)["revision"]
     desk.press("b Enter")

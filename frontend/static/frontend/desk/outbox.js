@@ -19,6 +19,8 @@ export class Outbox extends EventTarget {
   unwritten = new Map();
   /** Another tab has taken over, and sends what is on disk. */
   handedOver = false;
+  /** The last attempt left something unsent. */
+  stalled = false;
   #sending = false;
 
   /** @param {Session} session @param {Store} store */
@@ -81,9 +83,10 @@ export class Outbox extends EventTarget {
         else if (error.status === 500) failing.add(entry.item.id);
         else break;
       }
-      this.dispatchEvent(new Event("change"));
     }
     this.#sending = false;
+    this.stalled = this.waiting.length > 0;
+    this.dispatchEvent(new Event("change"));
   }
 
   /** @param {Entry} entry */

@@ -14,7 +14,7 @@ export function showStatus(desk) {
   /** @returns {[state: string, text: string]} */
   function summary() {
     const count = outbox.waiting.length;
-    if (count && (session.trouble || atRisk())) {
+    if (count && (outbox.stalled || atRisk())) {
       const text = atRisk()
         ? gettext("Not saved: %(count)s. Keep this page open.")
         : gettext("Not sent yet: %(count)s, kept on this computer");
