@@ -48,22 +48,18 @@ class Preview(UploadJob):
         reader = UploadReader(self.upload, self.step.report)
         totals: Counter[str] = Counter()
         sample: list[dict[str, Any]] = []
-        refusal = None
-        try:
-            for documents in reader.groups():
-                for document, repeated in zip(documents, reader.repeats(documents), strict=True):
-                    sample += _sample(document, _SAMPLE_SENTENCES - len(sample))
-                    if repeated:
-                        reader.note_repeat(document)
-                    else:
-                        lengths = [len(sentence.text) for sentence in document.sentences]
-                        totals.update(documents=1, sentences=len(lengths), characters=sum(lengths))
-        except Refusal as error:
-            refusal = error.message
+        for documents in reader.groups():
+            for document, repeated in zip(documents, reader.repeats(documents), strict=True):
+                sample += _sample(document, _SAMPLE_SENTENCES - len(sample))
+                if repeated:
+                    reader.note_repeat(document)
+                else:
+                    lengths = [len(sentence.text) for sentence in document.sentences]
+                    totals.update(documents=1, sentences=len(lengths), characters=sum(lengths))
         report = reader.report
         result = reader.findings() | {name: totals[name] for name in _TOTALS}
         result |= {
-            "refusal": refusal,
+            "refusal": reader.refusal and reader.refusal.message,
             "sample": sample,
             "columns": report.columns,
             "column": report.column,
@@ -99,7 +95,11 @@ class Import(UploadJob, LayerJob):
                 )
         stager = Stager(reader := UploadReader(upload, self.step.report), self.step, batch)
         for documents in reader.groups():
-            stager.stage(documents)
+            # Once the file is bound to be refused, it is read on only to list its problems.
+            if upload.options.get("skip_bad") or not reader.report.problem_count:
+                stager.stage(documents)
+        if reader.refusal:
+            raise reader.refusal
         if batch and not (stager.counts["labelled_sentences"] or stager.counts["labels_left_out"]):
             raise Refusal(
                 "%(file)s holds no tags made by people. Import it as corpus, then draw from it.",

@@ -11,7 +11,8 @@ from annotator.corpus.services import BLOCK_SENTENCES
 from models_engine.formats.options import ReadOptions
 from models_engine.formats.reading import read_records
 from models_engine.formats.report import ReadReport, located
-from models_engine.messages import Message
+from models_engine.messages import Message, Refusal
+from models_engine.text.records import Record
 
 _MOST_REPEATS_LISTED = 20
 
@@ -20,21 +21,27 @@ class UploadReader:
     def __init__(self, upload: Upload, on_progress: Callable[[float], None]) -> None:
         self.upload = upload
         self.report = ReadReport()
+        self.refusal: Refusal | None = None
         self.repeated_count = 0
         self._repeated: list[Message] = []
         self._digests: set[int] = set()
         self._on_progress = on_progress
 
-    def groups(self) -> Iterator[list[NewDocument]]:
-        """Each fills about one block. A `Refusal` may follow the last."""
+    def _records(self) -> Iterator[Record]:
         upload = self.upload
         options = ReadOptions(labels=upload.project.label_names(), **upload.options)
-        records = read_records(
-            in_home(upload.path), name=upload.name, options=options, report=self.report
-        )
+        try:
+            yield from read_records(
+                in_home(upload.path), name=upload.name, options=options, report=self.report
+            )
+        except Refusal as refusal:
+            self.refusal = refusal
+
+    def groups(self) -> Iterator[list[NewDocument]]:
+        """The good documents, about a block's worth at a time. Look at `refusal` afterwards."""
         group: list[NewDocument] = []
         sentences = 0
-        for document in assemble(records):
+        for document in assemble(self._records()):
             self._on_progress(self.report.progress)
             if group and sentences + len(document.sentences) > BLOCK_SENTENCES:
                 yield group
