@@ -1,6 +1,7 @@
 """How far the work has come, by batch and by person."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
 
@@ -105,7 +106,7 @@ def _terms(membership: Membership) -> dict[str, Any]:
     return {"quota": membership.quota, "deadline": membership.deadline}
 
 
-def _summary(work: dict[str, Any]) -> dict[str, Any]:
+def _summary(work: Mapping[str, Any]) -> dict[str, Any]:
     active_ms = int(work.get("total_ms", 0))
     return {
         **{name: work.get(name, 0) for name in ("sentences", "characters", "skipped")},

@@ -1,8 +1,8 @@
 """Reading human work."""
 
 from collections import defaultdict
-from collections.abc import Collection
-from typing import NamedTuple
+from collections.abc import Collection, Iterable
+from typing import Any, NamedTuple
 
 from django.db.models import Count, QuerySet
 
@@ -37,13 +37,15 @@ def labelled_sentences(project: Project, purpose: str) -> list[Labelled]:
     """The corrected and adjudicated sentences of a set, read in one query; no archived label."""
     labels = set(project.label_names())
     items = items_of(project).filter(batch__purpose=purpose, status__in=Item.SETTLED)
-    rows = items.order_by("batch__number", "id").values_list(
+    rows: Iterable[tuple[Any, ...]] = items.order_by("batch__number", "id").values_list(
         "sentence_id", "current_id", "batch__number", "sentence__fingerprint",
         "sentence__document__domain", "sentence__document_id", "sentence__start",
         "sentence__text", "current__spans",
     )  # fmt: skip
     return [
-        Labelled(*facts, Record(text, [s for s in spans_from_json(spans) if s.label in labels]))
+        Labelled._make(
+            [*facts, Record(text, [s for s in spans_from_json(spans) if s.label in labels])]
+        )
         for *facts, text, spans in rows
     ]
 

@@ -18,7 +18,7 @@ from rest_framework.views import APIView
 
 from annotator.common.errors import ErrorSerializer
 
-SerializerClass = type[serializers.BaseSerializer]
+SerializerClass = type[serializers.Serializer]
 MAX_ID = 10**15 - 1
 
 
@@ -50,7 +50,7 @@ class Endpoint(APIView):
 
     def page_of(self, rows: Any, present: Callable[[list[Any]], Any]) -> Response:
         paging = Paging()
-        page = paging.paginate_queryset(rows, self.request) or []
+        page: list[Any] = paging.paginate_queryset(rows, self.request) or []
         return paging.get_paginated_response(present(page))
 
 
@@ -68,7 +68,7 @@ def operation(
     The method receives the route's ids (except the project's) and, as ``data``, the validated
     body or query. It returns what `gives` serialises, plain JSON, or a finished response.
     """
-    serializer = gives if isinstance(gives, type) else None
+    serializer: Any = gives if isinstance(gives, type) else None
 
     def decorate(method: Callable[..., Any]) -> Callable[..., HttpResponseBase]:
         @wraps(method)
@@ -105,7 +105,7 @@ def operation(
 
 
 @cache
-def _page_schema(row: SerializerClass | None) -> Any:
+def _page_schema(row: Any) -> Any:
     name = row.__name__.removesuffix("Serializer") if row else "Object"
     rows = row(many=True) if row else serializers.ListField(child=serializers.DictField())
     return inline_serializer(

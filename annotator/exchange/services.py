@@ -29,7 +29,7 @@ def upload_file(
     path = keep_upload(file, max_bytes=settings.MAX_UPLOAD_BYTES)
     with transaction.atomic():
         project.lock()
-        upload = project.uploads.create(name=file.name, path=path, role=role, created_by=user)
+        upload = project.uploads.create(name=str(file.name), path=path, role=role, created_by=user)
         return read_upload(upload=upload, user=user, role=role, **how)
 
 

@@ -1,6 +1,7 @@
 """The jobs that score the systems, choose the live one and re-annotate the corpus with it."""
 
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from django.db.models import Q, QuerySet
@@ -19,10 +20,12 @@ MODELS_LANE = "models"
 
 def _rescore_all(job: JobKind, systems: QuerySet[System], sets: Sets) -> list[System]:
     scored = list(systems.select_related("version", "project"))
+
+    def report(done: int, part: float) -> None:
+        job.step.report((done + part) / len(scored))
+
     for done, system in enumerate(scored):
-        scoring.rescore(
-            system, sets, lambda part, done=done: job.step.report((done + part) / len(scored))
-        )
+        scoring.rescore(system, sets, partial(report, done))
         with job.step.transaction():
             scoring.save_scores([system])
     return scored

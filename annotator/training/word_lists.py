@@ -24,7 +24,11 @@ def add_word_list(
         raise Refusal("A project can have at most %(limit)s word lists.", limit=MAX_LISTS)
     path = keep_upload(file, max_bytes=LARGEST_FILE)
     row = WordListFile(
-        project=project, name=file.name, path=path, label=label, replaces_default=replaces_default
+        project=project,
+        name=str(file.name),
+        path=path,
+        label=label,
+        replaces_default=replaces_default,
     )
     try:
         if label and label not in project.label_names():

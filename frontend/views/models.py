@@ -35,7 +35,7 @@ def comparison_table(
     versions = [row for row in systems if "version" in row]
     hidden = [row for row in versions[most_versions or len(versions) :] if not row["live"]]
     rows = [scored(row) for row in systems if row not in hidden]
-    sample = next((row["score"] for row in rows if row["score"]), {})
+    sample: dict[str, Any] = next((row["score"] for row in rows if row["score"]), {})
     domains = list(sample.get("domains", ()))
     for row in rows:
         row["by_domain"] = [(row["score"] or {}).get("domains", {}).get(name) for name in domains]

@@ -33,7 +33,9 @@ def test_the_curl_walk_through_imports_trains_and_exports(server, tmp_path):
     )
     assert done.returncode == 0, done.stderr
     assert '"start":2,"end":4,"label":"LOC"' in done.stdout
-    rows = [json.loads(line) for line in (tmp_path / "tagged.jsonl").read_text("utf-8").splitlines()]
+    rows = [
+        json.loads(line) for line in (tmp_path / "tagged.jsonl").read_text("utf-8").splitlines()
+    ]
     assert "".join(row["text"] for row in rows) == "".join(
         sentence["text"] for sentence in sentences[1::2] + sentences[::2]
     )
