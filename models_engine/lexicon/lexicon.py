@@ -33,11 +33,13 @@ MOST_WORDS = 2_000_000
 
 _DEFAULT_FREQUENCY = 200.0
 _COMMON_CHARACTERS = (
-    range(0x20, 0x7F),
-    range(0xA0, 0x100),
-    range(0x2010, 0x2040),
+    range(0x100),
+    range(0x2000, 0x2800),  # Punctuation and symbols
     range(0x3001, 0x3100),
     range(0x4E00, 0xA000),
+    range(0xFE00, 0xFE70),
+    range(0xFFE0, 0xFFE7),
+    range(0x1F100, 0x1FB00),  # Emoji
 )
 
 
@@ -137,7 +139,7 @@ def build_lexicon(word_lists: Sequence[WordList] = ()) -> Lexicon:
 def default_lexicon() -> Lexicon:
     """The dictionary of the jieba package, compiled once for each user account."""
     cache_folder = os.environ.get("ZHUANMING_CACHE") or platformdirs.user_cache_dir("zhuanming")
-    name = f"lexicon-{storage.FORMAT_VERSION}-{version('jieba')}-{version('opencc')}"
+    name = f"lexicon-{storage.FORMAT_VERSION}-jieba{version('jieba')}-opencc{version('opencc')}"
     folder = Path(cache_folder) / name
     if folder.is_dir():
         try:

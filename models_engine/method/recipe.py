@@ -120,7 +120,7 @@ class Recipe:
             yield _Plan(
                 Stage(f"annotate-{number}", title, shards, start, middle),
                 partial(annotate_shard, work, number),
-                partial(work.annotated, number),
+                partial(self._annotation_or_its_use, number),
             )
             title = Message("Retraining on the corpus (round %(round)s)", round=number)
             yield _Plan(
@@ -136,6 +136,11 @@ class Recipe:
             lambda _, report: combine(work, self._rounds(), report),
             lambda _: work.final_model("trigram"),
         )
+
+    def _annotation_or_its_use(self, round_number: int, shard: int) -> Path:
+        """A round's counts are deleted when the next round has been retrained."""
+        successor = self._work.retrained_model(round_number + 1, 0)
+        return successor if successor.exists() else self._work.annotated(round_number, shard)
 
     def _rounds(self) -> int:
         done = takewhile(lambda number: self._work.retrained_model(number, 0).exists(), count(1))

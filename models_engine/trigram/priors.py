@@ -5,6 +5,7 @@ differ on words such as 美国人. So words are sorted into kinds by flag, lengt
 and training learns for each kind how often it is an ordinary word and how often a name.
 """
 
+import string
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,11 +39,15 @@ _UNLISTED_FREQUENCY = 0.5
 _SUFFIX_LIFT = 3
 _SUFFIX_NAMES = 5
 _FLATTENING = 0.8
-_PUNCTUATION = ",。、"
-_MARKS = (",。、;:!?…", "“”‘’《》「」『』\"'", "()[]【】", "0123456789", "·•.-—/&", " ")
+_MARKS = (",。、;:!?…", "“”‘’《》〈〉「」『』\"'", "()", "[]【】〔〕", "·•・.-—", " ")
+"""Marks of one group are alike in whether names hold them."""
+_OTHER_CLASSES = ("boundary", "unknown", *FACTOID_TYPES)
 _SHARE_OF = {"boundary": 0.02, "unknown": 1e-4, "number": 0.01, "date": 0.005, "latin": 0.002}
 _SHARE_OF_OTHER_FACTOIDS = 0.0005
-_SHARE_OF_PUNCTUATION = 0.03
+_SHARE_OF_A_STOP = 0.03
+_SHARE_OF_A_MARK = 2e-4
+_SHARE_OF_A_SYMBOL = 2e-6
+_MARKS_IN_NAMES = 0.001
 
 
 @dataclass(frozen=True)
@@ -54,7 +59,9 @@ class Priors:
     within_kind: Probabilities
     """P(class | its kind)."""
     kind_share: NDArray[Any]
-    """The part of running text that each kind makes up."""
+    """About the part of the words inside names that each kind makes up."""
+    marks: NDArray[np.intp]
+    """The words that are punctuation, white space or symbols."""
     character_row: NDArray[np.int32]
     """By class: the row of a one-character word in the tables of characters; else the last row."""
     row_of_code: NDArray[np.int32]
@@ -65,34 +72,49 @@ class Priors:
 @per_lexicon
 def priors_of(lexicon: Lexicon) -> Priors:
     entries = lexicon.entries
+    characters = np.flatnonzero(entries["length"] == 1)
+    codes = lexicon.spellings[lexicon.offsets[characters]]
+    is_mark = np.array([not (chr(code).isalnum() or chr(code) == "○") for code in codes.tolist()])
+    marks = characters[is_mark]
+
     frequency = np.maximum(entries["frequency"].astype(np.float64), _UNLISTED_FREQUENCY)
-    for mark in _PUNCTUATION:
-        frequency[lexicon.find(mark)] = _SHARE_OF_PUNCTUATION * frequency.sum()
+    unigram = frequency / frequency.sum()
+    # Dictionaries list no marks. One that no seed holds must still be likelier outside a name.
+    for words, share in (
+        (marks, _SHARE_OF_A_SYMBOL),
+        (_words_of(lexicon, string.punctuation + "".join(_MARKS)), _SHARE_OF_A_MARK),
+        (_words_of(lexicon, ",。、"), _SHARE_OF_A_STOP),
+    ):
+        unigram[words] = share
     others = [_SHARE_OF.get(name, _SHARE_OF_OTHER_FACTOIDS) for name in _OTHER_CLASSES]
-    unigram = np.append(frequency / frequency.sum(), others)
+    unigram = np.append(unigram, others)
     unigram /= unigram.sum()
 
-    characters = np.flatnonzero(entries["length"] == 1)
     character_row = np.full(len(unigram), len(characters), np.int32)
     character_row[characters] = np.arange(len(characters))
     row_of_code = np.full(0x110000, len(characters), np.int32)
-    row_of_code[lexicon.spellings[lexicon.offsets[characters]]] = np.arange(len(characters))
-    words = Spellings(row_of_code[lexicon.spellings], entries["length"].astype(np.intp))
-    shapes, name_like = lexicon_shapes(lexicon, words, len(characters) + 1)
+    row_of_code[codes] = np.arange(len(characters))
+    spellings = Spellings(row_of_code[lexicon.spellings], entries["length"].astype(np.intp))
+    least = np.append(np.where(is_mark, _MARKS_IN_NAMES, 1), 1)
+    shapes, name_like = lexicon_shapes(lexicon, spellings, least)
 
-    kind = _kinds(lexicon, name_like)
+    kind = _kinds(lexicon, name_like, marks)
     kind = np.append(kind, kind.max() + 1 + np.arange(len(others)))
     flattened = unigram**_FLATTENING
     within_kind = flattened / np.bincount(kind, flattened)[kind]
-    return Priors(
-        unigram, kind, within_kind, np.bincount(kind, unigram), character_row, row_of_code, shapes
-    )
+    kind_share = np.bincount(kind, unigram)
+    kind_share[kind[marks]] = _MARKS_IN_NAMES * _SHARE_OF_A_MARK
+    return Priors(unigram, kind, within_kind, kind_share, marks, character_row, row_of_code, shapes)
 
 
-_OTHER_CLASSES = ("boundary", "unknown", *FACTOID_TYPES)
+def _words_of(lexicon: Lexicon, characters: str) -> NDArray[np.int32]:
+    words = lexicon.matches(code_points(characters)).words
+    return words[lexicon.entries["length"][words] == 1]
 
 
-def _kinds(lexicon: Lexicon, name_like: NDArray[np.bool_]) -> NDArray[np.intp]:
+def _kinds(
+    lexicon: Lexicon, name_like: NDArray[np.bool_], marks: NDArray[np.intp]
+) -> NDArray[np.intp]:
     entries = lexicon.entries
     group_of_tag = [
         next((n for n, group in enumerate(_TAG_GROUPS) if tag in group), len(_TAG_GROUPS))
@@ -109,9 +131,8 @@ def _kinds(lexicon: Lexicon, name_like: NDArray[np.bool_]) -> NDArray[np.intp]:
     code = np.zeros(len(lexicon), np.intp)
     for values, size in features:
         code = code * size + values
-    # Rare characters turn up in names, and punctuation that separates names does not.
-    for marks in _MARKS:
-        code[lexicon.matches(code_points(marks)).words] = code.max() + 1
+    for words in (marks, *(_words_of(lexicon, group) for group in _MARKS)):
+        code[words] = code.max() + 1
     # The names that a user lists under one label are one kind.
     code = np.where(entries["label"] >= 0, code.max() + 1 + entries["label"], code)
     return (np.cumsum(np.bincount(code) > 0) - 1)[code]

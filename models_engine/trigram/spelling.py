@@ -97,10 +97,13 @@ def estimate_shape(
 
 
 def lexicon_shapes(
-    lexicon: Lexicon, words: Spellings, row_count: int
+    lexicon: Lexicon, words: Spellings, least: Probabilities
 ) -> tuple[Probabilities, NDArray[np.bool_]]:
-    """[shape, role, character row] of the lexicon's names, and which words are spelt like names."""
-    general = words.count(np.log1p(lexicon.entries["frequency"]), row_count).sum(axis=0) + 1
+    """[shape, role, character row] of the lexicon's names, and which words are spelt like names.
+
+    `least` is a count for each character row, however rare in the lexicon.
+    """
+    general = words.count(np.log1p(lexicon.entries["frequency"]), len(least)).sum(axis=0) + least
     general = np.tile(general / general.sum(), (3, 1))
     flags = np.array([lexicon.has_tag(*tags) for tags in _FLAGS_OF_SHAPES])
     flagged = flags.any(axis=0) & (words.lengths > 1) & (words.lengths <= LONGEST_SPELT)

@@ -12,6 +12,7 @@ from models_engine.trigram.priors import priors_of
 
 _DISCOUNT = 0.8
 _OVERRULING = 10
+_LEAST_FOR_A_MARK = 2e-4
 _PRIOR_WORDS = 300
 _ORDINARY_SHARE_OF_FLAGGED = 0.1
 _ORDINARY_SHARE_OF_LISTED = 1e-3
@@ -21,7 +22,10 @@ _SHARE_OF_A_LABEL = 0.002
 def smooth_unigram(
     classes: Classes, overruled: Counts, seen: NDArray[Any], counts: NDArray[Any]
 ) -> Probabilities:
-    """Gives each kind of word the weight that best predicts each occurrence from all the others."""
+    """Gives each kind of word the weight that best predicts each occurrence from all the others.
+
+    `overruled` counts the times that a word stood in corrected text and was part of an entity.
+    """
     priors = priors_of(classes.lexicon)
     label_count = len(classes.labels)
     kind = np.append(priors.kind, len(priors.kind_share) + np.arange(label_count))
@@ -44,6 +48,9 @@ def smooth_unigram(
         kind_weights = kind_weights / (counts.sum() + pseudo_counts.sum())
 
     unigram = kind_weights[kind] * within_kind
+    unigram[priors.marks] = np.maximum(unigram, np.minimum(expected, _LEAST_FOR_A_MARK))[
+        priors.marks
+    ]
     unigram[overruled.keys] /= 1 + _OVERRULING * overruled.counts
     unigram[seen] += (1 - kind_weights.sum()) * discounted / discounted.sum()
     return unigram / unigram.sum()
