@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 _CODE_POINTS = 0x110000
 _HAN_RANGES = (range(0x3400, 0xA000), range(0xF900, 0xFB00))
 _WIDTH_AND_CASE_RANGES = (range(0x530), range(0x2000, 0x200B), range(0xFF01, 0xFF5F), [0x3000])
+# Traditional text has its own quotation marks, and the dot in foreign names is typed in many ways.
+_VARIANT_MARKS, _USUAL_MARKS = "「」『』•‧・", "“”‘’···"
 
 
 @cache
@@ -25,6 +27,7 @@ def folding_table() -> NDArray[np.int32]:
     # One character a line keeps OpenCC's phrase rules out of it.
     lines = unicodedata.normalize("NFC", "\n".join(map(chr, han)))
     table[han] = [ord(line[0]) for line in opencc.OpenCC("t2s").convert(lines).split("\n")]
+    table[code_points(_VARIANT_MARKS)] = code_points(_USUAL_MARKS)
     return table[table]
 
 

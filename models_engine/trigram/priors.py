@@ -39,7 +39,7 @@ _UNLISTED_FREQUENCY = 0.5
 _SUFFIX_LIFT = 3
 _SUFFIX_NAMES = 5
 _FLATTENING = 0.8
-_MARKS = (",。、;:!?…", "“”‘’《》〈〉「」『』\"'", "()", "[]【】〔〕", "·•・.-—", " ")
+_MARKS = (",。、;:!?…", "“”‘’《》〈〉\"'", "()", "[]【】〔〕", "·.-—", " ")
 """Marks of one group are alike in whether names hold them."""
 _OTHER_CLASSES = ("boundary", "unknown", *FACTOID_TYPES)
 _SHARE_OF = {"boundary": 0.02, "unknown": 1e-4, "number": 0.01, "date": 0.005, "latin": 0.002}

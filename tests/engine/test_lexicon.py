@@ -39,7 +39,7 @@ def test_the_trie_finds_what_comparing_every_word_finds(words, text):
 
 
 def test_folding_keeps_offsets_and_joins_script_width_and_case():
-    assert fold("臺灣ＡbＣ１😀") == "台湾abc1😀"
+    assert fold("「臺灣」‧ＡbＣ１😀") == "“台湾”·abc1😀"
     assert fingerprint(" 臺灣１ ") == fingerprint("台湾1") != fingerprint("台湾2")
 
 

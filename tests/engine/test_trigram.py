@@ -123,6 +123,12 @@ def test_script_and_width_change_nothing(tagger):
     assert [span.label for span in simplified] == ["人物", "LOC", "型号"]
 
 
+@pytest.mark.parametrize("marks", ["  ", "【】", "「」", "@#", "😀\n"])
+def test_marks_that_no_seed_holds_stay_outside_a_name(tagger, marks):
+    (spans,) = tagger.tag([f"医生{marks[0]}王晓岚{marks[1]}建议服用"])
+    assert [span.key for span in spans] == [(3, 6, "人物")]
+
+
 def test_words_come_with_their_types(tagger):
     text = "孩子们3月看了看王文华花的25元和50%"
     (analysis,) = tagger.analyse([text])
