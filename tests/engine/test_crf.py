@@ -158,15 +158,12 @@ def test_only_a_sample_of_a_large_corpus_is_read(monkeypatch):
 
 
 def test_with_few_seeds_the_model_starts_from_what_the_rules_find_in_the_corpus():
-    seeds = invented(20, seed=0)
-    raw = [
-        f"第{day}天，我们游览了{place}。"
-        for day in range(200)
-        for place in ("长江", "泰山", "秘鲁")
-    ]
-    text, place = "那天我们游览了黄河。", (7, 9, "LOC")
-    assert place not in keys(trained(seeds).tag([text]))[0]
-    assert place in keys(trained(seeds, raw_shards=[lambda: raw]).tag([text]))[0]
+    frames = ["据说{LOC}的{人物}最近很忙", "我们游览了{LOC}，见到记者{人物}。", "{LOC}下雪了"]
+    seeds, unseen = invented(20, seed=2, frames=FRAMES[:2]), invented(100, seed=8, frames=frames)
+    raw = [record.text for record in invented(1500, seed=9, frames=frames)]
+    assert (
+        f_on(trained(seeds, raw_shards=[lambda: raw]), unseen) > f_on(trained(seeds), unseen) + 0.05
+    )
 
 
 def test_seeds_with_no_entity_of_the_labels_give_a_model_that_tags_nothing():
