@@ -66,6 +66,7 @@ INSTALLED_APPS = [
     "annotator.tagging",
     "annotator.annotation",
     "annotator.training",
+    "annotator.planning",
     "annotator.exchange",
     "annotator.demo",
     "frontend",

@@ -3,7 +3,7 @@ from django.urls import include, path
 from django.views.decorators.cache import cache_control
 from django.views.i18n import JavaScriptCatalog, set_language
 
-from frontend.views import accounts, corpus, desk, models, people, projects
+from frontend.views import accounts, corpus, desk, models, people, planning, projects
 
 project_pages = [
     path("", projects.dashboard, name="dashboard"),
@@ -15,6 +15,8 @@ project_pages = [
     path("export/", corpus.export, name="export"),
     path("models/", models.models, name="models"),
     path("word-lists/", models.word_lists, name="word-lists"),
+    path("models/errors/", planning.errors, name="errors"),
+    path("outlook/", planning.outlook, name="outlook"),
     path("people/", people.people, name="people"),
     path("settings/", projects.settings, name="settings"),
     path("log/", projects.audit_log, name="audit-log"),

@@ -27,6 +27,7 @@ class System(models.Model):
         VERSION = "version"
         COMPONENT = "component"
         OUTSIDE = "outside"
+        SHARE = "share"  # A point of the learning curve: scored, but in no table.
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="systems")
     kind = models.CharField(max_length=10, choices=Kind)

@@ -18,7 +18,7 @@ from annotator.training.sets import Sets, current_sets
 MODELS_LANE = "models"
 
 
-def _rescore_all(job: JobKind, systems: QuerySet[System], sets: Sets) -> list[System]:
+def rescore_all(job: JobKind, systems: QuerySet[System], sets: Sets) -> list[System]:
     scored = list(systems.select_related("version", "project"))
 
     def report(done: int, part: float) -> None:
@@ -40,7 +40,7 @@ class Rescore(JobKind):
     delay = timedelta(seconds=3)
 
     def start(self) -> Finish:
-        scored = _rescore_all(self, visible_systems(self.project), current_sets(self.project))
+        scored = rescore_all(self, visible_systems(self.project), current_sets(self.project))
         return Finish(lambda: {"systems": len(scored)})
 
 
@@ -53,7 +53,7 @@ class PublishingJob(LayerJob):
         sets = current_sets(self.project)
         own = Q(version__job=self.job)
         systems = self.project.systems.filter(Q(pk__in=visible_systems(self.project)) | own)
-        chosen = choosing.choose_live(self.project, _rescore_all(self, systems, sets), sets)
+        chosen = choosing.choose_live(self.project, rescore_all(self, systems, sets), sets)
         beaten = choosing.beaten_uploads(chosen, sets)
         live = live_layer(self.project)
         self.job.notes["chosen_on"] = sets.tuning_name

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
-from itertools import groupby
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +13,13 @@ from annotator.annotation.models import Purpose
 from annotator.common.files import in_home
 from annotator.corpus.selectors import block_texts, blocks_of
 from annotator.jobs.kinds import FanOut, Outcome, StepDone
+from annotator.projects.models import Project
+from annotator.tagging.models import WordListFile
 from annotator.tagging.services import shards
 from annotator.tagging.taggers import read_lists, word_lists_of
 from annotator.training.models import FrozenSeeds, System, TrainingTrigger
 from annotator.training.publishing import PublishingJob
-from annotator.training.sets import DEV, current_sets
+from annotator.training.sets import DEV, Sets, current_sets
 from models_engine.messages import Message
 from models_engine.method.inputs import TrainingInput
 from models_engine.method.recipe import Recipe, TrainedModel
@@ -25,7 +27,7 @@ from models_engine.method.recipe import Recipe, TrainedModel
 _RECIPE_SHARE = 0.75
 
 
-class _StoredText:
+class StoredText:
     """The corpus as the recipe's `RawText`."""
 
     def __init__(self, block_ids: Sequence[Sequence[int]]) -> None:
@@ -34,6 +36,16 @@ class _StoredText:
 
     def shard(self, index: int) -> list[str]:
         return [text for block_id in self._block_ids[index] for text in block_texts(block_id)]
+
+
+def training_input(project: Project, sets: Sets, lists: Sequence[WordListFile]) -> TrainingInput:
+    return TrainingInput(
+        labels=project.label_names(),
+        seed_batches=[[seed.record for seed in batch] for batch in sets.batches],
+        dev=[s.record for s in sets.tuning] if sets.tuning_name == DEV else None,
+        word_lists=read_lists(lists),
+        excluded=drawn_fingerprints(project, [Purpose.DEV, Purpose.TEST]),
+    )
 
 
 class TrainingRun(PublishingJob):
@@ -49,7 +61,7 @@ class TrainingRun(PublishingJob):
         return in_home(f"work/{self.job.pk}")
 
     def _recipe(self) -> Recipe:
-        raw = _StoredText(FrozenSeeds.objects.values_list("blocks", flat=True).get(job=self.job))
+        raw = StoredText(FrozenSeeds.objects.values_list("blocks", flat=True).get(job=self.job))
         return Recipe(self._work_folder / self.job.notes["attempt"], raw)
 
     def start(self) -> Outcome:
@@ -57,29 +69,22 @@ class TrainingRun(PublishingJob):
         with self.step.transaction():
             TrainingTrigger.objects.filter(project=project).update(new_characters=0)
         sets = current_sets(project)
-        batches = [list(batch) for _, batch in groupby(sets.seeds, lambda seed: seed.batch)]
-        lists, labels = word_lists_of(project), project.label_names()
+        lists = word_lists_of(project)
         # A folder for each attempt: a worker that lost its lease may still be writing.
         self.job.notes["attempt"] = str(self.step.row.lease)
         self._work_folder.mkdir(parents=True, exist_ok=True)
-        Recipe.create(
-            self._work_folder / self.job.notes["attempt"],
-            TrainingInput(
-                labels=labels,
-                seed_batches=[[seed.record for seed in batch] for batch in batches],
-                dev=[s.record for s in sets.tuning] if sets.tuning_name == DEV else None,
-                word_lists=read_lists(lists),
-                engines=tuple(self.job.params["engines"]),
-                method=self.job.params["method"],
-                iterate=self.job.params["iterate"],
-                excluded=drawn_fingerprints(project, [Purpose.DEV, Purpose.TEST]),
-            ),
+        given = replace(
+            training_input(project, sets, lists),
+            engines=tuple(self.job.params["engines"]),
+            method=self.job.params["method"],
+            iterate=self.job.params["iterate"],
         )
+        Recipe.create(self._work_folder / self.job.notes["attempt"], given)
         frozen = {
-            "seed_revisions": [[seed.revision_id for seed in batch] for batch in batches],
+            "seed_revisions": [[seed.revision_id for seed in batch] for batch in sets.batches],
             "dev_revisions": [sentence.revision_id for sentence in sets.tuning],
             "word_lists": [file.pk for file in lists],
-            "labels": labels,
+            "labels": given.labels,
             "blocks": shards(blocks_of(project)),
             "sentences": len(sets.seeds),
             "characters": sum(len(seed.record.text) for seed in sets.seeds),

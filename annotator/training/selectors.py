@@ -26,7 +26,7 @@ def comparison(project: Project) -> list[dict[str, Any]]:
     systems = list(visible_systems(project).defer("predictions").select_related("version"))
     rows = []
     for system in systems:
-        if system.kind == System.Kind.COMPONENT:
+        if system.kind in (System.Kind.COMPONENT, System.Kind.SHARE):
             continue
         row = _describe(system) | {
             "live": system.kind != System.Kind.OUTSIDE and system.name == highlighting.layer.source

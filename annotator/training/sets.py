@@ -1,6 +1,7 @@
 """Which corrected sentences train, which choose between models, and which only report."""
 
 from dataclasses import dataclass
+from itertools import groupby
 
 from annotator.annotation.models import Purpose
 from annotator.annotation.selectors import Labelled, labelled_sentences
@@ -19,6 +20,10 @@ class Sets:
     tuning: list[Labelled]
     tuning_name: str
     test: list[Labelled]
+
+    @property
+    def batches(self) -> list[list[Labelled]]:
+        return [list(batch) for _, batch in groupby(self.seeds, lambda seed: seed.batch)]
 
     @property
     def scored(self) -> dict[str, list[Labelled]]:

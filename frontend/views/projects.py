@@ -19,6 +19,7 @@ from annotator.projects.models import Membership, Project, Role
 from annotator.training.publishing import Rescore
 from frontend.views.models import comparison_table
 from frontend.views.pages import Context, page_of, project_page, user_of
+from frontend.views.planning import linked_steps
 
 _RECENT = timedelta(minutes=30)
 
@@ -42,6 +43,7 @@ def dashboard(request: HttpRequest, membership: Membership) -> Context | HttpRes
     batches = progress.batch_progress(project)
     seed_batches = [batch for batch in batches if batch["purpose"] == Purpose.SEED]
     return {
+        "next_steps": linked_steps(project),
         "size": corpus_size(project),
         "seed_batches": seed_batches,
         "corrected": sum(batch["corrected_characters"] for batch in seed_batches),

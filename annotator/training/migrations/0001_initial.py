@@ -62,6 +62,7 @@ class Migration(migrations.Migration):
                             ("version", "Version"),
                             ("component", "Component"),
                             ("outside", "Outside"),
+                            ("share", "Share"),
                         ],
                         max_length=10,
                     ),

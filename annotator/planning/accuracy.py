@@ -1,0 +1,117 @@
+"""How right the corpus would be if it were exported now, and what labour that saves."""
+
+from collections import Counter
+from datetime import datetime
+from functools import lru_cache
+from typing import Any
+
+from django.db.models import QuerySet, Sum
+from django.db.models.functions import Length
+
+from annotator.annotation.models import Item
+from annotator.annotation.selectors import items_of
+from annotator.annotation.services import RANDOM
+from annotator.corpus.models import Document
+from annotator.corpus.selectors import blocks_of
+from annotator.planning.effort import Effort
+from annotator.planning.judging import judged_items
+from annotator.planning.points import ENOUGH_ENTITIES
+from annotator.projects.models import Project
+from annotator.tagging.models import Layer
+from annotator.tagging.selectors import SUGGESTION, LayerReader, live_layer
+from annotator.training.sets import DEV, FEWEST_DEV_ENTITIES, HELD_OUT, TEST
+from models_engine.scoring.counts import score
+from models_engine.scoring.weighting import Sampled, estimate_corpus
+from models_engine.text.spans import spans_from_json
+
+IMPORTED = "import"
+_MOST_SENTENCES = 5_000
+
+
+def corpus_accuracy(project: Project) -> dict[str, Any] | None:
+    """None while no corrected text can stand for the machine-tagged text, or there is none."""
+    layer = live_layer(project)
+    chosen = _best_sample(project, layer)
+    if chosen is None:
+        return None
+    on, items = chosen
+    labels, reader = project.label_names(), LayerReader(layer)
+    rows = items.order_by("sentence__fingerprint").values_list(
+        "sentence__block_id", "sentence__slot", "sentence__document__domain", "characters",
+        "current__spans",
+    )  # fmt: skip
+    sample, sources = [], set()
+    for block_id, slot, domain, characters, spans in sorted(rows[:_MOST_SENTENCES]):
+        machine, source = reader.tags(block_id, slot)
+        gold = [span for span in spans_from_json(spans) if span.label in labels]
+        sample.append(Sampled(domain, characters, score([gold], [machine]).overall))
+        sources.add(source)
+    suggested = blocks_of(project).filter(suggestions__isnull=False)
+    if SUGGESTION not in sources and suggested.exclude(upload__in=layer.beaten_uploads).exists():
+        return None  # The export would hold imported suggestions, of which the sample says nothing.
+    right = project.mentions.filter(label__in=labels, item__batch__number__isnull=False).count()
+    estimate = estimate_corpus(sample, _machine_characters(project), right)
+    if estimate is None:
+        return None
+    return {
+        **estimate.whole._asdict(),
+        "machine_tagged": estimate.machine._asdict(),
+        "on": on,
+        "sentences": len(sample),
+        "imported": items.filter(batch__strategy=IMPORTED).exists(),
+        "unsampled_share": estimate.unsampled_share,
+    }
+
+
+def labour(*, corpus: int, corrected: int, effort: Effort) -> dict[str, Any]:
+    """`corrected` counts the dev and test sets too."""
+    left, pace = max(corpus - corrected, 0), effort.pace
+    return {
+        "corpus_characters": corpus,
+        "corrected_characters": corrected,
+        "saved_share": left / corpus if corpus else None,
+        "hours_spent": effort.hours,
+        "hours_saved": left / pace if pace else None,
+        "characters_per_hour": pace,
+    }
+
+
+def _best_sample(project: Project, layer: Layer) -> tuple[str, QuerySet[Item]] | None:
+    """Sentences that were chosen for their difficulty would make the corpus look worse."""
+    samples = {name: judged_items(project, name) for name in (TEST, DEV)}
+    # A model that was tuned on a dev set has learnt from the held-out share.
+    if not layer.version or layer.version.details["settings"]["dev"]["held_out"]:
+        samples[HELD_OUT] = judged_items(project, HELD_OUT)
+    samples = {
+        name: items.filter(batch__strategy__in=[RANDOM, IMPORTED])
+        for name, items in samples.items()
+    }
+    entities = {
+        name: project.mentions.filter(item__in=items)[:ENOUGH_ENTITIES].count()
+        for name, items in samples.items()
+    }
+    best = max(entities, key=entities.__getitem__)
+    return (best, samples[best]) if entities[best] >= FEWEST_DEV_ENTITIES else None
+
+
+def _machine_characters(project: Project) -> dict[str, float]:
+    """By domain."""
+    sizes: Counter[str] = Counter()
+    for upload in project.uploads.filter(published=True):
+        sizes.update(_domain_sizes(upload.pk, upload.created_at, upload.characters))
+    settled = items_of(project).filter(status__in=Item.SETTLED)
+    sizes.subtract(
+        dict(settled.values_list("sentence__document__domain").annotate(Sum("characters")))
+    )
+    return {domain: size for domain, size in sizes.items() if size > 0}
+
+
+@lru_cache(maxsize=4096)
+def _domain_sizes(upload_id: int, created_at: datetime, characters: int) -> dict[str, int]:
+    """This reads all the upload's text, which never changes. The date tells reused ids apart."""
+    documents = Document.objects.filter(upload_id=upload_id)
+    sizes = dict(documents.values_list("domain").annotate(size=Sum(Length("text"))))
+    # Documents also hold the white space between sentences.
+    return {
+        domain: round(size * characters / sum(sizes.values())) for domain, size in sizes.items()
+    }

@@ -1,0 +1,86 @@
+"""A model's errors on dev or held-out text. Test errors are never shown: they would guide fixes."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
+
+from annotator.planning.judging import judged_items
+from annotator.projects.models import Project
+from annotator.tagging.selectors import live_layer
+from annotator.training.models import System
+from annotator.training.scoring import predicted_spans
+from annotator.training.selectors import visible_systems
+from annotator.training.sets import DEV, HELD_OUT
+from models_engine.scoring.errors import Error, Kind, find_errors
+from models_engine.text.spans import spans_from_json, spans_to_json
+
+
+class FoundError(NamedTuple):
+    item_id: int
+    sentence_id: int
+    domain: str
+    text: str
+    error: Error
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "item": self.item_id,
+            "sentence": self.sentence_id,
+            "domain": self.domain,
+            "text": self.text,
+            "kind": self.error.kind,
+            "gold": spans_to_json(self.error.gold),
+            "predicted": spans_to_json(self.error.predicted),
+        }
+
+
+@dataclass(frozen=True)
+class ErrorList:
+    model: str
+    on: str | None
+    sentences: int
+    domains: list[str]
+    counts: dict[Kind, int]
+    """Under the filters of label and domain."""
+    errors: list[FoundError]
+
+
+def browsable_systems(project: Project) -> QuerySet[System]:
+    kinds = [System.Kind.VERSION, System.Kind.BASELINE]
+    return visible_systems(project).filter(kind__in=kinds).order_by("-id")
+
+
+def error_list(
+    project: Project, model: str = "", kind: str = "", label: str = "", domain: str = ""
+) -> ErrorList:
+    """Of the live model, unless another is named."""
+    system = browsable_systems(project).get(name=model or live_layer(project).source)
+    on = next((name for name in (DEV, HELD_OUT) if name in system.scores), None)
+    items = judged_items(project, on or DEV).order_by("id")
+    rows = items.values_list(
+        "pk", "sentence_id", "sentence__document__domain", "sentence__text", "current__spans"
+    )
+    # Sentences corrected since the model was last scored have no prediction yet.
+    tagged = [row for row in rows if str(row[1]) in system.predictions] if on else []
+    labels = set(project.label_names())
+    errors = [
+        FoundError(item_id, sentence_id, its_domain, text, error)
+        for item_id, sentence_id, its_domain, text, spans in tagged
+        if domain in ("", its_domain)
+        for error in find_errors(
+            [span for span in spans_from_json(spans) if span.label in labels],
+            [span for span in predicted_spans(system, sentence_id) if span.label in labels],
+        )
+        if not label or label in error.labels
+    ]
+    counts = Counter(found.error.kind for found in errors)
+    return ErrorList(
+        model=system.name,
+        on=on,
+        sentences=len(tagged),
+        domains=sorted({row[2] for row in tagged} - {""}),
+        counts={each: counts[each] for each in Kind},
+        errors=[found for found in errors if kind in ("", found.error.kind)],
+    )

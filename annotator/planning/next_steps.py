@@ -1,0 +1,134 @@
+"""What the supervisor can usefully do next."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from django.db.models import Count, Sum
+
+from annotator.annotation.drawing import undrawn
+from annotator.annotation.models import Item, Purpose
+from annotator.annotation.selectors import items_of
+from annotator.corpus.selectors import corpus_size
+from annotator.jobs.models import Job
+from annotator.planning.advice import Target
+from annotator.planning.jobs import MeasureCurve
+from annotator.planning.outlook import Outlook
+from annotator.projects.models import Project
+from annotator.training.run import TrainingRun
+from annotator.training.selectors import visible_versions
+from annotator.training.services import BOOTSTRAP
+from models_engine.messages import Message
+from models_engine.method.curves import FEWEST_SENTENCES
+from models_engine.method.inputs import LEAST_ENTITIES, LEAST_SENTENCES
+
+_GROWTH_WORTH_TRAINING = 1.25
+_GROWTH_AT_A_BATCHS_END = 1.02
+_AWAITED = ("import", "draw", TrainingRun.name, MeasureCurve.name)
+
+
+class NextStep(NamedTuple):
+    step: str
+    text: Message
+
+
+def next_steps(project: Project) -> list[NextStep]:
+    """The most useful first; never empty."""
+    state = _State(project)
+    return list(state.pressing_steps()) or [state.step_when_all_is_done()]
+
+
+class _State:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        groups = items_of(project).values_list("batch__purpose", "status")
+        self.groups = list(groups.annotate(count=Count("*"), length=Sum("characters")))
+        seeds = [g for g in self.groups if g[0] == Purpose.SEED and g[1] in Item.SETTLED]
+        self.seed_sentences = sum(count for *_, count, _ in seeds)
+        self.seed_characters = sum(length for *_, length in seeds)
+        versions = visible_versions(project)
+        bootstraps = versions.filter(job__params__method=BOOTSTRAP)
+        trained = versions.exclude(pk__in=bootstraps).values_list("seed_characters", flat=True)
+        self.trained_on = trained.first() or 0
+        self.jobs = list(project.jobs.filter(state__in=Job.UNFINISHED, kind__in=_AWAITED))
+        self.waiting = project.slots.filter(item__batch__number__isnull=False).count()
+
+    def pressing_steps(self) -> Iterator[NextStep]:
+        project = self.project
+        if disputed := sum(n for _, status, n, _ in self.groups if status == Item.Status.DISPUTED):
+            text = Message(
+                "Adjudicate the disputed sentences (%(count)s). Until then they neither train "
+                "nor score a model.",
+                count=f"{disputed:,}",
+            )
+            yield NextStep("adjudicate", text)
+        if self._is_training_due():
+            text = Message(
+                "Train: %(characters)s corrected characters have not taught a model yet.",
+                characters=f"{self.seed_characters - self.trained_on:,}",
+            )
+            yield NextStep("train", text)
+        if self.waiting:
+            text = Message(
+                "Correct sentences at the desk. Answers still wanted: %(count)s.",
+                count=f"{self.waiting:,}",
+            )
+            yield NextStep("correct", text)
+        if self.jobs:
+            yield NextStep("wait", Message("Wait for this job: %(job)s.", job=self.jobs[-1].title))
+        elif not self.groups:
+            yield from self._first_steps()
+        elif self.trained_on and not self._has(Purpose.TEST) and undrawn(project).exists():
+            text = Message("Draw a test set, for scores that no choice of model has flattered.")
+            yield NextStep("draw_test_set", text)
+
+    def _first_steps(self) -> Iterator[NextStep]:
+        if not corpus_size(self.project)["sentences"]:
+            yield NextStep("upload", Message("Upload the text that you want annotated."))
+            return
+        if not self.project.is_demo and self.project.memberships.filter(active=True).count() == 1:
+            yield NextStep("add_people", Message("Add the people who will correct with you."))
+        yield NextStep("draw", Message("Draw a first batch of sentences to correct."))
+
+    def step_when_all_is_done(self) -> NextStep:
+        project = self.project
+        if not undrawn(project).exists():
+            if not project.batches.filter(upload=None).exists():
+                text = Message("Upload the text that you want annotated.")
+                return NextStep("upload", text)
+            return NextStep("export", Message("Export the corpus: no sentence is left to draw."))
+        if not self.seed_sentences:
+            return NextStep("draw", Message("Draw a first batch of sentences to correct."))
+        if not self.trained_on:
+            return NextStep(
+                "draw", Message("Draw another batch: too little is corrected to train.")
+            )
+        advice = Outlook(project).advice
+        if advice is None and self._can_measure():
+            text = Message("Measure the learning curve, to see whether more correcting pays.")
+            return NextStep("measure_curve", text)
+        if advice and advice.state == Target.REACHED:
+            return NextStep("export", Message("Export the corpus: the target F is reached."))
+        if advice and advice.says_stop:
+            text = Message("Export the corpus: more correcting would hardly raise F.")
+            return NextStep("export", text)
+        return NextStep("draw", Message("Draw another batch: the target F is not reached yet."))
+
+    def _has(self, purpose: str) -> bool:
+        return any(group[0] == purpose for group in self.groups)
+
+    def _is_training_due(self) -> bool:
+        growth = _GROWTH_WORTH_TRAINING if self.waiting else _GROWTH_AT_A_BATCHS_END
+        entities = self.project.mentions.filter(item__batch__purpose=Purpose.SEED)
+        return (
+            self.seed_sentences >= LEAST_SENTENCES
+            and self.seed_characters >= growth * self.trained_on
+            and not any(job.kind == TrainingRun.name for job in self.jobs)
+            and entities[:LEAST_ENTITIES].count() == LEAST_ENTITIES
+        )
+
+    def _can_measure(self) -> bool:
+        """Not if it was tried since the last training: it would end the same way."""
+        tried = self.project.jobs.filter(kind=MeasureCurve.name).exclude(state=Job.State.CANCELLED)
+        trained = visible_versions(self.project).first()
+        is_tried = trained and tried.filter(created_at__gt=trained.created_at).exists()
+        return self.seed_sentences >= FEWEST_SENTENCES and not is_tried

@@ -1,0 +1,66 @@
+"""All that the page and the API say about when to stop."""
+
+from typing import Any
+
+from django.db.models import Sum
+
+from annotator.annotation.models import Item
+from annotator.annotation.selectors import items_of
+from annotator.corpus.selectors import corpus_size
+from annotator.planning.accuracy import corpus_accuracy, labour
+from annotator.planning.advice import TOO_FEW_POINTS, Advice
+from annotator.planning.effort import effort_of
+from annotator.planning.points import score_for, series_of
+from annotator.projects.models import Project
+from models_engine.method.curves import fit
+
+_FORECAST_POINTS = 16
+
+
+class Outlook:
+    def __init__(self, project: Project, engine: str | None = None, on: str | None = None) -> None:
+        self._project = project
+        self._series, self._effort = series_of(project, engine, on), effort_of(project)
+        self._corpus = corpus_size(project)["characters"]
+        settled = items_of(project).filter(status__in=Item.SETTLED)
+        self._corrected = settled.aggregate(total=Sum("characters", default=0))["total"]
+        self._seeds = sum(batch.characters for batch in self._effort.seed_batches)
+        curve = fit(self._series.points())
+        left = max(self._corpus - self._corrected, 0)
+        self.advice = curve and Advice(curve, self._effort, project.target_f, self._seeds, left)
+
+    def to_json(self) -> dict[str, Any]:
+        series = self._series
+        no_advice = {"sentence": TOO_FEW_POINTS, "stop": False, "next": None, "target": None}
+        return {
+            **(self.advice.to_json() if self.advice else no_advice),
+            "engine": series.engine,
+            "engines": series.engines,
+            "on": series.on,
+            "sets": series.sets,
+            "curves": [self._curve(label) for label in (None, *self._project.label_names())],
+            "accuracy": corpus_accuracy(self._project),
+            "labour": labour(corpus=self._corpus, corrected=self._corrected, effort=self._effort),
+        }
+
+    def _curve(self, label: str | None) -> dict[str, Any]:
+        points = [
+            self._place(model.characters)
+            | {"model": model.model, "f": score["f"]}
+            | dict(zip(("low", "high"), score["interval"], strict=True))
+            for model in self._series.models
+            if (score := score_for(model.score, label))
+        ]
+        forecast = []
+        if self.advice and (curve := fit(self._series.points(label))):
+            start = curve.last.characters
+            growth = max(2, (max(start, self._seeds) + self.advice.step) / start)
+            for number in range(_FORECAST_POINTS + 1):
+                characters = round(start * growth ** (number / _FORECAST_POINTS))
+                forecast.append(self._place(characters) | curve.at(characters)._asdict())
+        return {"label": label, "points": points, "forecast": forecast}
+
+    def _place(self, characters: int) -> dict[str, Any]:
+        pace, ahead = self._effort.pace, max(characters - self._seeds, 0)
+        hours = self._effort.hours_for(characters) + ahead / pace if pace else None
+        return {"characters": characters, "hours": hours}

@@ -1,0 +1,88 @@
+"""The points of the learning curve: one engine's models, all scored on one set."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from annotator.planning.models import Share
+from annotator.projects.models import Project
+from annotator.tagging.selectors import live_layer
+from annotator.training.models import System
+from annotator.training.selectors import visible_systems
+from annotator.training.services import BOOTSTRAP
+from annotator.training.sets import DEV, HELD_OUT, TEST
+from models_engine.method.curves import Point, can_fit, spaced
+
+ENOUGH_ENTITIES = 200
+"""A smaller test set gives way to a larger dev or held-out set."""
+
+
+class Scored(NamedTuple):
+    characters: int
+    model: str | None
+    """None for a model that was trained only for the curve."""
+    score: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Series:
+    engine: str | None
+    engines: list[str]
+    on: str | None
+    sets: list[str]
+    models: list[Scored]
+
+    def points(self, label: str | None = None) -> list[Point]:
+        """Without the models for which there is nothing to score."""
+        scores = ((m.characters, score_for(m.score, label)) for m in self.models)
+        return [Point.of_score(characters, score) for characters, score in scores if score]
+
+
+def score_for(score: dict[str, Any], label: str | None) -> dict[str, Any] | None:
+    part = score["labels"].get(label) if label else score
+    return part if part and part["gold"] else None
+
+
+def series_of(project: Project, engine: str | None = None, on: str | None = None) -> Series:
+    """Of the wanted engine and set if there are such, or else of the most telling ones."""
+    by_engine = _systems_by_engine(project)
+    if not by_engine:
+        return Series(None, [], None, [], [])
+    if engine not in by_engine:
+        live = live_layer(project).version
+
+        def merit(name: str) -> tuple[bool, bool, int]:
+            sizes = [characters for characters, _ in by_engine[name]]
+            return can_fit(sizes), bool(live and live.engine == name), sizes[-1]
+
+        engine = max(sorted(by_engine), key=merit)
+    sized = by_engine[engine]
+    systems = project.systems.defer("predictions").in_bulk([pk for _, pk in sized])
+    # A share may have been replaced since the first query.
+    found = [(characters, systems[pk]) for characters, pk in sized if pk in systems]
+    newest = found[-1][1].scores if found else {}
+    sets = [name for name in (TEST, DEV, HELD_OUT) if newest.get(name, {}).get("gold")]
+    if on not in sets:
+        on = max(sets, key=lambda name: min(newest[name]["gold"], ENOUGH_ENTITIES), default=None)
+    models = [
+        Scored(characters, system.name or None, system.scores[on])
+        for characters, system in found
+        if on in system.scores
+    ]
+    return Series(engine, sorted(by_engine), on, sets, models)
+
+
+def _systems_by_engine(project: Project) -> dict[str, list[tuple[int, int]]]:
+    """Characters and system ids. Of two models of one size, a version counts, and the newer."""
+    shares = Share.objects.filter(system__project=project)
+    versions = visible_systems(project).filter(kind=System.Kind.VERSION)
+    bootstraps = versions.filter(version__job__params__method=BOOTSTRAP)
+    by_engine = defaultdict(list)
+    for engine, characters, pk in (
+        *shares.values_list("engine", "characters", "system_id"),
+        *versions.exclude(pk__in=bootstraps).values_list(
+            "version__engine", "version__seed_characters", "pk"
+        ),
+    ):
+        by_engine[engine].append((characters, pk))
+    return {engine: spaced(sized) for engine, sized in by_engine.items()}

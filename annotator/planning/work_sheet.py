@@ -1,0 +1,72 @@
+"""Work and hours by person, as a CSV file for a spreadsheet."""
+
+import csv
+import io
+import re
+import unicodedata
+from typing import Any
+
+from django.utils import timezone
+
+from annotator.annotation.progress import member_progress
+from annotator.common.messages import localised
+from annotator.planning.effort import MS_AN_HOUR
+from annotator.projects.models import Project, Role
+from models_engine.messages import Message
+
+_HEADINGS = (
+    Message("Login"),
+    Message("Name"),
+    Message("Role"),
+    Message("Sentences"),
+    Message("Characters"),
+    Message("Skipped"),
+    Message("Hours"),
+    Message("Characters an hour"),
+    Message("Quota (characters)"),
+    Message("Deadline"),
+    Message("Last active"),
+    Message("Note"),
+)
+_ALTERED_BY_EXCEL = re.compile(r"\d[\d.\-eE]*")
+
+
+def work_sheet(project: Project) -> bytes:
+    sheet = io.StringIO()
+    writer = csv.writer(sheet, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(map(localised, _HEADINGS))
+    writer.writerows(map(_row, member_progress(project)))
+    # Without the byte-order mark, Excel on Chinese Windows reads the file as GBK.
+    return sheet.getvalue().encode("utf-8-sig")
+
+
+def _row(member: dict[str, Any]) -> list[Any]:
+    last_at = member["last_at"]
+    notes = [
+        (not member["active"], Message("has left")),
+        (member["left_out"], Message("left out of training")),
+        (member["overdue"], Message("overdue")),
+    ]
+    return [
+        _as_text(member["username"]),
+        _as_text(member["name"]),
+        Role(member["role"]).label,
+        member["sentences"],
+        member["characters"],
+        member["skipped"],
+        round(member["active_ms"] / MS_AN_HOUR, 2),
+        member["characters_per_hour"],
+        member["quota"],
+        member["deadline"],
+        last_at and f"{timezone.localtime(last_at):%Y-%m-%d %H:%M}",
+        ", ".join(localised(note) for applies, note in notes if applies),
+    ]
+
+
+def _as_text(typed: str) -> str:
+    """Neither a formula, nor a student number that loses its zeros or becomes 2.02E+11."""
+    # Where the list separator is ";", Excel starts a cell there, even inside our quotes.
+    cells = unicodedata.normalize("NFKC", typed).split(";")
+    if any(cell.lstrip(' \t\r\n"').startswith(("=", "+", "-", "@")) for cell in cells):
+        return "'" + typed.replace(";", ";'")
+    return f"{typed}\t" if _ALTERED_BY_EXCEL.fullmatch(typed) else typed
