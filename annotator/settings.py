@@ -65,6 +65,8 @@ INSTALLED_APPS = [
     "annotator.corpus",
     "annotator.tagging",
     "annotator.annotation",
+    "annotator.concordance",
+    "annotator.guideline",
     "annotator.training",
     "annotator.planning",
     "annotator.exchange",

@@ -4,9 +4,13 @@ Within the newest round that has any version: the latest ruling, import or bulk 
 Failing that, each student's latest answer does; if these differ, the sentence is disputed, and
 enters neither training nor scoring until a reviewer rules. Conflicts, check items, undone fixes
 and the answers of students who are left out never count.
+
+A bulk fix changes one name in a sentence that the fixer may not have read. So it counts only while
+something that it was made on does, and a later answer that differs from it makes a dispute.
 """
 
 from collections.abc import Collection, Iterable
+from itertools import dropwhile
 from typing import NamedTuple
 
 from django.dispatch import Signal
@@ -21,7 +25,7 @@ item_settled = Signal()
 class Verdict(NamedTuple):
     status: Item.Status
     revision: Revision | None
-    """For a disputed sentence, the first answer."""
+    """For a disputed sentence, the first of its versions."""
 
 
 def counting_revisions(revisions: Iterable[Revision], left_out: Collection[int]) -> list[Revision]:
@@ -31,8 +35,9 @@ def counting_revisions(revisions: Iterable[Revision], left_out: Collection[int])
         if not (r.conflict or r.withdrawn or r.kind == Revision.Kind.CHECK)
         and not (r.kind == Revision.Kind.ANSWER and r.author_id in left_out)
     ]
-    newest = max((revision.round for revision in usable), default=0)
-    return [revision for revision in usable if revision.round == newest]
+    newest = max((r.round for r in usable if r.kind != Revision.Kind.EDIT), default=0)
+    in_round = (revision for revision in usable if revision.round == newest)
+    return list(dropwhile(lambda revision: revision.kind == Revision.Kind.EDIT, in_round))
 
 
 def latest_answers(revisions: Iterable[Revision]) -> list[Revision]:
@@ -40,16 +45,26 @@ def latest_answers(revisions: Iterable[Revision]) -> list[Revision]:
     return list({r.author_id: r for r in revisions if r.kind == Revision.Kind.ANSWER}.values())
 
 
+def versions(counting: list[Revision]) -> list[Revision]:
+    """What must agree for the sentence to be settled."""
+    overriding = [r for r in counting if r.kind != Revision.Kind.ANSWER]
+    if not overriding:
+        return latest_answers(counting)
+    last = overriding[-1]
+    if any(revision.kind != Revision.Kind.EDIT for revision in overriding):
+        return [last]
+    return [last, *latest_answers(counting[counting.index(last) :])]
+
+
 def verdict(revisions: Iterable[Revision], left_out: Collection[int] = ()) -> Verdict:
     counting = counting_revisions(revisions, left_out)
-    if overriding := [r for r in counting if r.kind != Revision.Kind.ANSWER]:
-        ruled = any(r.kind == Revision.Kind.RULING for r in overriding)
-        return Verdict(Item.Status.ADJUDICATED if ruled else Item.Status.CORRECTED, overriding[-1])
-    answers = latest_answers(counting)
-    if not answers:
+    if not counting:
         return Verdict(Item.Status.OPEN, None)
-    agreed = all(answer.spans == answers[0].spans for answer in answers)
-    return Verdict(Item.Status.CORRECTED if agreed else Item.Status.DISPUTED, answers[0])
+    first, *others = versions(counting)
+    if any(other.spans != first.spans for other in others):
+        return Verdict(Item.Status.DISPUTED, first)
+    ruled = any(revision.kind == Revision.Kind.RULING for revision in counting)
+    return Verdict(Item.Status.ADJUDICATED if ruled else Item.Status.CORRECTED, first)
 
 
 def left_out_users(project: Project) -> set[int]:

@@ -37,6 +37,12 @@ class Unpacked:
         self._ends = np.cumsum(np.maximum(self._counts, 0))
         self._spans = np.frombuffer(data, _SPAN, offset=(size + 1) * _COUNT.itemsize)
 
+    def slots_with(self, label: str) -> set[int]:
+        if label not in self._labels:
+            return set()
+        found = np.flatnonzero(self._spans["label"] == self._labels.index(label))
+        return set(np.searchsorted(self._ends, found, side="right").tolist())
+
     def spans(self, slot: int) -> list[Span] | None:
         count, end = int(self._counts[slot]), int(self._ends[slot])
         if count < 0:

@@ -42,6 +42,10 @@ class LayerReader:
                 return MachineTags([s for s in spans if s.label not in self._archived], source)
         raise BlockTags.DoesNotExist(f"Layer {self.layer.pk} lacks block {block_id}.")
 
+    def slots_with(self, block_id: int, label: str) -> set[int]:
+        """The sentences that may show the label; no other does."""
+        return set().union(*(unpacked.slots_with(label) for _, unpacked in self._block(block_id)))
+
     def _read_block(self, block_id: int) -> list[tuple[str, Unpacked]]:
         rows = Block.objects.filter(pk=block_id, tags__layer=self.layer).values_list(
             "upload_id", "suggestions__labels", "suggestions__data",

@@ -1,0 +1,1 @@
+"""Searching the whole corpus, and acting on many occurrences at once."""

@@ -1,0 +1,5 @@
+"""Registers this app's kind of job."""
+
+from annotator.concordance import queuing
+
+__all__ = ["queuing"]

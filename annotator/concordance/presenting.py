@@ -1,0 +1,40 @@
+"""Hits and plans as the API gives them and the pages show them."""
+
+from collections import defaultdict
+from typing import Any
+
+from annotator.concordance.changes import Outcome
+from annotator.concordance.planning import Plan
+from annotator.concordance.query import Hit
+from models_engine.text.spans import spans_to_json
+
+EXAMPLES_OF_EACH = 30
+
+
+def describe(hit: Hit) -> dict[str, Any]:
+    line, item = hit.line, hit.line.item
+    author = item.current.author if item and item.current else None
+    return {
+        "id": hit.key,
+        "sentence": line.sentence_id,
+        "text": line.text,
+        "start": hit.start,
+        "end": hit.end,
+        "spans": spans_to_json(hit.spans),
+        "source": line.source,
+        "status": item.status if item else None,
+        "set": item.batch.purpose if item else None,
+        "author": author.username if author and len(line.versions) == 1 else None,
+    }
+
+
+def preview(plan: Plan) -> dict[str, Any]:
+    """The counts, and the first occurrences of each outcome before and after."""
+    examples: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    for step in plan.steps:
+        for hit, outcome in zip(step.hits, step.edit.outcomes, strict=True):
+            if len(examples[outcome]) < EXAMPLES_OF_EACH:
+                after = {"outcome": outcome.value, "after": spans_to_json(step.edit.spans)}
+                examples[outcome].append(describe(hit) | after)
+    rows = [row for outcome in Outcome for row in examples[outcome]]
+    return plan.summary() | {"digest": plan.digest, "examples": rows}

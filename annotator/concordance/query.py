@@ -1,0 +1,132 @@
+"""What a search asks for, and what it finds."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from annotator.annotation.models import Item
+from annotator.projects.models import Membership
+from models_engine.text.spans import Span
+
+IN_NO_SET = "corpus"
+
+
+class Source(models.TextChoices):
+    PERSON = "person", _("People: all")
+    ANSWER = "answer", _("People: a student")
+    RULING = "ruling", _("People: a reviewer")
+    IMPORT = "import", _("People: imported labels")
+    EDIT = "edit", _("People: fixed in bulk")
+    MODEL = "model", _("Unread: all")
+    PARTLY_CHECKED = "partly-checked", _("Unread: partly checked")
+    SUGGESTION = "suggestion", _("Unread: imported suggestions")
+
+
+UNREAD = (Source.MODEL, Source.PARTLY_CHECKED, Source.SUGGESTION)
+
+
+class Tagged(models.TextChoices):
+    EXACTLY = "exactly", _("Exactly this string")
+    OTHERWISE = "otherwise", _("With other boundaries")
+    NOT = "not", _("Not at all")
+
+
+class Position(NamedTuple):
+    """A place in the order of a search. Sentences with human tags come first, as block 0."""
+
+    block: int = 0
+    sentence: int = 0
+    start: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.block}-{self.sentence}-{self.start}"
+
+
+class Version(NamedTuple):
+    spans: list[Span]
+    author_id: int | None = None
+
+
+class Line(NamedTuple):
+    """A sentence with its tags: several versions of them where people disagree."""
+
+    sentence_id: int
+    block: int
+    text: str
+    versions: list[Version]
+    source: str
+    item: Item | None = None
+    """None unless it has human tags."""
+
+
+class Hit(NamedTuple):
+    line: Line
+    start: int
+    end: int
+    spans: list[Span]
+    """The sentence's tags, in the version that matched."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.line.sentence_id}:{self.start}"
+
+    @property
+    def position(self) -> Position:
+        return Position(self.line.block, self.line.sentence_id, self.start)
+
+    @property
+    def touching(self) -> list[Span]:
+        return [span for span in self.spans if span.start < self.end and self.start < span.end]
+
+
+@dataclass(frozen=True)
+class Query:
+    """Without `text`, every entity is an occurrence."""
+
+    text: str = ""
+    label: str = ""
+    tagged: str = ""
+    student: Membership | None = None
+    source: str = ""
+    set: str = ""
+    chosen: frozenset[str] | None = None
+    """The keys of the only occurrences that are wanted."""
+
+    @property
+    def chosen_sentences(self) -> list[int] | None:
+        return None if self.chosen is None else [int(key.split(":")[0]) for key in self.chosen]
+
+    def hits_in(self, line: Line) -> list[Hit]:
+        found: dict[int, Hit] = {}
+        for version in self._versions_of(line):
+            for start, end in self._ranges(line.text, version.spans):
+                if self._admits(hit := Hit(line, start, end, version.spans)):
+                    found.setdefault(start, hit)
+        return [found[start] for start in sorted(found)]
+
+    def _versions_of(self, line: Line) -> Sequence[Version]:
+        if self.student is None:
+            return line.versions
+        return [v for v in line.versions if v.author_id == self.student.user_id] or line.versions
+
+    def _ranges(self, sentence: str, spans: list[Span]) -> Iterator[tuple[int, int]]:
+        if not self.text:
+            yield from ((span.start, span.end) for span in spans)
+            return
+        start = -1
+        while (start := sentence.find(self.text, start + 1)) >= 0:
+            yield start, start + len(self.text)
+
+    def _admits(self, hit: Hit) -> bool:
+        if self.chosen is not None and hit.key not in self.chosen:
+            return False
+        touching = hit.touching
+        if self.label and all(span.label != self.label for span in touching):
+            return False
+        if not touching:
+            return self.tagged in ("", Tagged.NOT)
+        is_exact = (touching[0].start, touching[0].end) == (hit.start, hit.end)
+        return self.tagged in ("", Tagged.EXACTLY if is_exact else Tagged.OTHERWISE)

@@ -1,0 +1,1 @@
+"""The versioned guideline, students' questions, and the rulings that answer them."""

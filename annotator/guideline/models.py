@@ -1,0 +1,74 @@
+from django.contrib.auth.models import User
+from django.db import models
+
+from annotator.annotation.models import Assignment
+from annotator.jobs.models import Job
+from annotator.projects.models import Membership, Project
+
+
+class Version(models.Model):
+    """Never changed once stored: revisions name the version that they were made under."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="guideline_versions")
+    number = models.PositiveIntegerField()
+    markdown = models.TextField()
+    summary = models.CharField(max_length=300, blank=True)
+    author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-number"]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "number"], name="guideline_version_once")
+        ]
+
+
+class Ruling(models.Model):
+    """A version that adds one rule, with what is needed to find the work that it touches."""
+
+    version = models.OneToOneField(Version, models.CASCADE, related_name="ruling")
+    rule = models.TextField()
+    text = models.CharField(max_length=200, blank=True, help_text="The string that it is about.")
+    example = models.TextField(blank=True, help_text="In brackets.")
+    job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
+
+
+class Question(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="questions")
+    assignment = models.ForeignKey(Assignment, models.PROTECT, related_name="questions")
+    question_id = models.CharField(max_length=64, blank=True, help_text="Chosen by the client.")
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    label = models.CharField(max_length=40, blank=True)
+    note = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    answer = models.TextField(blank=True)
+    answered_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    answered_at = models.DateTimeField(null=True)
+    ruling = models.ForeignKey(Ruling, models.PROTECT, null=True, related_name="questions")
+    answer_seen = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["assignment", "question_id"],
+                condition=~models.Q(question_id=""),
+                name="question_stored_once",
+            )
+        ]
+
+    @property
+    def sentence(self) -> str:
+        return self.assignment.item.sentence.text
+
+    @property
+    def text(self) -> str:
+        return self.sentence[self.start : self.end]
+
+
+class Reading(models.Model):
+    """The newest version whose changes a member has been shown."""
+
+    membership = models.OneToOneField(Membership, models.CASCADE, related_name="reading")
+    version = models.PositiveIntegerField()
