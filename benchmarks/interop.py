@@ -127,27 +127,12 @@ def check_seqeval(bench: Bench) -> Iterator[Comparison]:
 
 
 def check_doccano(bench: Bench) -> Iterator[Comparison]:
-    records, kind = bench.records[:SERVER_SENTENCES], "SequenceLabeling"
+    records = bench.records[:SERVER_SENTENCES]
     with peer_servers.doccano(bench.environment("doccano")) as ask:
-
-        def finish(job: Any) -> Any:
-            status = f"/v1/tasks/status/{job.json()['task_id']}"
-            peer_servers.wait_for(lambda: ask("GET", status).json()["ready"])
-            outcome = ask("GET", status).json()
-            if outcome["error"] or (
-                isinstance(outcome["result"], dict) and outcome["result"]["error"]
-            ):
-                raise RuntimeError(f"doccano's job failed: {outcome}")
-            return {"taskId": job.json()["task_id"]}
-
-        project = {"name": "Sample", "description": "Sample", "project_type": kind}
-        project["resourcetype"] = f"{kind}Project"
-        base = f"/v1/projects/{ask('POST', '/v1/projects', json=project).json()['id']}"
-        file = {"filepond": ("sample.jsonl", bench.export("doccano", records).read_bytes())}
-        upload = ask("POST", "/v1/fp/process/", files=file).text
-        order = {"uploadIds": [upload], "format": "JSONL", "task": kind, "encoding": "utf_8"}
-        finish(ask("POST", f"{base}/upload", json=order))
-        export = finish(ask("POST", f"{base}/download", json={"format": "JSONL"}))
+        file = bench.export("doccano", records).read_bytes()
+        base = f"/v1{peer_servers.doccano_project(ask, file)}"
+        job = ask("POST", f"{base}/download", json={"format": "JSONL"})
+        export = {"taskId": peer_servers.finish_doccano_job(ask, job)}
         content = ask("GET", f"{base}/download", params=export).content
     found = bench.read_back(content, offset_unit=CODE_POINTS)
     yield "doccano: import, export, read", sorted(map(_essence, records)), found

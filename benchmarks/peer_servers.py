@@ -98,6 +98,29 @@ def doccano(environment: Path) -> Iterator[Client]:
         yield client
 
 
+def finish_doccano_job(ask: Client, job: requests.Response) -> str:
+    """The job's id, once it has succeeded."""
+    task = job.json()["task_id"]
+    status = f"/v1/tasks/status/{task}"
+    wait_for(lambda: ask("GET", status).json()["ready"])
+    outcome = ask("GET", status).json()
+    if outcome["error"] or (isinstance(outcome["result"], dict) and outcome["result"]["error"]):
+        raise RuntimeError(f"doccano's job failed: {outcome}")
+    return task
+
+
+def doccano_project(ask: Client, jsonl: bytes) -> str:
+    """Imports a file into a new project. Gives the path of its pages; its API has /v1 in front."""
+    kind = "SequenceLabeling"
+    project = {"name": "Sample", "description": "Sample", "project_type": kind}
+    project["resourcetype"] = f"{kind}Project"
+    path = f"/projects/{ask('POST', '/v1/projects', json=project).json()['id']}"
+    upload = ask("POST", "/v1/fp/process/", files={"filepond": ("sample.jsonl", jsonl)}).text
+    order = {"uploadIds": [upload], "format": "JSONL", "task": kind, "encoding": "utf_8"}
+    finish_doccano_job(ask, ask("POST", f"/v1{path}/upload", json=order))
+    return path
+
+
 @contextmanager
 def label_studio(environment: Path) -> Iterator[Client]:
     client, token = Client(), secrets.token_hex(20)

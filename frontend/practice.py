@@ -17,7 +17,7 @@ def practice() -> dict[str, Any]:
     labels = [
         {"name": "PER", "title": gettext("Person"), "colour": "#c2410c", "key": "1"},
         {"name": "LOC", "title": gettext("Place"), "colour": "#15803d", "key": "2"},
-        {"name": "ORG", "title": gettext("Organisation"), "colour": "#6d28d9", "key": "3"},
+        {"name": "ORG", "title": gettext("Organisation"), "colour": "#1d4ed8", "key": "3"},
     ]
     lessons = [
         _lesson(

@@ -38,6 +38,7 @@ export class Practice {
     const { desk } = this;
     desk.practice = null;
     desk.show();
+    desk.say(gettext("Now for real sentences. Press ? to see all keys."));
     desk.session.call("PATCH", "me/", { practice_done: true }).catch(() => {});
   }
 }

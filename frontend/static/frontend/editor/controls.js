@@ -15,8 +15,12 @@ export class Controls {
   constructor(editor, root) {
     this.editor = editor;
     /** @type {(text: string, ...keys: string[]) => HTMLElement} */
-    const pair = (text, left, right) =>
-      element("span", "pair", text, this.#tool(left, "◂"), this.#tool(right, "▸"));
+    const pair = (text, left, right) => {
+      const group = element("span", "pair", text, this.#tool(left, "←"), this.#tool(right, "→"));
+      group.setAttribute("role", "group");
+      group.setAttribute("aria-label", text);
+      return group;
+    };
     this.needFocus = element("fieldset", "tools",
       pair(gettext("Start"), "A", "S"),
       pair(gettext("End"), "D", "F"),
@@ -33,7 +37,8 @@ export class Controls {
   /** @param {string} key @param {string} text */
   #tool(key, text) {
     const command = this.editor.keymap.find(key);
-    const tool = button(() => command?.run(key), text, keyCap(key));
+    const tool = button(() => command?.run(key), text);
+    tool.append(keyCap(key));
     tool.title = command?.title ?? "";
     return tool;
   }

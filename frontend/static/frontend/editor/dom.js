@@ -12,10 +12,10 @@ export function element(tag, className, ...children) {
 
 /**
  * A button that a click does not focus, so that Enter and Space keep their meaning.
- * @type {(onClick: () => unknown, ...children: (Node | string)[]) => HTMLButtonElement}
+ * @type {(onClick: () => unknown, text: string) => HTMLButtonElement}
  */
-export function button(onClick, ...children) {
-  const made = element("button", "tool", ...children);
+export function button(onClick, text) {
+  const made = element("button", "tool", element("span", "", text));
   made.type = "button";
   made.onclick = onClick;
   made.onmousedown = (event) => event.preventDefault();

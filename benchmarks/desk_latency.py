@@ -1,0 +1,127 @@
+"""Times how long the next sentence takes to be painted, at the desk and in doccano.
+
+``python -m benchmarks.desk_latency FOLDER [--sentences 45000] [--rounds 40]``. FOLDER holds
+doccano's virtual environment, which is installed if it is missing (Linux or macOS).
+"""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import median, quantiles
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from playwright.sync_api import Browser, Page, Response
+
+from benchmarks import corpora, peer_servers
+from benchmarks.desk.browser import chromium
+from benchmarks.interop import Bench
+from tests.browser.support import log_in
+from tests.support.server import Zhuanming
+
+TARGET_RATIO = 0.2
+TARGET_BYTES = 100_000
+WARM_UP_ROUNDS = 3
+READING_MS = 1_000
+SEED_CHARACTERS = 20_000
+
+# From the key's own time stamp until the frame that shows other text has been drawn.
+WATCH = """(selector) => {
+    const text = () => [...document.querySelectorAll(selector)].map((e) => e.textContent).join("");
+    const before = text();
+    let pressed;
+    addEventListener("keydown", (event) => (pressed = event.timeStamp), {capture: true, once: true});
+    window.painted = new Promise((resolve) => {
+        const observer = new MutationObserver(() => {
+            if (!text() || text() === before) return;
+            observer.disconnect();
+            requestAnimationFrame(() => {
+                const { port1, port2 } = new MessageChannel();
+                port1.onmessage = () => resolve(performance.now() - pressed);
+                port2.postMessage(null);
+            });
+        });
+        observer.observe(document.body, {subtree: true, childList: true, characterData: true});
+    });
+}"""
+
+
+class Timing(NamedTuple):
+    milliseconds: list[float]
+    script_bytes: int
+
+
+def measure(page: Page, url: str, selector: str, keys: Sequence[str], rounds: int) -> Timing:
+    """Only the last of `keys` is timed; the ones before it are given time to finish."""
+    responses: list[Response] = []
+    page.on("response", lambda response: responses.append(response))
+    page.goto(url)
+    page.wait_for_selector(selector)
+    size = sum(len(r.body()) for r in responses if r.request.resource_type == "script")
+    times = []
+    for _ in range(WARM_UP_ROUNDS + rounds):
+        for key in keys[:-1]:
+            page.keyboard.press(key)
+        page.wait_for_timeout(READING_MS)
+        page.evaluate(WATCH, selector)
+        page.keyboard.press(keys[-1])
+        times.append(page.evaluate("painted"))
+    return Timing(times[WARM_UP_ROUNDS:], size)
+
+
+def time_desk(browser: Browser, bench: Bench, rounds: int) -> Timing:
+    with Zhuanming(bench.folder / "home", "--workers", "1") as server:
+        project = server.create_supervisor().new_project()
+        project.add(bench.export("jsonl", bench.records).read_bytes())
+        project.draw(SEED_CHARACTERS)
+        student = server.add_member(project, "student")
+        student.api.patch("me/", practice_done=True)
+        with browser.new_context(locale="zh-CN") as context:
+            with context.new_page() as login:
+                log_in(login, server.url, student.username, student.password)
+            url = f"{server.url}/projects/{project.id}/desk/"
+            timing = measure(context.new_page(), url, ".sentence .char", ["Enter"], rounds)
+        if student.get("my-progress/")["sentences"] < rounds:
+            raise SystemExit("The desk did not save the accepted sentences.")
+    return timing
+
+
+def time_doccano(browser: Browser, bench: Bench, rounds: int) -> Timing:
+    with peer_servers.doccano(bench.environment("doccano")) as ask:
+        file = bench.export("doccano", bench.records)
+        project = peer_servers.doccano_project(ask, file.read_bytes())
+        login = {"Authorization": str(ask.session.headers["Authorization"])}
+        with browser.new_context(extra_http_headers=login) as context:
+            url = f"http://{peer_servers.HOST}:{ask.port}{project}/sequence-labeling?page=1"
+            keys = ["Enter", "ArrowRight"]
+            timing = measure(context.new_page(), url, ".annotation-text svg text", keys, rounds)
+        done = ask("GET", f"/v1{project}/examples", params={"confirmed": "true"}).json()["count"]
+        if done < rounds:
+            raise SystemExit("doccano did not save the accepted sentences.")
+    return timing
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("environments", type=Path, metavar="FOLDER")
+    parser.add_argument("--sentences", type=int, default=45_000)
+    parser.add_argument("--rounds", type=int, default=40)
+    options = parser.parse_args()
+    records = corpora.load("msra/train.bio")[: options.sentences]
+    with TemporaryDirectory() as folder, chromium() as browser:
+        bench = Bench(options.environments.absolute(), Path(folder), records)
+        desk = time_desk(browser, bench, options.rounds)
+        doccano = time_doccano(browser, bench, options.rounds)
+    for name, (times, size) in {"Zhuanming": desk, "doccano": doccano}.items():
+        slow = quantiles(times, n=10, method="inclusive")[-1]
+        print(
+            f"{name:10} median {median(times):6.1f} ms, p90 {slow:6.1f} ms, {size:9,} B of script"
+        )
+    ratio = median(desk.milliseconds) / median(doccano.milliseconds)
+    print(f"Ratio of medians {ratio:.3f} (target: at most {TARGET_RATIO})")
+    if ratio > TARGET_RATIO or desk.script_bytes >= TARGET_BYTES:
+        raise SystemExit("A target is missed.")
+
+
+if __name__ == "__main__":
+    main()
