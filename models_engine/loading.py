@@ -9,6 +9,7 @@ from models_engine import storage
 from models_engine.lexicon.labels import DEFAULT_LABELS
 from models_engine.lexicon.word_lists import WordList
 from models_engine.messages import Refusal
+from models_engine.neural.extra import require_extra
 from models_engine.tagger import Tagger
 
 UNTRAINED = ("fmm", "rules")
@@ -21,6 +22,7 @@ _CLASSES = {
     "rules": "models_engine.lexicon.rules:RulesTagger",
     "trigram": "models_engine.trigram.tagger:TrigramTagger",
     "crf": "models_engine.crf.tagger:CrfTagger",
+    "neural": "models_engine.neural.tagger:NeuralTagger",
 }
 
 
@@ -50,5 +52,7 @@ def untrained_tagger(
 
 
 def _tagger_class(kind: str) -> Any:
+    if kind == "neural":
+        require_extra()
     module, name = _CLASSES[kind].split(":")
     return getattr(import_module(module), name)

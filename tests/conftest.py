@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.encoders import save_tiny_encoder
 from tests.support.server import Zhuanming
 
 
@@ -11,3 +12,11 @@ def server(tmp_path_factory):
     with Zhuanming(tmp_path_factory.mktemp("home"), "--workers", "1") as running:
         running.supervisor = running.create_supervisor()
         yield running
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """The folder of an untrained encoder that fine-tunes in a second or two."""
+    pytest.importorskip("transformers", reason="the neural extra is not installed")
+    pytest.importorskip("torch", reason="the neural extra is not installed").set_num_threads(1)
+    return save_tiny_encoder(tmp_path_factory.mktemp("encoder"))

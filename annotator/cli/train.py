@@ -1,6 +1,8 @@
 """``zhuanming train``: the server's training run, in one process and from files."""
 
+import time
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,6 +13,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from annotator.cli.lexicons import labels_of_lists, lexicon_options
+from annotator.cli.neural import check_neural_options, describe_neural, neural_options
 from annotator.cli.output import say, translated
 from annotator.cli.reading import INPUT, read, reading_options
 from models_engine import storage
@@ -18,13 +21,21 @@ from models_engine.documents import sentences_of
 from models_engine.formats.options import ReadOptions
 from models_engine.lexicon.word_lists import WordList
 from models_engine.messages import Message, Refusal
-from models_engine.method.inputs import ENGINES, Stage, TrainedModel, TrainingInput
+from models_engine.method.inputs import (
+    ENGINES,
+    NeuralOptions,
+    Stage,
+    Teaching,
+    TrainedModel,
+    TrainingInput,
+)
 from models_engine.method.raw_files import RawFiles
 from models_engine.method.recipe import Recipe
 from models_engine.text.folding import fingerprint
 from models_engine.text.records import Record
 
 DETAILS = "training.json"
+_ENCODER_FILES = ("config.json", "model.safetensors")
 
 
 @click.command("train")
@@ -57,6 +68,7 @@ DETAILS = "training.json"
     required=True,
     help="The model's folder. A model that is there already is replaced.",
 )
+@neural_options
 @lexicon_options
 @reading_options
 def command(
@@ -68,6 +80,8 @@ def command(
     method: Literal["seed", "bootstrap"],
     iterate: bool,
     out: Path,
+    neural: NeuralOptions,
+    teaching: Teaching,
     word_lists: list[WordList],
     options: ReadOptions,
 ) -> None:
@@ -79,6 +93,7 @@ def command(
         )
     if not (bootstrap or seed):
         raise Refusal("Name corrected text with --seed, or use --method bootstrap with --raw.")
+    check_neural_options(engine, neural, teaching, may_teach=bool(seed and raw))
     out = out.resolve()
     _check_replaceable(out)
     batches = [_corrected(path, options) for path in seed]
@@ -94,6 +109,9 @@ def command(
         iterate=iterate,
         refit=True,
         excluded={fingerprint(record.text) for record in _sentences(exclude, options)},
+        # Beside the model, where the same command finds it after a crash.
+        neural=replace(neural, checkpoints=str(out.with_name(f".{out.name}.checkpoints"))),
+        teaching=teaching,
     )
     out.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(".unfinished", ".", out.parent, ignore_cleanup_errors=True) as name:
@@ -107,13 +125,13 @@ def command(
             storage.write_json(draft / DETAILS, model.details)
             if out.exists() and any(out.iterdir()):
                 out.rename(work / "replaced")
-    _summarise(model, out)
+    _summarise(model, out, asked_to_continue=bool(neural.previous))
 
 
 def _check_replaceable(out: Path) -> None:
     files = (path for path in out.rglob("*") if not path.is_dir())
     for path in files:
-        is_ours = path.suffix == ".npy" or path.name in (storage.MANIFEST, DETAILS)
+        is_ours = path.suffix == ".npy" or path.name in (storage.MANIFEST, DETAILS, *_ENCODER_FILES)
         if not (is_ours and (out / DETAILS).exists()):
             raise Refusal(
                 "%(folder)s holds %(file)s, which training did not write. "
@@ -152,19 +170,24 @@ def _run(recipe: Recipe) -> list[TrainedModel]:
         *columns, console=console, transient=True, disable=not console.is_terminal
     ) as bar:
         task = bar.add_task("", total=1)
-        announced = set()
+        announced: dict[str, float] = {}
 
         def report(stage: Stage, progress: float) -> None:
             bar.update(task, completed=progress, description=translated(stage.title))
-            if not console.is_terminal and stage.name not in announced:
-                announced.add(stage.name)
+            if console.is_terminal:
+                return
+            if stage.name not in announced:
+                announced[stage.name] = time.monotonic()
                 say(stage.title)
+            elif time.monotonic() - announced[stage.name] > 60:
+                announced[stage.name] = time.monotonic()
+                say(Message("%(percent)s%% done", percent=round(100 * progress)))
 
         recipe.run(report)
     return recipe.results()
 
 
-def _summarise(model: TrainedModel, out: Path) -> None:
+def _summarise(model: TrainedModel, out: Path, *, asked_to_continue: bool) -> None:
     for number, iteration in enumerate(model.details.get("iterations", ()), 1):
         changed, f = _percent(iteration["changed"]), _percent(iteration["f"])
         say(
@@ -179,6 +202,8 @@ def _summarise(model: TrainedModel, out: Path) -> None:
         if component.weight is not None and len(model.components) > 1:
             weight = f"{component.weight:.3f}"
             say(Message("%(model)s: weight %(weight)s", model=component.title, weight=weight))
+    if model.engine == "neural":
+        describe_neural(model.details, asked_to_continue)
     if model.details.get("f") is not None:
         say(Message("F on the text used for tuning: %(f)s", f=_percent(model.details["f"])))
     say(Message("The model is in %(folder)s.", folder=str(out)))

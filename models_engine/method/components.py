@@ -32,7 +32,9 @@ _SMALL_SEED = 5000
 
 def train_seed_model(work: Workspace, seed_set: int, report: Report) -> None:
     classes = work.classes
-    evidence = Evidence.of_records(classes, work.seeds(seed_set))
+    # A teacher has learnt from all the seeds, so the smaller sets must do without it.
+    taught = work.taught() if seed_set == work.set_count - 1 else []
+    evidence = Evidence.of_records(classes, work.seeds(seed_set) + taught)
     report(0.3)
     names = estimate_class_models(classes, evidence.names)
     contexts: dict[str, ContextModel] = {}

@@ -24,6 +24,8 @@ from models_engine.method.inputs import (
     TrainingInput,
     check_enough,
 )
+from models_engine.method.neural_step import neural_model, train_neural_model
+from models_engine.method.teaching import choose_sample, label_part, sample_parts
 from models_engine.method.workspace import Workspace, freeze_input, read_notes
 
 __all__ = [
@@ -81,18 +83,42 @@ class Recipe:
 
     def results(self) -> list[TrainedModel]:
         """One model for each engine that was asked for."""
-        models = {"trigram": self._trigram_model, "crf": lambda: crf_model(self._work)}
+        models: dict[str, Callable[[], TrainedModel]] = {
+            "trigram": self._trigram_model,
+            "crf": lambda: crf_model(self._work),
+            "neural": lambda: neural_model(self._work),
+        }
         return [models[engine]() for engine in self._work.settings["engines"]]
 
     def _plans(self) -> Iterator[_Plan]:
-        """Each engine has an equal part of the progress."""
-        engines = self._work.settings["engines"]
-        plans = {"trigram": self._trigram_plans, "crf": self._crf_plans}
-        for number, engine in enumerate(engines):
-            for plan in plans[engine]():
+        """Each engine has an equal part of the progress, and so has teaching."""
+        work, engines = self._work, self._work.settings["engines"]
+        quick = {"trigram": self._trigram_plans, "crf": self._crf_plans}
+        pupils = [quick[engine] for engine in engines if engine in quick]
+        parts = [self._neural_plans] if "neural" in engines else []
+        if (parts or work.teaching.teacher) and pupils and work.teaching.characters:
+            parts.append(self._teaching_plans)
+        parts += pupils
+        for number, plans in enumerate(parts):
+            for plan in plans():
                 start, end = plan.stage.progress_from, plan.stage.progress_to
-                start, end = (number + start) / len(engines), (number + end) / len(engines)
+                start, end = (number + start) / len(parts), (number + end) / len(parts)
                 yield replace(plan, stage=replace(plan.stage, progress_from=start, progress_to=end))
+
+    def _neural_plans(self) -> Iterator[_Plan]:
+        yield _Plan(
+            Stage("neural", Message("Fine-tuning the encoder"), 1, 0.0, 1.0),
+            lambda _, report: train_neural_model(self._work, report),
+            lambda _: self._work.final_model("neural"),
+        )
+
+    def _teaching_plans(self) -> Iterator[_Plan]:
+        work = self._work
+        stage = Stage("sample", Message("Finding the most doubtful sentences"), 1, 0.0, 0.1)
+        yield _Plan(stage, lambda _, report: choose_sample(work, report), lambda _: work.sample)
+        if parts := len(sample_parts(work)):
+            stage = Stage("label", Message("Labelling a sample to teach from"), parts, 0.1, 1.0)
+            yield _Plan(stage, partial(label_part, work), work.labelled_part)
 
     def _crf_plans(self) -> Iterator[_Plan]:
         yield _Plan(

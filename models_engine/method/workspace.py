@@ -6,6 +6,7 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import asdict
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -17,7 +18,13 @@ from numpy.typing import NDArray
 from models_engine import storage
 from models_engine.lexicon.lexicon import Lexicon, build_lexicon
 from models_engine.method.held_out import is_held_out
-from models_engine.method.inputs import RawText, TrainingInput, check_enough
+from models_engine.method.inputs import (
+    NeuralOptions,
+    RawText,
+    Teaching,
+    TrainingInput,
+    check_enough,
+)
 from models_engine.text.folding import fingerprint
 from models_engine.text.records import Record
 from models_engine.text.spans import Span, in_text_order
@@ -33,7 +40,11 @@ class Workspace:
     def __init__(self, folder: Path, raw: RawText) -> None:
         self.folder, self.raw = folder, raw
         self._input = folder / "input"
-        self.settings: dict[str, Any] = storage.read_manifest(self._input)["settings"]
+        frozen = storage.read_manifest(self._input)
+        self.settings: dict[str, Any] = frozen["settings"]
+        self.neural = NeuralOptions(**frozen["neural"])
+        self.teaching = Teaching(**frozen["teaching"])
+        self.sample = folder / "sample"
 
     @property
     def is_bootstrap(self) -> bool:
@@ -60,6 +71,15 @@ class Workspace:
         """All corrected text in its first order. Only a run that refits has it."""
         return _read_records(self._input / "refit.json")
 
+    def taught(self) -> list[Record]:
+        """What a strong model has labelled, before this run or in it."""
+        files = [self._input / "taught.json", *sorted(self.folder.glob("labelled-*/taught.json"))]
+        return _usable(chain(*map(_read_records, files)), self.settings["labels"], set())
+
+    def never_learnt(self) -> list[int]:
+        """Fingerprints of the dev and test text, less a held-out share that the run refits on."""
+        return storage.read_array(self._input, "never-learnt").tolist()
+
     def raw_shard(self, index: int) -> tuple[list[str], NDArray[np.int64]]:
         """The sentences that may be learnt from, with their fingerprints."""
         texts = self.raw.shard(index)
@@ -78,6 +98,9 @@ class Workspace:
 
     def retrained_model(self, round_number: int, seed_set: int) -> Path:
         return self.folder / f"retrained-{round_number}-{seed_set}"
+
+    def labelled_part(self, part: int) -> Path:
+        return self.folder / f"labelled-{part}"
 
     def final_model(self, engine: str) -> Path:
         return self.folder / engine
@@ -114,16 +137,20 @@ def freeze_input(folder: Path, given: TrainingInput) -> None:
         check_enough([*chain(*parts), *dev])
         check_enough([*chain(*parts)], share=0.5)
 
+    known = excluded | {fingerprint(record.text) for record in corrected if given.taught}
+    taught = _usable(given.taught, given.labels, known) if given.method == "seed" else []
+
     lexicon = build_lexicon(given.word_lists)
     with step_output(folder / "input") as draft:
         lexicon.save(draft / "lexicon")
-        _write_records(draft / "dev.json", dev)
+        write_records(draft / "dev.json", dev)
         if refit:
-            _write_records(draft / "refit.json", corrected)
-        prints = {"excluded": excluded}
+            write_records(draft / "refit.json", corrected)
+        write_records(draft / "taught.json", taught)
+        prints = {"excluded": excluded, "never-learnt": given.excluded if refit else excluded}
         seed_sets, so_far = [], []
         for number, part in enumerate(parts):
-            _write_records(draft / f"seeds-{number}.json", part)
+            write_records(draft / f"seeds-{number}.json", part)
             so_far += part
             seed_sets.append(_size(so_far))
             earlier = prints.get(f"seed-prints-{number - 1}", set())
@@ -137,10 +164,12 @@ def freeze_input(folder: Path, given: TrainingInput) -> None:
             "refit": refit,
             "seed_sets": seed_sets,
             "dev": _size(dev) | {"held_out": given.dev is None},
+            "taught": _size(taught),
             "word_lists": [word_list.name for word_list in given.word_lists],
             "lexicon_words": len(lexicon),
         }
-        storage.write_manifest(draft, "training input", settings=settings)
+        options = {"neural": asdict(given.neural), "teaching": asdict(given.teaching)}
+        storage.write_manifest(draft, "training input", settings=settings, **options)
 
 
 def _usable(records: Iterable[Record], labels: Sequence[str], excluded: set[int]) -> list[Record]:
@@ -176,7 +205,7 @@ def _size(records: Sequence[Record]) -> dict[str, int]:
     }
 
 
-def _write_records(path: Path, records: Iterable[Record]) -> None:
+def write_records(path: Path, records: Iterable[Record]) -> None:
     rows = [(record.text, [span.key for span in record.spans]) for record in records]
     storage.write_json(path, rows)
 

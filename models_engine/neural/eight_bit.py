@@ -1,0 +1,92 @@
+"""Integer arithmetic for the encoder's linear layers, where it is faster and changes little."""
+
+import copy
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import torch
+
+from models_engine.neural.network import Network, clock
+
+ALL, MOST, NONE = "all", "most", "none"
+"""`MOST` spares the layers that narrow a block's wide middle, whose inputs have the worst peaks."""
+
+_MOST_DRIFT = 0.02
+_LEAST_GAIN = 1.15
+_LARGEST_WEIGHT = 63  # With 127, AVX2's sums of two products would overflow 16 bits.
+
+
+class Choice(NamedTuple):
+    layers: str
+    characters_per_second: float
+    drift: float
+    """The share of the entity tags' probability that moved."""
+
+
+class _IntegerLinear(torch.nn.Module):
+    """Scales each token by itself, so that one token's peak costs no other its precision."""
+
+    def __init__(self, linear: torch.nn.Linear) -> None:
+        super().__init__()
+        weights = linear.weight.detach()
+        self._scales = weights.abs().amax(dim=1).clamp(min=1e-12) / _LARGEST_WEIGHT
+        whole = (weights / self._scales[:, None]).round()
+        self._packed = torch.ops.onednn.qlinear_prepack(whole.to(torch.int8), None)
+        self._zero_points = torch.zeros(len(weights), dtype=torch.long)
+        self._sums = whole.sum(dim=1) * self._scales
+        self._bias = torch.zeros(len(weights)) if linear.bias is None else linear.bias.detach()
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        rows = inputs.reshape(-1, inputs.shape[-1])
+        low = rows.amin(dim=1, keepdim=True)
+        step = (rows.amax(dim=1, keepdim=True) - low).clamp_(min=1e-12) / 255
+        whole = torch.addcmul(0.5 - low / step, rows, 1 / step).to(torch.uint8)
+        products = torch.ops.onednn.qlinear_pointwise(
+            whole, 1.0, 0, self._packed, self._scales, self._zero_points,
+            None, 1.0, 0, torch.float32, "none", [], "",
+        )  # fmt: skip
+        outputs = products.mul_(step).addcmul_(low, self._sums).add_(self._bias)
+        return outputs.reshape(*inputs.shape[:-1], -1)
+
+
+def with_eight_bits(network: Network, layers: str) -> Network:
+    """A copy for tagging only; the network itself where this machine has no use for one."""
+    if layers == NONE or not _is_possible(network):
+        return network
+    shared = {id(part): part for part in chain(network.parameters(), [network.characters])}
+    quick = copy.deepcopy(network, shared)
+    for module in list(quick.encoder.modules()):
+        for name, child in module.named_children():
+            if isinstance(child, torch.nn.Linear) and (
+                layers == ALL or child.in_features <= child.out_features
+            ):
+                setattr(module, name, _IntegerLinear(child))
+    return quick
+
+
+def choose_eight_bits(network: Network, texts: Sequence[str]) -> Choice:
+    """Tags the texts each way, and takes the fastest way that agrees with exact arithmetic."""
+    exact, exact_speed = _timed(network, texts)
+    for layers in (ALL, MOST) if _is_possible(network) else ():
+        rough, speed = _timed(with_eight_bits(network, layers), texts)
+        if speed < _LEAST_GAIN * exact_speed:
+            break
+        drift = float((rough - exact).abs().sum() / 2 / exact[:, 1:].sum())
+        if drift <= _MOST_DRIFT:
+            return Choice(layers, speed, drift)
+    return Choice(NONE, exact_speed, 0.0)
+
+
+def _is_possible(network: Network) -> bool:
+    has_kernels = torch.backends.cpu.get_cpu_capability().startswith("AVX")
+    return network.device.type == "cpu" and has_kernels and torch.backends.mkldnn.is_available()
+
+
+def _timed(network: Network, texts: Sequence[str]) -> tuple[torch.Tensor, float]:
+    """The probabilities of the tokens' tags, and the characters tagged in a second."""
+    network.scores(texts[:1])
+    started = clock()
+    scores = network.scores(texts)
+    speed = len(scores) / max(clock() - started, 1e-3)
+    return torch.from_numpy(scores[network.characters.tokens(texts).rows]).softmax(dim=1), speed

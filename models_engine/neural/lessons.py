@@ -1,0 +1,69 @@
+"""The corrected text as the network is shown it, epoch by epoch."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from models_engine.chain.tags import BEGIN, END, SINGLE, encode_spans
+from models_engine.neural.network import Network
+from models_engine.neural.planning import FIRST_EPOCHS, REVIEW_SHARE, Plan
+from models_engine.neural.windows import by_length, windows_of
+from models_engine.text.records import Record
+
+_SWAPPED_SHARE = 0.25
+_HARDEST_SHARE = 0.7
+"""Of what is reviewed. The rest is drawn at random, so that nothing is forgotten unnoticed."""
+
+
+class Lessons:
+    def __init__(
+        self, network: Network, records: Sequence[Record], labels: Sequence[str], new: list[bool]
+    ) -> None:
+        texts = [record.text for record in records]
+        tokens = network.characters.tokens(texts)
+        self._ids = tokens.ids
+        tags = encode_spans(texts, (record.spans for record in records), labels)
+        self.tags = tags[tokens.rows].astype(np.int64)
+        self.windows = windows_of(tokens.offsets.tolist(), network.longest_window)
+        owners = np.searchsorted(tokens.offsets, [w.own_start for w in self.windows], "right") - 1
+        self._new = np.array(new, bool)[owners]
+        self._names = self._names_by_kind()
+
+    def ids(self, epoch: int) -> NDArray[np.int64]:
+        """After the first epoch some names trade places, which teaches context over spelling.
+
+        Only names of one label and length do, so the tags stay as they are.
+        """
+        ids, random = self._ids.copy(), np.random.default_rng([0, epoch])
+        for (_, length), starts in self._names.items() if epoch else ():
+            places = np.array(starts)[:, None] + np.arange(length)
+            swapped = places[random.random(len(places)) < _SWAPPED_SHARE]
+            ids[swapped] = self._ids[random.choice(places, len(swapped))]
+        return ids
+
+    def batches(self, plan: Plan, epoch: int, losses: NDArray[np.float32]) -> list[list[int]]:
+        """Indexes of windows. `losses` holds each window's loss when it was last shown."""
+        random = np.random.default_rng([1, epoch])
+        order = random.permutation(len(self.windows))
+        due = self._new[order] & (epoch < FIRST_EPOCHS)
+        others = order[~due]
+        reviewed = round(REVIEW_SHARE * len(others))
+        hardest = others[np.argsort(-losses[others], kind="stable")]
+        random.shuffle(hardest[round(_HARDEST_SHARE * reviewed) :])
+        chosen = random.permutation(np.concatenate([order[due], hardest[:reviewed]]))
+        chosen = chosen[: max(round(plan.share * len(chosen)), 1)]
+        batches = by_length(self.windows, chosen.tolist(), plan.batch_tokens)
+        return [batches[index] for index in random.permutation(len(batches))]
+
+    def _names_by_kind(self) -> dict[tuple[int, int], list[int]]:
+        """Where the names of each label and length start. Abbreviations of one token stay put."""
+        names, start = defaultdict(list), None
+        for place in np.flatnonzero(self.tags).tolist():
+            label, part = divmod(int(self.tags[place]) - 1, 4)
+            if part + 1 == END and start is not None:
+                names[label, place + 1 - start].append(start)
+            if part + 1 in (BEGIN, END, SINGLE):
+                start = place if part + 1 == BEGIN else None
+        return names

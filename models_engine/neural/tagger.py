@@ -1,0 +1,93 @@
+"""The fine-tuned encoder as a `Tagger`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+
+from models_engine import storage
+from models_engine.chain.calibration import Calibration
+from models_engine.chain.decoder import Decoder
+from models_engine.lexicon.lexicon import Lexicon
+from models_engine.lexicon.rules_knowledge import Knowledge, knowledge_of
+from models_engine.lexicon.rules_lattice import segment
+from models_engine.lexicon.rules_words import typed_words
+from models_engine.neural.eight_bit import with_eight_bits
+from models_engine.neural.extra import ENGINE
+from models_engine.neural.history import History
+from models_engine.neural.network import Network
+from models_engine.tagger import Analysis
+from models_engine.text.batches import batches
+from models_engine.text.spans import Span
+
+
+@dataclass(frozen=True, eq=False)
+class NeuralTagger:
+    labels: Sequence[str]
+    network: Network
+    lexicon: Lexicon
+    """Serves only to find the words between the entities."""
+    calibration: Calibration
+    eight_bit: str
+    encoder: str
+    """The name of the pretrained model that it started from."""
+    history: History
+
+    @cached_property
+    def decoder(self) -> Decoder:
+        return Decoder(self.labels, calibration=self.calibration)
+
+    @cached_property
+    def quick_network(self) -> Network:
+        return with_eight_bits(self.network, self.eight_bit)
+
+    @cached_property
+    def _knowledge(self) -> Knowledge:
+        return knowledge_of(self.lexicon)
+
+    def tag(self, texts: Sequence[str]) -> list[list[Span]]:
+        tagged = []
+        for batch in batches(texts):
+            tagged += self.decoder.tag(batch.texts, self.quick_network.scores(batch.texts))
+        return tagged
+
+    def analyse(self, texts: Sequence[str]) -> list[Analysis]:
+        analyses = []
+        for batch in batches(texts):
+            found = self.decoder.analyse(batch.texts, self.quick_network.scores(batch.texts))
+            tokens = segment(self._knowledge, batch.codes).tokens
+            words = typed_words(batch, tokens, [analysis.spans for analysis in found])
+            for analysis, text_words in zip(found, words, strict=True):
+                analysis.words = text_words
+            analyses += found
+        return analyses
+
+    def save(self, folder: Path) -> None:
+        with storage.atomic_folder(folder) as draft:
+            self.network.save(draft)
+            self.lexicon.save(draft / "lexicon")
+            self.history.save(draft)
+            storage.write_manifest(
+                draft,
+                ENGINE,
+                labels=list(self.labels),
+                calibration=asdict(self.calibration),
+                eight_bit=self.eight_bit,
+                encoder=self.encoder,
+                depth=self.network.depth,
+            )
+
+    @classmethod
+    def load(cls, folder: Path) -> NeuralTagger:
+        manifest = storage.read_manifest(folder)
+        return cls(
+            manifest["labels"],
+            Network.load(folder),
+            Lexicon.load(folder / "lexicon"),
+            Calibration(**manifest["calibration"]),
+            manifest["eight_bit"],
+            manifest["encoder"],
+            History.load(folder),
+        )

@@ -1,0 +1,51 @@
+"""A tiny encoder with random weights, and invented sentences that it can learn."""
+
+import random
+
+from tests.support.sentences import record
+
+_NAMES = {
+    "PER": ["王李张刘陈杨赵黄", "伟芳娜敏静丽强磊军洋"],
+    "LOC": ["青白红金黑翠", "云海松柳石龙", "山县"],
+    "ORG": ["快乐幸运平安", "鱼鸟马虎鹿鹤", "号"],
+}
+_PATTERNS = [
+    "[PER {PER}]昨天去了[LOC {LOC}]。",
+    "[ORG {ORG}]的经理是[PER {PER}]。",
+    "在[LOC {LOC}]，[PER {PER}]参观了[ORG {ORG}]。",
+    "会上[PER {PER}]说，明年还要再来。",
+    # The word that decides the label is further away than the quick models look.
+    "旅游消息：今天我们大家都在说[LOC {LOC}]。",
+    "商业消息：今天我们大家都在说[ORG {LOC}]。",
+]
+
+
+def invented_sentences(count):
+    """Distinct records, with names put together at random."""
+    draw, made = random.Random(0), []
+    while len(made) < count:
+        names = {label: "".join(map(draw.choice, parts)) for label, parts in _NAMES.items()}
+        if (sentence := record(draw.choice(_PATTERNS).format(**names))) not in made:
+            made.append(sentence)
+    return made
+
+
+def save_tiny_encoder(folder):
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    known = sorted(set(f"{_NAMES}{_PATTERNS}一中国人"))
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *known]
+    BertTokenizer({token: number for number, token in enumerate(tokens)}).save_pretrained(folder)
+    torch.manual_seed(0)
+    config = BertConfig(
+        vocab_size=len(tokens),
+        hidden_size=32,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        intermediate_size=64,
+        initializer_range=0.1,
+        max_position_embeddings=68,
+    )
+    BertModel(config).save_pretrained(folder)
+    return folder
