@@ -69,6 +69,7 @@ INSTALLED_APPS = [
     "annotator.guideline",
     "annotator.training",
     "annotator.planning",
+    "annotator.quality",
     "annotator.exchange",
     "annotator.demo",
     "frontend",

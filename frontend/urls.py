@@ -3,13 +3,21 @@ from django.urls import include, path
 from django.views.decorators.cache import cache_control
 from django.views.i18n import JavaScriptCatalog, set_language
 
-from frontend.views import accounts, corpus, desk, models, people, planning, projects
+from frontend.views import accounts, corpus, desk, models, people, planning, projects, review
 
 project_pages = [
     path("", projects.dashboard, name="dashboard"),
     path("desk/", desk.desk, name="desk"),
     path("my-work/", desk.my_work, name="my-work"),
     path("jobs/", projects.jobs_panel, name="jobs-panel"),
+    path("my-work/feedback/", review.my_feedback, name="my-feedback"),
+    path("review/", review.disputes, name="review"),
+    path("review/sentences/<id:sentence_id>/", review.adjudication, name="adjudication"),
+    path("review/flags/", review.flags, name="flags"),
+    path("review/agreement/", review.agreement, name="agreement"),
+    path("review/students/", review.students, name="student-quality"),
+    path("review/consistency/", review.variations, name="variations"),
+    path("review/doubts/", review.doubts, name="doubts"),
     path("corpus/", corpus.corpus, name="corpus"),
     path("corpus/<id:import_id>/", corpus.preview, name="preview"),
     path("export/", corpus.export, name="export"),

@@ -107,7 +107,8 @@ class TeamTags(AssignmentEndpoint):
         """How the team has tagged a string of this sentence; null on blind and shared ones."""
         assignment, text = self.assignment(assignment_id), data["text"]
         visible = presenting.may_see_team_tags(assignment) and text in assignment.item.sentence.text
-        counts = team_tags(assignment.project, [text])[text] if visible else None
+        hidden = presenting.check_items([assignment])
+        counts = team_tags(assignment.project, [text], hidden)[text] if visible else None
         return JsonResponse(counts, safe=False)
 
 

@@ -5,15 +5,20 @@ from datetime import timedelta
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
+from django.dispatch import Signal
 from django.utils import timezone
 
 from annotator.annotation.highlights import machine_tags
-from annotator.annotation.models import Assignment, Slot
+from annotator.annotation.models import Assignment, Revision, Slot
 from annotator.projects.models import Membership, Project
 from models_engine.text.spans import spans_to_json
 
 HUMAN_SOURCE = "person"
 """The source of highlights that are an earlier correction."""
+
+work_chosen = Signal()
+"""Sent with ``membership`` and ``work``, a list of slots with their unsaved assignments.
+A receiver may replace entries."""
 
 
 def open_work(project: Project, user: User) -> QuerySet[Assignment]:
@@ -29,9 +34,14 @@ def free_slots(project: Project, user: User) -> QuerySet[Slot]:
         round=OuterRef("item__round"),
         user=user,
     )
+    # An answer that was carried over from a mended sentence has no assignment.
+    answered = Revision.objects.filter(
+        item=OuterRef("item"), round=OuterRef("item__round"), author=user, kind=Revision.Kind.ANSWER
+    )
     return project.slots.filter(
         Q(reserved_for=None) | Q(reserved_for=user),
         ~Exists(seen),
+        ~Exists(answered),
         free_at__lte=timezone.now(),
         item__batch__number__isnull=False,
     )
@@ -48,8 +58,12 @@ def top_up(*, membership: Membership, count: int) -> QuerySet[Assignment]:
     wanted = count - mine.update(free_at=lease_end)
     room = _room_in_quota(membership)
     while wanted > 0 and (slots := _lock_free_slots(project, user, wanted, room)):
-        for slot, assignment in zip(slots, _assign(project, user, slots), strict=True):
+        work = list(zip(slots, _unsaved_assignments(project, user, slots), strict=True))
+        work_chosen.send(Membership, membership=membership, work=work)
+        Assignment.objects.bulk_create(assignment for _, assignment in work)
+        for slot, assignment in work:
             slot.assignment, slot.free_at = assignment, lease_end
+        slots = [slot for slot, _ in work]
         Slot.objects.bulk_update(slots, ["assignment", "free_at"])
         wanted -= len(slots)
         room -= sum(slot.item.characters for slot in slots)
@@ -78,7 +92,7 @@ def _lock_free_slots(project: Project, user: User, most: int, room: float) -> li
     return list(by_item.values())
 
 
-def _assign(project: Project, user: User, slots: list[Slot]) -> list[Assignment]:
+def _unsaved_assignments(project: Project, user: User, slots: list[Slot]) -> list[Assignment]:
     machine = machine_tags(project, [slot.item.sentence for slot in slots])
     assignments = []
     for slot, (spans, source) in zip(slots, machine, strict=True):
@@ -98,10 +112,11 @@ def _assign(project: Project, user: User, slots: list[Slot]) -> list[Assignment]
                 note=slot.note,
             )
         )
-    return Assignment.objects.bulk_create(assignments)
+    return assignments
 
 
 def release_work(*, project: Project, user: User) -> None:
     """Frees what this person holds, or was meant to get, for the others."""
+    project.slots.filter(assignment__user=user, assignment__is_check=True).delete()
     project.slots.filter(assignment__user=user).update(assignment=None, free_at=timezone.now())
     project.slots.filter(reserved_for=user).update(reserved_for=None)

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from operator import itemgetter
 from typing import Any
 
 from django.db.models import QuerySet
@@ -60,6 +62,21 @@ def hints_from(analysis: Analysis, shown: Sequence[Span], labels: Sequence[str])
             if label in labels
         },
     }
+
+
+def as_if_chosen(analysis: Analysis, shown: Sequence[Span]) -> Analysis:
+    """The analysis of a model that chose these spans, so that no hint betrays a planted error."""
+    own = {span.key for span in analysis.spans}
+    foreign = [span for span in shown if span.key not in own]
+    ends = {word.end for word in analysis.words}
+    scores = {label: list(values) for label, values in analysis.label_scores.items()}
+    for start, end, label, _ in foreign:
+        ends = (ends - set(range(start, end))) | {start, end}
+        for at in range(start, end) if label in scores else ():
+            top = max(scores.values(), key=itemgetter(at))
+            top[at], scores[label][at] = scores[label][at], top[at]
+    words = [Span(start, end, "") for start, end in pairwise(sorted(ends | {0}))]
+    return Analysis(list(shown), analysis.candidates, words, scores)
 
 
 def blind_hints() -> dict[str, Any]:

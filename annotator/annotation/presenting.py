@@ -10,6 +10,7 @@ from annotator.annotation.models import Assignment
 from annotator.annotation.selectors import team_tags
 from annotator.corpus.selectors import neighbours
 from annotator.projects.models import Project
+from annotator.tagging.selectors import SUGGESTION
 from models_engine.text.spans import spans_from_json
 
 
@@ -19,7 +20,19 @@ def with_details(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
 
 def may_see_team_tags(assignment: Assignment) -> bool:
     """Answers that are meant to be independent must not lean on the team's."""
+    if assignment.is_check:
+        # Most check items were once shared, which would mark them. Do as the sentence before did.
+        earlier = Assignment.objects.filter(
+            project=assignment.project_id, user=assignment.user_id, pk__lt=assignment.pk
+        )
+        before = earlier.filter(is_check=False, item__blind=False).select_related("item").last()
+        return before is None or before.item.copies == 1
     return not assignment.item.blind and assignment.item.copies == 1
+
+
+def check_items(assignments: Sequence[Assignment]) -> list[int]:
+    """The items whose own tags would give the answer away."""
+    return [assignment.item_id for assignment in assignments if assignment.is_check]
 
 
 def present(project: Project, assignments: Sequence[Assignment]) -> list[dict[str, Any]]:
@@ -27,7 +40,7 @@ def present(project: Project, assignments: Sequence[Assignment]) -> list[dict[st
     labels = project.label_names()
     rows = [_describe(assignment, labels) for assignment in assignments]
     strings = [{row["text"][s["start"] : s["end"]] for s in row["spans"]} for row in rows]
-    usage = team_tags(project, set().union(*strings))
+    usage = team_tags(project, set().union(*strings), check_items(assignments))
     for assignment, row, shown in zip(assignments, rows, strings, strict=True):
         visible = may_see_team_tags(assignment)
         row["team_tags"] = {text: usage[text] for text in shown} if visible else None
@@ -60,6 +73,8 @@ def _add_hints(project: Project, assignments: Sequence[Assignment]) -> None:
     texts = [assignment.item.sentence.text for assignment in assignments]
     for assignment, analysis in zip(assignments, highlights.analyses(project, texts), strict=True):
         shown = spans_from_json(assignment.shown)
+        if assignment.is_check and assignment.shown_source != SUGGESTION:
+            analysis = highlights.as_if_chosen(analysis, shown)
         assignment.hints = (
             highlights.blind_hints()
             if assignment.item.blind

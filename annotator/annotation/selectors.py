@@ -50,12 +50,14 @@ def labelled_sentences(project: Project, purpose: str) -> list[Labelled]:
     ]
 
 
-def team_tags(project: Project, texts: Collection[str]) -> dict[str, dict[str, int]]:
+def team_tags(
+    project: Project, texts: Collection[str], hidden_items: Collection[int] = ()
+) -> dict[str, dict[str, int]]:
     """How often each string carries each label in the seed set."""
     counts: dict[str, dict[str, int]] = defaultdict(dict)
     mentions = project.mentions.filter(
         text__in=texts, item__batch__purpose=Purpose.SEED, item__batch__number__isnull=False
-    )
+    ).exclude(item__in=hidden_items)
     for text, label, count in mentions.values_list("text", "label").annotate(Count("pk")):
         counts[text][label] = count
     return {text: counts[text] for text in texts}

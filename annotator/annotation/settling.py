@@ -21,6 +21,9 @@ from annotator.projects.models import Project
 item_settled = Signal()
 """Sent with ``project``, ``item`` and ``newly`` (it did not count before) when its tags change."""
 
+item_revised = Signal()
+"""Sent with ``project``, ``item`` and all its ``revisions``, even if the same tags still count."""
+
 
 class Verdict(NamedTuple):
     status: Item.Status
@@ -79,7 +82,9 @@ def lock_item(item_id: int) -> Item:
 
 def settle(project: Project, item: Item) -> None:
     """Brings a locked item in line with its revisions."""
-    status, revision = verdict(item.revisions.all(), left_out_users(project))
+    revisions = list(item.revisions.all())
+    item_revised.send(Item, project=project, item=item, revisions=revisions)
+    status, revision = verdict(revisions, left_out_users(project))
     if item.sentence.retired:
         status, revision = Item.Status.RETIRED, None
     elif revision is None and not item.slots.exists():

@@ -33,7 +33,13 @@ class Tab(NamedTuple):
 TABS = [
     Tab("dashboard", _("Dashboard"), Role.SUPERVISOR),
     Tab("desk", _("Desk"), Role.STUDENT),
-    Tab("my-work", _("My work"), Role.STUDENT),
+    Tab("my-work", _("My work"), Role.STUDENT, ("my-feedback",)),
+    Tab(
+        "review",
+        _("Review"),
+        Role.REVIEWER,
+        ("adjudication", "flags", "agreement", "student-quality", "variations", "doubts"),
+    ),
     Tab("corpus", _("Corpus"), Role.SUPERVISOR, ("preview",)),
     Tab("models", _("Models"), Role.SUPERVISOR, ("word-lists", "errors")),
     Tab("outlook", _("Outlook"), Role.SUPERVISOR),

@@ -1,8 +1,8 @@
 /** Reads a form's controls as the JSON that the API takes.
  *
  * A checkbox with a `value` adds it to a list; one without is a boolean. An empty number or date
- * is null. `data-percent` divides by 100, `data-list` splits at commas, and `data-key` makes the
- * value an entry of an object.
+ * is null, as is an empty choice with `data-optional`. `data-percent` divides by 100, `data-list`
+ * splits at commas, and `data-key` makes the value an entry of an object.
  */
 
 /** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Control */
@@ -18,6 +18,7 @@ function valueOf(control) {
     if (value === "") return null;
     if (type === "number") return Number(value) / ("percent" in dataset ? 100 : 1);
   }
+  if ("optional" in dataset && value === "") return null;
   return "list" in dataset ? value.split(/[\s,，、]+/).filter(Boolean) : value;
 }
 

@@ -1,0 +1,1 @@
+"""The quality of corrections: agreement, adjudication, check items and mended splits."""

@@ -1,0 +1,189 @@
+"""Takes people's work from replaced sentences over to those that replace them.
+
+A part of one sentence inherits its versions. A sentence joined from corrected text counts as
+corrected. Any other is queued, with what people had tagged in it laid over the highlights.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from django.contrib.auth.models import User
+from django.db.models import F
+
+from annotator.annotation.batches import priority_of, stored_form
+from annotator.annotation.models import Item, Purpose, Revision, Slot, SpanFix
+from annotator.annotation.settling import latest_answers, lock_item, settle
+from annotator.corpus.models import Sentence
+from annotator.projects.models import Project
+from annotator.quality.cases import successors
+from models_engine.messages import Refusal
+from models_engine.text.spans import Span
+
+
+@dataclass
+class _Part:
+    sentence: Sentence
+    item: Item | None
+
+    @property
+    def settled_tags(self) -> list[Span] | None:
+        item = self.item
+        return item.current.tags if item and item.current and item.status in Item.SETTLED else None
+
+
+def overlapping(sentences: Iterable[Sentence], other: Sentence) -> list[Sentence]:
+    return [each for each in sentences if each.start < other.end and other.start < each.end]
+
+
+def moved(spans: Iterable[Span], source: Sentence, target: Sentence) -> list[Span]:
+    """The spans of `source` that lie wholly in `target`, counted from its start."""
+    shifted = (span.shifted(source.start - target.start) for span in spans)
+    return [span for span in shifted if span.start >= 0 and span.end <= target.length]
+
+
+def carry_work(
+    project: Project, user: User, old: Sequence[Sentence], new: Sequence[Sentence]
+) -> None:
+    """Call with the project locked and the old sentences marked as retired."""
+    ids = Item.objects.filter(sentence__in=old).order_by("id").values_list("pk", flat=True)
+    items = {item.sentence_id: item for item in map(lock_item, ids)}
+    parts = {sentence: _Part(sentence, items.get(sentence.pk)) for sentence in old}
+    for part in parts.values():
+        if part.item and part.item.current:
+            _refuse_cut_entities(part.item.current.tags, part.sentence, new)
+        else:
+            _move_fixes(part.sentence, new)
+    for piece in new:
+        sources = [parts[sentence] for sentence in overlapping(old, piece)]
+        if len(sources) == 1 and sources[0].item:
+            settle(project, _inherit(project, sources[0].item, piece))
+        elif any(source.item for source in sources):
+            settle(project, _join(project, user, sources, piece))
+    for item in items.values():
+        item.slots.all().delete()
+        settle(project, item)
+
+
+def _refuse_cut_entities(spans: Iterable[Span], old: Sentence, new: Sequence[Sentence]) -> None:
+    for span in spans:
+        if span.label and not any(moved([span], old, piece) for piece in new):
+            raise Refusal(
+                "A cut goes through the entity “%(text)s”. Move the cut, or change that tag first.",
+                text=old.text[span.start : span.end],
+            )
+
+
+def _move_fixes(old: Sentence, new: Sequence[Sentence]) -> None:
+    """The rows themselves move, so that undoing their bulk fix still reaches them."""
+    for fix in old.fixes.filter(withdrawn=False):
+        _refuse_cut_entities([Span(fix.start, fix.end, fix.label)], old, new)
+        start, end = old.start + fix.start, old.start + fix.end
+        for piece in new:
+            if piece.start < end and start < piece.end:
+                fix.sentence = piece
+                fix.start, fix.end = max(start - piece.start, 0), min(end, piece.end) - piece.start
+                fix.save()
+                fix.pk = None
+
+
+def _new_item(like: Item, piece: Sentence, round_number: int = 0) -> Item:
+    return like.batch.items.create(
+        sentence=piece,
+        characters=piece.length,
+        copies=like.copies,
+        blind=like.blind,
+        round=round_number,
+    )
+
+
+def _copy(revision: Revision, item: Item) -> Revision:
+    """Unsaved. The time spent stays with the original."""
+    return Revision(
+        item=item,
+        author_id=revision.author_id,
+        kind=revision.kind,
+        round=revision.round,
+        spans=stored_form(moved(revision.tags, revision.item.sentence, item.sentence)),
+        note=revision.note,
+        guideline_version=revision.guideline_version,
+    )
+
+
+def _inherit(project: Project, old: Item, piece: Sentence) -> Item:
+    item = _new_item(old, piece, old.round)
+    versions = old.revisions.filter(conflict=False, withdrawn=False)
+    copies = [_copy(revision, item) for revision in versions.exclude(kind=Revision.Kind.CHECK)]
+    Revision.objects.bulk_create(copies)
+    waiting = list(old.slots.exclude(assignment__is_check=True))
+    for slot in waiting:
+        item.slots.create(
+            project=project, priority=slot.priority, reserved_for=slot.reserved_for, note=slot.note
+        )
+    # Whoever flagged the split took their place in the queue with them.
+    this_round = [revision for revision in copies if revision.round == old.round]
+    if all(revision.kind == Revision.Kind.ANSWER for revision in this_round):
+        wanted = 1 if old.round and copies else old.copies
+        _queue(project, item, wanted - len(latest_answers(this_round)) - len(waiting))
+    return item
+
+
+def _queue(project: Project, item: Item, answers: int) -> None:
+    Slot.objects.bulk_create(
+        Slot(project=project, item=item, priority=priority_of(item.batch)) for _ in range(answers)
+    )
+
+
+def _join(project: Project, user: User, parts: Sequence[_Part], piece: Sentence) -> Item:
+    drawn = [part.item for part in parts if part.item]
+    if len({item.batch.purpose for item in drawn}) > 1:
+        raise Refusal("These sentences are in different sets, whose text must stay apart.")
+    item = _new_item(min(drawn, key=lambda each: each.batch_id), piece)
+    if all(part.settled_tags is not None for part in parts):
+        spans = [s for part in parts for s in moved(part.settled_tags or [], part.sentence, piece)]
+        item.revisions.create(
+            author=user,
+            kind=Revision.Kind.EDIT,
+            spans=stored_form(spans),
+            guideline_version=project.guideline_version,
+        )
+        return item
+    _queue(project, item, item.copies)
+    for part in parts:
+        if part.item and part.item.current:
+            _overlay(project, part.item.current.tags, part.sentence, piece)
+        elif item.batch.purpose != Purpose.SEED:
+            # The old row stays in its block, where training reads all but dev and test text.
+            Item.objects.get_or_create(
+                sentence=part.sentence,
+                defaults={
+                    "batch": item.batch,
+                    "characters": part.sentence.length,
+                    "status": Item.Status.RETIRED,
+                },
+            )
+    return item
+
+
+def _overlay(project: Project, spans: Sequence[Span], old: Sentence, piece: Sentence) -> None:
+    """Clears the machine's tags from the stretch that a person has read, then adds theirs."""
+    read = Span(max(old.start - piece.start, 0), min(old.end, piece.end) - piece.start, "")
+    SpanFix.objects.bulk_create(
+        SpanFix(project=project, sentence=piece, start=start, end=end, label=label)
+        for start, end, label, _ in [read, *moved(spans, old, piece)]
+    )
+
+
+def forward_late_answer(answer: Revision) -> None:
+    """An answer to a replaced sentence counts for each new sentence that it covers whole."""
+    old = answer.item.sentence
+    project = answer.item.batch.project
+    covered = [s for s in successors(old) if old.start <= s.start and s.end <= old.end]
+    ids = Item.objects.filter(sentence__in=covered).order_by("id").values_list("pk", flat=True)
+    for item in map(lock_item, ids):
+        earlier = item.revisions.filter(author=answer.author_id, round=answer.round)
+        if item.round == answer.round and not earlier.exists():
+            wanted = item.slots.exclude(assignment__is_check=True)
+            if slot := wanted.order_by(F("assignment").asc(nulls_first=True)).first():
+                slot.delete()
+        _copy(answer, item).save()
+        settle(project, item)

@@ -1,0 +1,111 @@
+"""Mixes sentences with a known answer into a student's work, some with a spoilt highlight."""
+
+import random
+from collections.abc import Sequence
+
+from django.db.models import Exists, F, OuterRef, QuerySet
+
+from annotator.annotation.highlights import machine_tags
+from annotator.annotation.models import Assignment, Item, Purpose, Revision, Slot
+from annotator.annotation.selectors import items_of
+from annotator.projects.models import Membership, Project
+from models_engine.text.spans import Span, in_text_order, spans_to_json
+
+PLANTED_SHARE = 0.5
+
+dice: random.Random = random.SystemRandom()
+
+
+def known_answers(project: Project) -> QuerySet[Item]:
+    """Adjudicated seed sentences that are not queued again, and share no text with dev or test."""
+    twins = items_of(project).filter(sentence__fingerprint=OuterRef("sentence__fingerprint"))
+    return items_of(project).filter(
+        ~Exists(twins.exclude(batch__purpose=Purpose.SEED)),
+        batch__purpose=Purpose.SEED,
+        status=Item.Status.ADJUDICATED,
+        current__round=F("round"),
+        blind=False,
+    )
+
+
+def mix_in(membership: Membership, work: list[tuple[Slot, Assignment]]) -> None:
+    """Replaces some of the work; what is replaced stays in the queue.
+
+    A check stands only where an ordinary sentence would. Among blind or returned ones, or once
+    the queue is empty, it would give itself away.
+    """
+    project = membership.project
+    places = [
+        place
+        for place, (slot, _) in enumerate(work)
+        if slot.priority == Slot.Priority.SEED and dice.random() < project.check_share
+    ]
+    if not places or membership.reviews:
+        return
+    items = _lock_unseen(membership, len(places), [slot.item_id for slot, _ in work])
+    labels = project.label_names()
+    machine = machine_tags(project, [item.sentence for item in items])
+    dice.shuffle(places)
+    for place, item, (spans, source) in zip(places, items, machine, strict=False):
+        if dice.random() < PLANTED_SHARE:
+            spans = _plant_error(membership, item, spans, labels)
+        slot = item.slots.create(
+            project=project, priority=Slot.Priority.SEED, reserved_for=membership.user
+        )
+        work[place] = (
+            slot,
+            Assignment(
+                project=project,
+                item=item,
+                user=membership.user,
+                round=item.round,
+                is_check=True,
+                shown=spans_to_json(spans),
+                shown_source=source,
+            ),
+        )
+
+
+def _lock_unseen(membership: Membership, count: int, offered: Sequence[int]) -> list[Item]:
+    user = membership.user
+    unseen = known_answers(membership.project).filter(
+        ~Exists(Assignment.objects.filter(item=OuterRef("pk"), user=user)),
+        ~Exists(Revision.objects.filter(item=OuterRef("pk"), author=user)),
+    )
+    ids = sorted(set(unseen.values_list("pk", flat=True)) - set(offered))
+    chosen = unseen.filter(pk__in=dice.sample(ids, min(count, len(ids))))
+    locked = chosen.select_for_update(skip_locked=True, of=["self"], no_key=True)
+    return list(locked.select_related("sentence", "current"))
+
+
+def _plant_error(
+    membership: Membership, item: Item, spans: list[Span], labels: Sequence[str]
+) -> list[Span]:
+    """Spoils one of the highlights that are right. It keeps its confidence, so looks no odder."""
+    assert item.current
+    answer = {span.key for span in item.current.tags}
+    if not (right := [span for span in spans if span.key in answer]):
+        return spans
+    victim = dice.choice(right)
+    others = [span for span in spans if span != victim]
+    retyped = [victim._replace(label=label) for label in labels if label != victim.label]
+    kinds: list[Sequence[Span | None]] = [[None], retyped, _shifted(victim, item, others)]
+    wrong = dice.choice(dice.choice([options for options in kinds if options]))
+    item.planted_errors.create(user=membership.user, right=victim.key, wrong=wrong and wrong.key)
+    return in_text_order([*others, wrong]) if wrong else others
+
+
+def _shifted(span: Span, item: Item, others: Sequence[Span]) -> list[Span]:
+    """With one boundary moved by a character, as a model might: never onto punctuation."""
+    text = item.sentence.text
+    moved = [
+        span._replace(start=span.start + left, end=span.end + right)
+        for left, right in ((-1, 0), (1, 0), (0, -1), (0, 1))
+    ]
+    return [
+        option
+        for option in moved
+        if 0 <= option.start < option.end <= len(text)
+        and (text[option.start] + text[option.end - 1]).isalnum()
+        and not any(option.overlaps(other) for other in others)
+    ]

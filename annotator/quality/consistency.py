@@ -1,0 +1,160 @@
+"""The consistency report: the job that makes it, and reading the latest one."""
+
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import F, QuerySet
+
+from annotator.annotation.drawing import drawn_fingerprints
+from annotator.annotation.models import Item, Purpose
+from annotator.annotation.selectors import Labelled, labelled_sentences
+from annotator.common.bulk import chunks, delete_gradually
+from annotator.jobs.kinds import FanOut, Finish, JobKind, StepDone
+from annotator.jobs.models import Job
+from annotator.jobs.services import enqueue
+from annotator.projects.models import Project
+from annotator.quality.cases import excerpt, name_of
+from annotator.quality.models import Doubt, Variation
+from annotator.tagging.taggers import read_lists, word_lists_of
+from models_engine.lexicon.lexicon import build_lexicon
+from models_engine.messages import Message, Refusal
+from models_engine.method.consistency import Usage, strong_doubts, varying_strings
+from models_engine.method.inputs import LEAST_ENTITIES, LEAST_SENTENCES
+from models_engine.text.spans import spans_from_json, spans_to_json
+
+FOLDS = 5
+MOST_STRINGS = 2_000
+
+
+def start_report(*, project: Project, user: User, doubts: bool) -> Job:
+    title, params = Message("Consistency report"), {"doubts": doubts}
+    return enqueue(Report, project=project, user=user, title=title, params=params, merge=True)
+
+
+class Report(JobKind):
+    name = "consistency"
+    lane = "consistency"
+    priority = 3
+    start_share = 0.05
+
+    def start(self) -> FanOut:
+        sentences = [s for purpose in Purpose for s in labelled_sentences(self.project, purpose)]
+        if not sentences:
+            raise Refusal("No sentence is corrected yet, so there is nothing to compare.")
+        usages = varying_strings([sentence.record for sentence in sentences])
+        rows = [
+            Variation(job=self.job, text=usage.text, ways=_ways(usage, sentences))
+            for usage in usages[:MOST_STRINGS]
+        ]
+        seeds = self._seeds()
+        entities = sum(len(seed.record.spans) for seed in seeds)
+        enough = len(seeds) >= FOLDS * LEAST_SENTENCES and entities >= FOLDS * LEAST_ENTITIES
+        folds = FOLDS if self.job.params["doubts"] and enough else 0
+        self.job.notes = {"sentences": len(sentences), "strings": len(usages), "folds": folds}
+        return FanOut(
+            lambda: Variation.objects.bulk_create(rows),
+            step="judge_fold",
+            count=folds,
+            then="publish",
+            title=Message("Asking models that never saw the corrections"),
+            progress=(self.start_share, 0.99),
+        )
+
+    def _seeds(self) -> list[Labelled]:
+        barred = drawn_fingerprints(self.project, [Purpose.DEV, Purpose.TEST])
+        seeds = labelled_sentences(self.project, Purpose.SEED)
+        return sorted((s for s in seeds if s.fingerprint not in barred), key=lambda s: s.place)
+
+    def judge_fold(self) -> StepDone:
+        """Folds go by the text, so that a model has seen no copy of what it judges."""
+        # The web server imports this module, and has no use for the training kernels.
+        from models_engine.crf.training import train_crf
+
+        seeds = self._seeds()
+        judged = [seed for seed in seeds if seed.fingerprint % FOLDS == self.step.index]
+        learnt = [seed.record for seed in seeds if seed.fingerprint % FOLDS != self.step.index]
+        if not (judged and learnt):
+            return StepDone()
+        lexicon = build_lexicon(read_lists(word_lists_of(self.project)))
+        tagger = train_crf(
+            learnt,
+            lexicon,
+            self.project.label_names(),
+            report=lambda done: self.step.report(0.9 * done),
+        )
+        rows = []
+        for done, chunk in enumerate(parts := list(chunks(judged, 200))):
+            self.step.report(0.9 + 0.1 * done / len(parts))
+            analyses = tagger.analyse([seed.record.text for seed in chunk])
+            rows += [
+                Doubt(
+                    job=self.job,
+                    revision_id=seed.revision_id,
+                    start=start,
+                    end=end,
+                    preferred=spans_to_json(preferred),
+                    strength=strength,
+                )
+                for seed, analysis in zip(chunk, analyses, strict=True)
+                for start, end, preferred, strength in strong_doubts(seed.record.spans, analysis)
+            ]
+        return StepDone(lambda: Doubt.objects.bulk_create(rows))
+
+    def publish(self) -> Finish:
+        return Finish(lambda: self.job.notes | {"doubts": open_doubts(self.job).count()})
+
+    def clean_up(self) -> None:
+        latest = latest_report(self.project)
+        for rows in (Variation.objects.all(), Doubt.objects.all()):
+            delete_gradually(rows.filter(job__project=self.project).exclude(job=latest))
+
+
+def _ways(usage: Usage, sentences: list[Labelled]) -> list[dict[str, Any]]:
+    def example(sentence: Labelled, start: int) -> dict[str, Any]:
+        text, spans = sentence.record.text, sentence.record.spans
+        shown = excerpt(text, spans, start, start + len(usage.text))
+        return {"sentence": sentence.sentence_id, **shown}
+
+    return [
+        {
+            **way._asdict(),
+            "count": count,
+            "examples": [example(sentences[index], start) for index, start in usage.examples[way]],
+        }
+        for way, count in usage.counts.most_common()
+    ]
+
+
+def reports(project: Project) -> QuerySet[Job]:
+    return project.jobs.filter(kind=Report.name)
+
+
+def latest_report(project: Project) -> Job | None:
+    return reports(project).filter(state=Job.State.SUCCEEDED).first()
+
+
+def variations(report: Job | None) -> QuerySet[Variation]:
+    return Variation.objects.filter(job=report)
+
+
+def open_doubts(report: Job | None) -> QuerySet[Doubt]:
+    """A doubt lapses once its sentence is changed or adjudicated."""
+    standing = Doubt.objects.filter(
+        job=report,
+        revision__item__current=F("revision"),
+        revision__item__status=Item.Status.CORRECTED,
+    )
+    return standing.select_related("revision__item__sentence", "revision__author")
+
+
+def describe_doubt(doubt: Doubt) -> dict[str, Any]:
+    sentence = doubt.revision.item.sentence
+    return {
+        "sentence": sentence.pk,
+        "author": name_of(doubt.revision.author),
+        "strength": round(doubt.strength, 3),
+        "given": excerpt(sentence.text, doubt.revision.tags, doubt.start, doubt.end),
+        "preferred": excerpt(
+            sentence.text, spans_from_json(doubt.preferred), doubt.start, doubt.end
+        ),
+    }

@@ -1,0 +1,85 @@
+// The adjudication screen: pick a version with one key, or edit, and go on to the next dispute.
+/** @import {Label, Range, Sentence, Span} from "../editor/types.js" */
+import { request } from "../api.js";
+import { byId } from "../editor/dom.js";
+import { Editor } from "../editor/editor.js";
+import { Keymap } from "../editor/keys.js";
+import { byStart, overlaps, sameSpans } from "../editor/spans.js";
+import { reasonOf, tell } from "../forms.js";
+
+/** @type {{sentence: Sentence & {base_revision: number | null}, versions: Span[][], labels: Label[]}} */
+const { sentence, versions, labels } = JSON.parse(byId("setup").textContent ?? "");
+const form = byId("ruling");
+const reason = /** @type {HTMLInputElement} */ (byId("reason"));
+const following = document.getElementById("following");
+const keymap = new Keymap();
+const editor = new Editor({ sentence: byId("sentence"), controls: byId("controls"), keymap });
+let saving = false;
+
+/** @type {(selector: string) => HTMLElement[]} */
+const all = (selector) => /** @type {HTMLElement[]} */ ([...document.querySelectorAll(selector)]);
+
+/** @type {(spans: Span[], range: Range) => Span[]} */
+const within = (spans, range) => spans.filter((span) => overlaps(span, range));
+
+/** @param {Span[]} spans */
+async function save(spans) {
+  if (saving) return;
+  saving = true;
+  try {
+    const ruling = { spans, reason: reason.value, base_revision: sentence.base_revision };
+    const { conflict } = await request("PUT", form.dataset.url ?? "", ruling);
+    if (conflict) byId("overtaken").hidden = false;
+    else if (following) return following.click();
+    else return location.reload();
+  } catch (error) {
+    tell(form, reasonOf(error), true);
+  }
+  saving = false;
+}
+
+/** @param {Span[]} spans */
+function load(spans) {
+  editor.edit((markup) => markup.commit({ spans: [...spans].sort(byStart), focus: null }));
+  editor.root.focus();
+}
+
+editor.show(sentence, labels);
+byId("keys").append(...keymap.tables());
+
+/** These keys are written on the page, so they are in no table.
+ * @type {(key: string, run: () => unknown) => void} */
+const bind = (key, run) => keymap.add("", { keys: [key], title: "", run });
+
+for (const button of all("[data-pick]")) {
+  const spans = versions[Number(button.dataset.pick)];
+  button.onclick = () => save(spans);
+  bind(button.dataset.key ?? "", () => save(spans));
+  bind(`Shift+${button.dataset.key}`, () => load(spans));
+}
+bind("Enter", () => save(editor.spans));
+bind("E", () => reason.focus());
+bind("N", () => following?.click());
+
+for (const button of all("[data-take]")) {
+  const range = { start: Number(button.dataset.start), end: Number(button.dataset.end) };
+  const reading = within(versions[Number(button.dataset.take)], range);
+  const showState = () => {
+    button.ariaPressed = String(sameSpans(within(editor.spans, range), reading));
+  };
+  button.onclick = () => load([...editor.spans.filter((s) => !overlaps(s, range)), ...reading]);
+  editor.addEventListener("change", showState);
+  showState();
+}
+
+form.onsubmit = (event) => {
+  event.preventDefault();
+  save(editor.spans);
+};
+// Enter ends the reason without saving: the version is still to be chosen.
+reason.onkeydown = (event) => {
+  if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
+  event.preventDefault();
+  editor.root.focus();
+};
+editor.root.focus({ preventScroll: true });

@@ -1,0 +1,22 @@
+"""What other pages say about the quality of the corrections."""
+
+from typing import Any
+
+from django import template
+
+from annotator.projects.models import Membership, Project
+from annotator.quality.selectors import overruled_answers, review_counts
+from annotator.quality.students import singled_out
+
+register = template.Library()
+
+
+@register.inclusion_tag("frontend/review/notice.html")
+def review_notice(project: Project) -> dict[str, Any]:
+    return {"project": project, "counts": review_counts(project), "students": singled_out(project)}
+
+
+@register.inclusion_tag("frontend/review/feedback_link.html")
+def feedback_link(membership: Membership) -> dict[str, Any]:
+    project = membership.project
+    return {"project": project, "changed": overruled_answers(project, membership.user).count()}

@@ -1,0 +1,151 @@
+"""The reviewer's pages, and what students see of reviewers' work."""
+
+import random
+from collections.abc import Callable
+from typing import Any
+
+from django.core.paginator import Page
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+
+from annotator.annotation.models import Assignment, Item, Purpose, Revision
+from annotator.projects.models import Membership, Role
+from annotator.quality import cases, consistency, mending, selectors
+from annotator.quality.agreement import agreement_report
+from annotator.quality.students import student_report
+from frontend.views.pages import Context, page_of, project_page
+
+_PICKING_KEYS = "JKUI"
+_RECENT_REASONS = 30
+
+
+def _chosen_set(request: HttpRequest) -> str:
+    purpose = request.GET.get("set", "")
+    return purpose if purpose in Purpose.values else ""
+
+
+def _shared(request: HttpRequest, membership: Membership) -> Context:
+    return {
+        "counts": selectors.review_counts(membership.project),
+        "sets": Purpose.choices,
+        "chosen_set": _chosen_set(request),
+    }
+
+
+def _described(request: HttpRequest, rows: QuerySet, describe: Callable[[Any], Context]) -> Page:
+    page = page_of(request, rows, size=30)
+    page.object_list = [describe(row) for row in page]
+    return page
+
+
+@project_page(Role.REVIEWER, "review/disputes.html")
+def disputes(request: HttpRequest, membership: Membership) -> Context:
+    disputed = selectors.disputes(membership.project, _chosen_set(request))
+    page = page_of(request, disputed.select_related("sentence", "batch", "current"), size=30)
+    # Reviewers who begin at different places do not rule on the same sentences.
+    place = random.randrange(page.paginator.count or 1)
+    return _shared(request, membership) | {"page": page, "first": disputed[place:].first()}
+
+
+@project_page(Role.REVIEWER, "review/adjudication.html")
+def adjudication(request: HttpRequest, membership: Membership, sentence_id: int) -> Context:
+    project, purpose = membership.project, _chosen_set(request)
+    sentence = cases.find_sentence(project, sentence_id)
+    case = cases.case(project, sentence)
+    for version, key in zip(case["versions"], _PICKING_KEYS, strict=False):
+        version["key"] = key
+    for version in (*case["versions"], *case["history"]):
+        version["title"] = Revision.Kind(version["kind"]).label
+    following = None
+    if case["status"] == Item.Status.DISPUTED:
+        later = selectors.next_dispute(project, purpose, after=case["item"])
+        following = (
+            reverse("adjudication", args=[project.pk, later], query={"set": purpose})
+            if later
+            else reverse("review", args=[project.pk])
+        )
+    rulings = membership.user.revisions.filter(
+        kind=Revision.Kind.RULING, item__batch__project=project
+    )
+    reasons = rulings.exclude(note="").order_by("-id").values_list("note", flat=True)
+    labels = project.labels.filter(archived=False).values("name", "title", "colour", "key")
+    editing = ("text", "spans", "candidates", "word_ends", "label_scores", "base_revision")
+    return _shared(request, membership) | {
+        "case": case,
+        "flags": [_with_titles(flag) for flag in case["flags"]],
+        "status": case["status"] and Item.Status(case["status"]).label,
+        "set_title": case["set"] and Purpose(case["set"]).label,
+        "following": following,
+        "reasons": list(dict.fromkeys(reasons[:_RECENT_REASONS])),
+        "lines": "\n".join(map(mending.as_line, mending.surroundings(sentence))),
+        "setup": {
+            "sentence": {name: case[name] for name in editing},
+            "versions": [version["spans"] for version in case["versions"]],
+            "labels": list(labels),
+        },
+    }
+
+
+def _with_titles(flag: Context) -> Context:
+    return flag | {
+        "reason_title": Assignment.SkipReason(flag["reason"]).label,
+        "status_title": Item.Status(flag["status"]).label,
+    }
+
+
+@project_page(Role.REVIEWER, "review/flags.html")
+def flags(request: HttpRequest, membership: Membership) -> Context:
+    show_all = "all" in request.GET
+    rows = (selectors.skips if show_all else selectors.open_flags)(membership.project)
+    page = _described(request, cases.with_flag_details(rows), lambda a: _with_titles(cases.flag(a)))
+    return _shared(request, membership) | {"page": page, "show_all": show_all}
+
+
+@project_page(Role.REVIEWER, "review/agreement.html")
+def agreement(request: HttpRequest, membership: Membership) -> Context:
+    report = agreement_report(membership.project, _chosen_set(request))
+    labels = sorted({label for pair in report["pairs"] for label in pair["labels"]})
+    for row in (report, *report["pairs"]):
+        row["cells"] = [row, *(row["labels"].get(label) for label in labels)]
+    pairs = sorted(report["pairs"], key=lambda pair: 1 if pair["f"] is None else pair["f"])
+    return _shared(request, membership) | {
+        "report": report,
+        "columns": labels,
+        "page": page_of(request, pairs),
+    }
+
+
+@project_page(Role.REVIEWER, "review/students.html")
+def students(request: HttpRequest, membership: Membership) -> Context:
+    project = membership.project
+    return _shared(request, membership) | {
+        "students": sorted(student_report(project), key=lambda row: not row["findings"]),
+        "readers": project.memberships.filter(active=True, left_out=False).select_related("user"),
+    }
+
+
+def _report(request: HttpRequest, membership: Membership) -> Context:
+    return _shared(request, membership) | {
+        "report": consistency.latest_report(membership.project),
+        "last_job": consistency.reports(membership.project).first(),
+    }
+
+
+@project_page(Role.REVIEWER, "review/variations.html")
+def variations(request: HttpRequest, membership: Membership) -> Context:
+    context = _report(request, membership)
+    return context | {"page": page_of(request, consistency.variations(context["report"]), size=20)}
+
+
+@project_page(Role.REVIEWER, "review/doubts.html")
+def doubts(request: HttpRequest, membership: Membership) -> Context:
+    context = _report(request, membership)
+    standing = consistency.open_doubts(context["report"])
+    return context | {"page": _described(request, standing, consistency.describe_doubt)}
+
+
+@project_page(Role.STUDENT, "review/feedback.html")
+def my_feedback(request: HttpRequest, membership: Membership) -> Context:
+    overruled = selectors.overruled_answers(membership.project, membership.user)
+    return {"page": _described(request, overruled, cases.feedback)}

@@ -1,0 +1,92 @@
+"""Finds corrections that are probably wrong: against each other, and against a model."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from models_engine.scoring.differences import differences
+from models_engine.tagger import Analysis
+from models_engine.text.records import Record
+from models_engine.text.spans import Span
+
+TAGGED, UNTAGGED, OTHER_BOUNDARIES = "tagged", "untagged", "other_boundaries"
+EXAMPLES = 3
+STRONG_DOUBT = 0.9
+
+
+class Way(NamedTuple):
+    kind: str
+    label: str = ""
+
+
+@dataclass
+class Usage:
+    """How a string is tagged where it occurs."""
+
+    text: str
+    counts: Counter[Way] = field(default_factory=Counter)
+    examples: dict[Way, list[tuple[int, int]]] = field(default_factory=lambda: defaultdict(list))
+    """The first few places: a record's index and an offset in it."""
+
+    @property
+    def conflict(self) -> float:
+        """High where the string is frequent and its uses are evenly divided."""
+        total = self.counts.total()
+        return total - sum(count**2 for count in self.counts.values()) / total
+
+
+def varying_strings(records: Sequence[Record]) -> list[Usage]:
+    """Entities that are elsewhere tagged otherwise or not at all, the most divided first.
+
+    An occurrence inside a longer entity (南京 in 南京大学) is no conflict. Single characters come
+    last, because most of their untagged occurrences are parts of ordinary words.
+    """
+    usages = {
+        text: Usage(text)
+        for record in records
+        for text in (record.text[span.start : span.end] for span in record.spans)
+    }
+    lengths = defaultdict(set)
+    for text in usages:
+        lengths[text[0]].add(len(text))
+    for index, record in enumerate(records):
+        for start, character in enumerate(record.text):
+            for length in lengths.get(character, ()):
+                usage = usages.get(record.text[start : start + length])
+                if not usage or len(usage.text) != length:
+                    continue
+                if way := _way(record.spans, start, start + length):
+                    usage.counts[way] += 1
+                    if usage.counts[way] <= EXAMPLES:
+                        usage.examples[way].append((index, start))
+    varying = [usage for usage in usages.values() if len(usage.counts) > 1]
+    return sorted(varying, key=lambda usage: (len(usage.text) == 1, -usage.conflict, usage.text))
+
+
+def _way(spans: Sequence[Span], start: int, end: int) -> Way | None:
+    touched = next((span for span in spans if span.start < end and start < span.end), None)
+    if touched is None:
+        return Way(UNTAGGED)
+    if (touched.start, touched.end) == (start, end):
+        return Way(TAGGED, touched.label)
+    return None if touched.start <= start and end <= touched.end else Way(OTHER_BOUNDARIES)
+
+
+class Doubted(NamedTuple):
+    start: int
+    end: int
+    preferred: list[Span]
+    """What the model would tag in this stretch."""
+    strength: float
+
+
+def strong_doubts(spans: Sequence[Span], analysis: Analysis) -> Iterator[Doubted]:
+    """Where a model is sure of its own reading, and gives the person's next to no chance."""
+    chances = {span.key: span.confidence or 0 for span in analysis.candidates}
+    for start, end, (given, preferred) in differences([spans, analysis.spans]):
+        against = [1 - chances.get(span.key, 0) for span in given]
+        # A model that sees nothing may only not know the name, so that ranks last.
+        sure = [span.confidence or 0 for span in preferred] or [STRONG_DOUBT]
+        if (strength := min(against + sure)) >= STRONG_DOUBT:
+            yield Doubted(start, end, preferred, strength)
