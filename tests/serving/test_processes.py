@@ -6,7 +6,6 @@ import time
 import psutil
 
 from tests.support.api import ProjectApi
-from tests.support.sentences import demo_sentences
 from tests.support.server import ROOT, Zhuanming
 
 
@@ -23,7 +22,7 @@ def have_ended(processes):
 
 
 def test_jobs_outlive_their_worker_and_their_server_and_workers_do_not(tmp_path):
-    lines = [f"{n}{row['text']}" for n in range(80) for row in demo_sentences()]
+    lines = [f"第{n}天，林晓岚从杭州去了南京。" for n in range(30_000)]
     with Zhuanming(tmp_path, "--workers", "1", env={"ZHUANMING_STEP_LEASE_SECONDS": "5"}) as server:
         project = server.create_supervisor().new_project()
         job = project.upload("\n".join(lines).encode(), "long.txt")
@@ -54,7 +53,7 @@ def test_the_demo_is_ready_for_the_first_account_and_a_second_server_is_refused(
         [demo] = api.get("projects/")["results"]
         project = ProjectApi(api, demo["id"])
         api.finish(project.get("jobs/?kind=draw")["results"][0])
-        assert project.get("progress/")["corpus"]["sentences"] == 360
+        assert project.get("progress/")["corpus"]["documents"] == 60
         assert any(assignment["spans"] for assignment in project.take())
 
         second = subprocess.run(
