@@ -57,6 +57,8 @@ def top_up(*, membership: Membership, count: int) -> QuerySet[Assignment]:
     mine = Slot.objects.filter(assignment__in=open_work(project, user))
     wanted = count - mine.update(free_at=lease_end)
     room = _room_in_quota(membership)
+    if wanted == count > 0:
+        _wait_for_the_queue(project, user)
     while wanted > 0 and (slots := _lock_free_slots(project, user, wanted, room)):
         work = list(zip(slots, _unsaved_assignments(project, user, slots), strict=True))
         work_chosen.send(Membership, membership=membership, work=work)
@@ -68,6 +70,16 @@ def top_up(*, membership: Membership, count: int) -> QuerySet[Assignment]:
         wanted -= len(slots)
         room -= sum(slot.item.characters for slot in slots)
     return open_work(project, user)
+
+
+def _wait_for_the_queue(project: Project, user: User) -> None:
+    """A round of selection may hold all free slots for a moment, which is not the end of the work.
+
+    Call this while holding no slot, so that nobody can be waiting for us.
+    """
+    free = free_slots(project, user).order_by("priority", "id").values("pk")
+    if not free.select_for_update(skip_locked=True, of=["self"])[:1]:
+        list(free.select_for_update(of=["self"])[:1])
 
 
 def _room_in_quota(membership: Membership) -> float:

@@ -22,9 +22,17 @@ def stored_form(spans: Sequence[Span]) -> list[dict[str, object]]:
 
 
 def queue_sentences(
-    *, batch: Batch, lengths: Sequence[tuple[int, int]], overlap_share: float, blind: bool
+    *,
+    batch: Batch,
+    lengths: Sequence[tuple[int, int]],
+    overlap_share: float,
+    blind: bool,
+    places: Sequence[int] = (),
 ) -> list[Item]:
-    """`lengths` pairs sentence ids with their lengths, in the order in which to hand them out."""
+    """`lengths` pairs sentence ids with their lengths, in the order in which to hand them out.
+
+    They take the `places` (the ids of deleted slots) before they join the end of the queue.
+    """
     items = Item.objects.bulk_create(
         Item(
             batch_id=batch.pk,
@@ -35,8 +43,11 @@ def queue_sentences(
         )
         for sentence_id, length in lengths
     )
+    slot_ids, priority = iter(places), priority_of(batch)
     Slot.objects.bulk_create(
-        Slot(project_id=batch.project_id, item_id=item.pk, priority=priority_of(batch))
+        Slot(
+            id=next(slot_ids, None), project_id=batch.project_id, item_id=item.pk, priority=priority
+        )
         for item in items
         for _ in range(item.copies)
     )

@@ -3,7 +3,7 @@
 import json
 import random
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -47,17 +47,6 @@ def shuffled_candidates(project: Project, purpose: str, seed: int) -> list[Candi
         (repeated if candidate.fingerprint in seen else fresh).append(candidate)
         seen.add(candidate.fingerprint)
     return fresh + repeated
-
-
-def take(candidates: Iterable[Candidate], characters: float) -> list[Candidate]:
-    """The first ones, until they reach the number of characters."""
-    taken = []
-    for candidate in candidates:
-        if characters <= 0:
-            break
-        taken.append(candidate)
-        characters -= candidate.length
-    return taken
 
 
 def balanced(

@@ -1,13 +1,21 @@
 from typing import Any
 
+from django.db import transaction
 from django.dispatch import receiver
 
 from annotator.annotation.assigning import release_work
 from annotator.annotation.jobs import Resettle
+from annotator.annotation.models import Item
+from annotator.annotation.services import select_again
+from annotator.annotation.settling import item_settled
 from annotator.jobs.services import enqueue
-from annotator.projects.models import Membership
+from annotator.projects.models import Membership, Project
 from annotator.projects.people import member_changed
+from annotator.tagging.services import model_went_live
 from models_engine.messages import Message
+from models_engine.method.selection import SELECTED
+
+_SENTENCES_BETWEEN_ROUNDS = 1_000
 
 
 @receiver(member_changed)
@@ -19,3 +27,15 @@ def follow_member(membership: Membership, before: dict[str, Any], **_: Any) -> N
         title = Message("Recount the work of %(login)s", login=membership.user.username)
         params = {"member": membership.pk}
         enqueue(Resettle, project=project, user=None, title=title, params=params, merge=True)
+
+
+@receiver(model_went_live)
+def follow_live_model(project: Project, **_: Any) -> None:
+    select_again(project=project)
+
+
+@receiver(item_settled)
+def select_ahead_of_the_students(project: Project, item: Item, newly: bool, **_: Any) -> None:
+    """Else, with no better model, a large batch would run on into its random part."""
+    if newly and item.batch.strategy == SELECTED and item.pk % _SENTENCES_BETWEEN_ROUNDS == 0:
+        transaction.on_commit(lambda: select_again(project=project), robust=True)

@@ -4,6 +4,7 @@ from annotator.annotation.drawing import DOMAIN
 from annotator.annotation.models import Assignment, Purpose
 from annotator.common.api import IdField
 from annotator.common.serializers import SpanSerializer, spans_field
+from models_engine.method.selection import SELECTED, STRATEGIES
 
 MAX_ASSIGNMENTS = 1_000
 
@@ -18,6 +19,11 @@ def _counts_by_label() -> serializers.DictField:
 
 class SeedDrawSerializer(serializers.Serializer):
     characters = _characters()
+    strategy = serializers.ChoiceField(
+        STRATEGIES,
+        default=SELECTED,
+        help_text="`selected`: what the live model doubts most, chosen again as it improves.",
+    )
     overlap_share = serializers.FloatField(
         min_value=0, max_value=1, required=False, help_text="Default: the project's setting."
     )

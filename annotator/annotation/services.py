@@ -1,31 +1,43 @@
-"""Starting draws."""
+"""Starting draws, and the further rounds of selected ones."""
 
 from collections.abc import Sequence
 
 from django.contrib.auth.models import User
 
-from annotator.annotation.jobs import Draw
+from annotator.annotation.jobs import Draw, SelectionRound
 from annotator.annotation.models import Purpose
+from annotator.annotation.selecting import unshown
 from annotator.jobs.models import Job
 from annotator.jobs.services import enqueue
 from annotator.projects.models import Project
 from models_engine.messages import Message
-
-RANDOM = "random"
+from models_engine.method.selection import RANDOM, SELECTED
 
 
 def draw_seed_batch(
-    *, project: Project, user: User | None, characters: int, overlap_share: float | None = None
+    *,
+    project: Project,
+    user: User | None,
+    characters: int,
+    strategy: str = SELECTED,
+    overlap_share: float | None = None,
 ) -> Job:
     params = {
         "purpose": Purpose.SEED,
-        "strategy": RANDOM,
+        "strategy": strategy,
         "characters": characters,
         "overlap_share": project.overlap_share if overlap_share is None else overlap_share,
         "blind": False,
     }
     title = Message("Draw %(characters)s characters for correction", characters=characters)
     return enqueue(Draw, project=project, user=user, title=title, params=params)
+
+
+def select_again(*, project: Project) -> None:
+    """Starts a round, if a selected batch has sentences that nobody has been shown."""
+    if unshown(project).exists():
+        title = Message("Choose the next sentences")
+        enqueue(SelectionRound, project=project, user=None, title=title, merge=True)
 
 
 def draw_evaluation_batch(

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
 from django.db.models import Min, QuerySet
+from django.dispatch import Signal
 from django.utils import timezone
 
 from annotator.common.bulk import delete_gradually
@@ -18,6 +19,9 @@ from annotator.tagging.taggers import tagger_of
 
 SHARD_CHARACTERS = 500_000
 _READING_TIME = timedelta(minutes=5)
+
+model_went_live = Signal()
+"""Sent with ``project``, which is locked, when another model's highlights have been published."""
 
 
 def shards(blocks: QuerySet[Block]) -> list[list[int]]:
@@ -54,6 +58,8 @@ def publish_layer(layer: Layer) -> None:
     BlockTags.objects.bulk_create(carried)
     Highlighting.objects.filter(project=layer.project).update(layer=layer)
     Layer.objects.filter(pk=old.pk).update(replaced_at=timezone.now())
+    if layer.version_id != old.version_id:
+        model_went_live.send(Layer, project=layer.project)
 
 
 def add_to_live_layer(layer: Layer) -> None:

@@ -11,6 +11,7 @@ from annotator.tagging.taggers import word_lists_of
 from annotator.training.selectors import comparison
 from annotator.training.sets import DEV, HELD_OUT, TEST
 from frontend.views.pages import Context, project_page
+from models_engine.method.selection import SELECTED
 
 SET_TITLES = {TEST: _("Test set"), DEV: _("Dev set"), HELD_OUT: _("Held-out corrections")}
 BASELINE_TITLES = {"fmm": _("FMM (maximum matching)"), "rules": _("Rules")}
@@ -48,6 +49,7 @@ def comparison_table(
         "domains": domains if len(domains) > 1 else [],
         "has_versions": bool(versions),
         "hidden": len(hidden),
+        "seeds_selected": project.batches.filter(strategy=SELECTED).exclude(number=None).exists(),
         "live": live_layer(project).source,
     }
 

@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 
 from annotator.annotation import progress
+from annotator.annotation.jobs import Replace, SelectionRound
 from annotator.annotation.models import Purpose
 from annotator.corpus.selectors import corpus_size
 from annotator.jobs.kinds import JobKind
@@ -61,7 +62,9 @@ def jobs_panel(request: HttpRequest, membership: Membership) -> Context:
     jobs = membership.project.jobs.prefetch_related("steps")
     unfinished = list(jobs.filter(state__in=Job.UNFINISHED).order_by("id")[:20])
     ended = jobs.filter(finished_at__gt=timezone.now() - _RECENT).order_by("-finished_at")
-    routine = Q(kind=Rescore.name, state=Job.State.SUCCEEDED)
+    routine = Q(
+        kind__in=[Rescore.name, SelectionRound.name, Replace.name], state=Job.State.SUCCEEDED
+    )
     return {
         "unfinished": [(job, JobKind.by_name[job.kind].cancellable) for job in unfinished],
         "ended": ended.exclude(routine)[:3],

@@ -1,0 +1,115 @@
+"""The steps shared by the jobs that choose sentences by what the live model doubts."""
+
+import json
+import shutil
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
+
+from annotator.annotation.models import Assignment, Item, Purpose, Revision
+from annotator.annotation.selectors import items_of
+from annotator.common.files import in_home
+from annotator.corpus.models import Sentence
+from annotator.corpus.selectors import corpus_size, sentences_of
+from annotator.jobs.kinds import FanOut, JobKind, StepDone
+from annotator.projects.models import Project
+from annotator.tagging.selectors import live_layer
+from annotator.tagging.services import SHARD_CHARACTERS
+from annotator.tagging.taggers import tagger_of
+from models_engine import storage
+from models_engine.messages import Message
+from models_engine.method import selection
+from models_engine.method.selection import Offer
+from models_engine.method.workspace import step_output
+
+
+def unshown(project: Project) -> QuerySet[Item]:
+    """The sentences of selected batches that may still give way to others."""
+    return items_of(project).filter(
+        ~Exists(Assignment.objects.filter(item=OuterRef("pk"))),
+        ~Exists(Revision.objects.filter(item=OuterRef("pk"))),
+        batch__strategy=selection.SELECTED,
+        status=Item.Status.OPEN,
+        round=0,
+    )
+
+
+def choosable(project: Project, replaceable: QuerySet[Item]) -> QuerySet[Sentence]:
+    """Sentences in no batch, or replaceable in theirs, that are no copies of dev or test text."""
+    evaluation = items_of(project).exclude(batch__purpose=Purpose.SEED)
+    is_replaceable = Exists(replaceable.filter(sentence=OuterRef("pk")))
+    return (
+        sentences_of(project)
+        .filter(Q(item__isnull=True) | is_replaceable)
+        .exclude(fingerprint__in=evaluation.values("sentence__fingerprint"))
+    )
+
+
+def characters_of(items: QuerySet[Item]) -> int:
+    return items.aggregate(sum=Sum("characters", default=0))["sum"]
+
+
+class SelectingJob(JobKind):
+    """Its steps pass offers on in files, one for each shard of the pool."""
+
+    start_share = 0.05
+
+    def replaceable(self) -> QuerySet[Item]:
+        """The items that the chosen sentences may take the place of."""
+        return Item.objects.none()
+
+    def assess_pool(self, characters: int, *, then: str) -> FanOut:
+        project = self.project
+        fixed = characters_of(items_of(project)) - characters_of(self.replaceable())
+        wanted = min(characters, selection.ROUND_CHARACTERS)
+        available = corpus_size(project)["characters"] - fixed
+        pool = selection.pool_of(wanted, available, self.job.pk, SHARD_CHARACTERS)
+        self.job.notes |= {
+            "wanted": wanted,
+            "pool": [(shard.start, shard.stop - 1) for shard in pool],
+            "version": live_layer(project).version_id,
+        }
+        return FanOut(
+            step="assess_shard",
+            count=len(pool),
+            then=then,
+            title=Message("Finding what the model is unsure of"),
+            progress=(self.start_share, 0.7),
+        )
+
+    def assess_shard(self) -> StepDone:
+        sentences = choosable(self.project, self.replaceable()).filter(
+            fingerprint__range=self.job.notes["pool"][self.step.index]
+        )
+        rows = sentences.order_by("fingerprint", "id").values_list("id", "text", "document__domain")
+        version = self.project.versions.filter(pk=self.job.notes["version"]).first()
+        tagger = tagger_of(self.project, version)
+        offers = selection.assess(tagger, [Offer(*row) for row in rows], self.step.report)
+        self.write_offers(f"pool-{self.step.index}", offers)
+        return StepDone()
+
+    def assessed_pool(self) -> list[Offer]:
+        shards = range(len(self.job.notes["pool"]))
+        return [offer for shard in shards for offer in self.read_offers(f"pool-{shard}")]
+
+    def choose(self, offers: Iterable[Offer], characters: int) -> list[Offer]:
+        fixed = items_of(self.project).exclude(pk__in=self.replaceable())
+        seen = fixed.values_list("sentence__text", flat=True).iterator(20_000)
+        return selection.choose(offers, characters, seen, self.job.pk)
+
+    def write_offers(self, name: str, offers: Sequence[Offer]) -> None:
+        with step_output(self._folder / name) as draft:
+            storage.write_json(draft / "offers.json", offers)
+
+    def read_offers(self, name: str) -> list[Offer]:
+        return [
+            Offer(*row) for row in json.loads((self._folder / name / "offers.json").read_bytes())
+        ]
+
+    @property
+    def _folder(self) -> Path:
+        return in_home(f"work/{self.job.pk}")
+
+    def clean_up(self) -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)

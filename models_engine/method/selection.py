@@ -1,0 +1,194 @@
+"""Chooses the sentences whose correction teaches the most for the effort.
+
+A round takes a random pool of the corpus (`pool_of`), has the live tagger say what it doubts in
+each sentence (`assess`, which can be sharded), and picks from the pool greedily (`choose`).
+"""
+
+import heapq
+import math
+import random
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, Protocol, TypeVar
+
+import numpy as np
+
+from models_engine.chain.doubt import error_chances
+from models_engine.tagger import Tagger
+from models_engine.text.folding import fold
+from models_engine.text.near_copies import SeenText
+
+SELECTED, RANDOM = "selected", "random"
+STRATEGIES = (SELECTED, RANDOM)
+
+ROUND_CHARACTERS = 200_000
+"""The most that one round chooses."""
+SMALLEST_POOL, LARGEST_POOL, POOL_FOR_EACH_CHARACTER = 500_000, 4_000_000, 50
+LONGEST_SHORTLIST, SHORTLIST_FOR_EACH_CHARACTER = 60_000, 4
+
+# Effort is counted in characters read.
+SENTENCE_EFFORT = 10
+EDIT_EFFORT = 10
+
+UNRATED_DOUBT = 0.4
+"""The chance of error that is assumed for a span without a confidence."""
+REPEAT_WORTH = 0.3
+"""Each chosen sentence that settles a doubtful string leaves it this share of its worth."""
+SPREAD = 0.25
+"""A string that is doubted in n sentences of the pool is worth n to this power."""
+RANDOM_SHARE, UNTRAINED_RANDOM_SHARE = 0.1, 0.5
+"""Taken at random, because no model doubts a kind of entity that it has never met."""
+DOMAIN_FLOOR = 0.5
+"""The part of the text that is shared out among domains, by the square roots of their sizes."""
+
+_LEAST_DOUBT = 0.02
+_DOMAIN_SLACK = 25
+_TEXTS_AT_ONCE = 200
+_FINGERPRINTS = range(-(2**63), 2**63)
+
+
+class Offer(NamedTuple):
+    """A sentence that may be chosen."""
+
+    id: int
+    text: str
+    domain: str = ""
+    doubts: dict[str, float] = {}
+    """The expected errors, by the folded string that they concern."""
+    rated: bool = False
+    """Whether the doubts come from a tagger's own confidences."""
+
+    @property
+    def length(self) -> int:
+        return len(self.text)
+
+
+class _HasLength(Protocol):
+    @property
+    def length(self) -> int: ...
+
+
+Sentence = TypeVar("Sentence", bound=_HasLength)
+
+
+def take(sentences: Iterable[Sentence], characters: float) -> list[Sentence]:
+    """The first ones, until they reach the number of characters. An iterator keeps the rest."""
+    taken, remaining = [], iter(sentences)
+    while characters > 0 and (sentence := next(remaining, None)) is not None:
+        taken.append(sentence)
+        characters -= sentence.length
+    return taken
+
+
+def pool_of(characters: int, available: int, seed: int, shard_characters: int) -> list[range]:
+    """A random pool for a round, in shards. Each is a range of fingerprints.
+
+    Fingerprints are spread evenly, so a range of them is a random sample that an index can find.
+    """
+    size = min(max(POOL_FOR_EACH_CHARACTER * characters, SMALLEST_POOL), LARGEST_POOL, available)
+    if size <= 0:
+        return []
+    whole = _FINGERPRINTS.stop - _FINGERPRINTS.start
+    width, count = whole * size // available, math.ceil(size / shard_characters)
+    start = _FINGERPRINTS.start + random.Random(seed).randint(0, whole - width)
+    return [
+        range(start + width * n // count, start + width * (n + 1) // count) for n in range(count)
+    ]
+
+
+def shortlist_size(characters: int) -> int:
+    """How much of a quick tagger's choice a slow tagger reads, to choose again from it."""
+    return min(SHORTLIST_FOR_EACH_CHARACTER * characters, LONGEST_SHORTLIST)
+
+
+def assess(
+    tagger: Tagger, offers: Sequence[Offer], report: Callable[[float], None] = lambda done: None
+) -> list[Offer]:
+    """The offers with this tagger's doubts."""
+    assessed = []
+    for first in range(0, len(offers), _TEXTS_AT_ONCE):
+        report(first / len(offers))
+        chunk = offers[first : first + _TEXTS_AT_ONCE]
+        for offer, analysis in zip(chunk, tagger.analyse([o.text for o in chunk]), strict=True):
+            folded, doubts = fold(offer.text), defaultdict[str, float](float)
+            for span, chance in error_chances(analysis, UNRATED_DOUBT):
+                if chance >= _LEAST_DOUBT:
+                    doubts[folded[span.start : span.end]] += chance
+            rated = any(s.confidence is not None for s in (*analysis.spans, *analysis.candidates))
+            assessed.append(offer._replace(doubts=dict(doubts), rated=rated))
+    return assessed
+
+
+def choose(offers: Iterable[Offer], characters: int, seen: Iterable[str], seed: int) -> list[Offer]:
+    """Best first, so that every beginning of the list is a good choice too.
+
+    Near copies of one another, or of the texts that people have `seen`, come only when nothing
+    else is left.
+    """
+    pool = list(offers)
+    random.Random(seed).shuffle(pool)
+    return take(_Ranking(pool, SeenText(seen)), characters)
+
+
+class _Ranking:
+    """Worth only ever falls, so a queue's head is the best as soon as its worth is up to date."""
+
+    def __init__(self, pool: list[Offer], seen: SeenText) -> None:
+        self._pool, self._seen = pool, seen
+        spread = Counter(string for offer in pool for string in offer.doubts)
+        self._string_worth = {string: count**SPREAD for string, count in spread.items()}
+        self._random_share = RANDOM_SHARE if any(o.rated for o in pool) else UNTRAINED_RANDOM_SHARE
+        self._dealt_with = [False] * len(pool)
+
+        # A sorted list is a heap. The pool is in random order, which so breaks the ties.
+        self._queue = sorted((-self._worth(offer), place) for place, offer in enumerate(pool))
+        self._numbers = {name: n for n, name in enumerate(dict.fromkeys(o.domain for o in pool))}
+        self._domain_queues: list[list[tuple[float, int]]] = [[] for _ in self._numbers]
+        sizes = np.zeros(len(self._numbers))
+        for entry in self._queue:
+            offer = pool[entry[1]]
+            self._domain_queues[self._numbers[offer.domain]].append(entry)
+            sizes[self._numbers[offer.domain]] += offer.length
+        self._floors = DOMAIN_FLOOR * np.sqrt(sizes) / max(np.sqrt(sizes).sum(), 1)
+
+    def __iter__(self) -> Iterator[Offer]:
+        at_random = (place for place, done in enumerate(self._dealt_with) if not done)
+        by_domain, total, random_total, copies = np.zeros(len(self._floors)), 0, 0, []
+        for _ in self._pool:
+            is_random = random_total < self._random_share * total
+            place = next(at_random) if is_random else self._best(self._floors * total - by_domain)
+            self._dealt_with[place], offer = True, self._pool[place]
+            if not self._seen.add_if_new(offer.text):
+                copies.append(offer)
+                continue
+            for string in offer.doubts:
+                self._string_worth[string] *= REPEAT_WORTH
+            total += offer.length
+            random_total += is_random * offer.length
+            by_domain[self._numbers[offer.domain]] += offer.length
+            yield offer
+        yield from copies
+
+    def _best(self, owed: np.ndarray) -> int:
+        """From the domain that is furthest below its floor, if one is."""
+        while owed[domain := int(owed.argmax())] > _DOMAIN_SLACK:
+            if (place := self._pop(self._domain_queues[domain])) is not None:
+                return place
+            self._floors[domain] = owed[domain] = 0
+        place = self._pop(self._queue)
+        assert place is not None
+        return place
+
+    def _pop(self, queue: list[tuple[float, int]]) -> int | None:
+        while queue:
+            stored, place = heapq.heappop(queue)
+            if not self._dealt_with[place]:
+                if (now := -self._worth(self._pool[place])) <= stored:
+                    return place
+                heapq.heappush(queue, (now, place))
+        return None
+
+    def _worth(self, offer: Offer) -> float:
+        # One correction teaches a string, however often the sentence repeats it.
+        gain = sum(min(doubt, 1) * self._string_worth[s] for s, doubt in offer.doubts.items())
+        return gain / (offer.length + SENTENCE_EFFORT + EDIT_EFFORT * sum(offer.doubts.values()))

@@ -1,0 +1,128 @@
+import pytest
+from django.conf import settings
+
+from annotator.annotation.models import Item, Slot
+from annotator.annotation.services import select_again
+from annotator.jobs.models import Job
+from annotator.projects.models import Project
+from models_engine.method import selection
+from tests.platform.support import run_steps
+from tests.support.sentences import demo_sentences, unlabelled
+
+SENTENCES = demo_sentences()
+SEEDS, CORPUS = SENTENCES[0::3], SENTENCES[1::3] + SENTENCES[2::3]
+
+
+@pytest.fixture
+def corpus(project):
+    project.add(unlabelled(CORPUS))
+    return project
+
+
+def queue():
+    return list(
+        Slot.objects.order_by("priority", "id").values_list("item__sentence__text", flat=True)
+    )
+
+
+def train(project):
+    project.api.patch(project.path, live_policy="trigram")
+    project.run("training-runs/", engines=["trigram"])
+
+
+def batches(project):
+    return [row for row in project.get("progress/")["batches"] if row["strategy"] != "import"]
+
+
+def another_round(project):
+    select_again(project=Project.objects.get(pk=project.id))
+
+
+def test_by_default_a_draw_takes_what_the_live_model_is_unsure_of(corpus):
+    corpus.add(SEEDS, role="seed")
+    train(corpus)
+
+    def doubt_in_a_draw(**options):
+        corpus.draw(500, **options)
+        work = corpus.take(1000)
+        for row in work:
+            corpus.submit(row, [])
+        wrong = sum(1 - span["confidence"] for row in work for span in row["spans"])
+        return wrong + sum(span["confidence"] for row in work for span in row["candidates"])
+
+    assert 1.5 * doubt_in_a_draw(strategy="random") < doubt_in_a_draw()
+    assert [batch["strategy"] for batch in batches(corpus)] == ["random", "selected"]
+    assert not list(settings.HOME.glob("work/*"))
+
+
+def test_a_draw_larger_than_a_round_is_all_handed_out_with_no_training(corpus, monkeypatch):
+    monkeypatch.setattr(selection, "ROUND_CHARACTERS", 300)
+    monkeypatch.setattr("annotator.annotation.receivers._SENTENCES_BETWEEN_ROUNDS", 7)
+    corpus.draw(1500)
+    texts = []
+    while work := corpus.take(5):
+        for row in work:
+            texts.append(row["text"])
+            corpus.submit(row, [])
+        run_steps()
+    assert 1500 <= sum(map(len, texts)) < 1600
+    assert len(set(texts)) == len(texts)
+    assert any(job.result["new"] for job in Job.objects.filter(kind="replace"))
+
+
+def test_a_better_model_chooses_again_only_what_nobody_was_shown(corpus):
+    corpus.draw(800)
+    corpus.draw(400, strategy="random")
+    held, before = corpus.take(5), queue()
+    at_random = set(Item.objects.filter(batch__strategy="random").values_list("sentence__text"))
+    corpus.add(SEEDS, role="seed")
+    train(corpus)
+
+    after = queue()
+    assert corpus.take(5) == held
+    assert after[:5] == before[:5]
+    assert set(after[5:10]) - set(before)
+    assert {(text,) for text in after[15:]} >= at_random
+    assert 800 <= batches(corpus)[0]["characters"] < 900
+
+
+def test_a_sentence_taken_or_drawn_for_the_test_set_during_a_round_stays_where_it_is(corpus):
+    corpus.draw(1000, overlap_share=1)
+    another_round(corpus)
+    while not Job.objects.filter(kind="select", steps__name="finish").exists():
+        run_steps(most=1)
+    corpus.post("evaluation-sets/", purpose="test", characters=2000)
+    held = corpus.take(5)
+    run_steps()
+    assert {job.state for job in Job.objects.all()} == {"succeeded"}
+    assert corpus.take(5) == held
+    seed, test = sorted(batches(corpus), key=lambda batch: batch["purpose"])
+    assert 1000 <= seed["characters"] < 1100
+    assert test["characters"] >= 2000
+    assert len(queue()) == 2 * Item.objects.count()
+
+
+def test_copies_of_test_text_are_never_selected(project):
+    project.add(["张伟在２００３年去了南京。", "李娜去了广州。"])
+    project.add([{"text": "張偉在2003年去了南京。", "spans": []}], role="test")
+    project.draw()
+    another_round(project)
+    run_steps()
+    assert queue() == ["李娜去了广州。"]
+
+
+def test_held_out_scores_of_selected_seeds_are_said_to_be_hard(corpus):
+    def warns():
+        page = corpus.api.call("GET", f"/projects/{corpus.id}/").content.decode()
+        return "selected for being hard" in page
+
+    corpus.add(SEEDS, role="seed")
+    train(corpus)
+    assert not warns()
+    corpus.draw(100)
+    assert warns()
+
+
+def test_an_unknown_strategy_is_refused(corpus):
+    body = {"characters": 10, "strategy": "best"}
+    assert corpus.api.call("POST", corpus.path + "seed-sets/", body).status_code == 400
