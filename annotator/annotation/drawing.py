@@ -1,9 +1,9 @@
 """Chooses the sentences of a new batch."""
 
 import json
-import random
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -14,6 +14,7 @@ from annotator.corpus.models import Sentence
 from annotator.corpus.selectors import documents_of, sentences_of
 from annotator.projects.models import Project
 from models_engine.messages import Refusal
+from models_engine.method.selection import shuffled
 
 DOMAIN = "domain"
 
@@ -39,14 +40,8 @@ def shuffled_candidates(project: Project, purpose: str, seed: int) -> list[Candi
     barred = drawn_fingerprints(project, set(Purpose.values) - {purpose})
     rows = undrawn(project).order_by("id").values_list(*Candidate._fields)
     candidates = [Candidate._make(row) for row in rows.iterator(20_000) if row[2] not in barred]
-    random.Random(seed).shuffle(candidates)
     seen = drawn_fingerprints(project, [purpose])
-    fresh: list[Candidate] = []
-    repeated: list[Candidate] = []
-    for candidate in candidates:
-        (repeated if candidate.fingerprint in seen else fresh).append(candidate)
-        seen.add(candidate.fingerprint)
-    return fresh + repeated
+    return shuffled(candidates, attrgetter("fingerprint"), seen, seed)
 
 
 def balanced(

@@ -9,13 +9,17 @@ from annotator.annotation.models import Batch, Item, Purpose
 from annotator.annotation.replacing import replace_unshown
 from annotator.annotation.selecting import SelectingJob, characters_of, unshown
 from annotator.common.bulk import chunks
-from annotator.jobs.kinds import Finish, JobKind, Outcome
+from annotator.jobs.kinds import FanOut, Finish, JobKind, Outcome, StepDone
 from annotator.jobs.services import enqueue
+from annotator.projects.models import Project
+from annotator.tagging.selectors import live_layer
 from models_engine.messages import Message, Refusal
-from models_engine.method.selection import SELECTED, Offer, take
+from models_engine.method.selection import SELECTED, Offer, shortlist, take
 
 CORPUS_LANE = "corpus"
 """Imports and draws both decide which batch a sentence is in, so they take turns."""
+
+_SLOW_SENTENCES_IN_A_STEP = 200
 
 
 class Draw(SelectingJob):
@@ -32,7 +36,7 @@ class Draw(SelectingJob):
 
     def queue_selected(self) -> Finish:
         self._discard_unpublished()
-        chosen = self.choose(self.assessed_pool(), self.job.notes["wanted"])
+        chosen = self.choose(self.assessed_pool())
         if sum(offer.length for offer in chosen) >= self.job.params["characters"]:
             return self._queue(chosen)
         ids = {offer.id for offer in chosen}
@@ -68,6 +72,10 @@ class Draw(SelectingJob):
 
     def _publish(self, batch: Batch, chosen: Sequence[Candidate | Offer]) -> dict[str, Any]:
         batches.publish_batch(batch)
+        live = live_layer(self.project).version_id
+        # A slow model has not been asked, and a new one may have gone live meanwhile.
+        if batch.strategy == SELECTED and live != self.job.notes["quick"]:
+            select_again(project=self.project)
         characters = sum(candidate.length for candidate in chosen)
         return {"batch": batch.number, "sentences": len(chosen), "characters": characters}
 
@@ -91,19 +99,52 @@ class SelectionRound(SelectingJob):
         return unshown(self.project)
 
     def start(self) -> Outcome:
-        return self.assess_pool(characters_of(self.replaceable()), then="finish")
+        return self.assess_pool(characters_of(self.replaceable()), then="choose_from_pool")
 
-    def finish(self) -> Finish:
-        chosen = self.choose(self.assessed_pool(), self.job.notes["wanted"])
-        params = {"sentences": [offer.id for offer in chosen]}
-        title = Message("Queue the chosen sentences")
-        return Finish(
-            lambda: {
-                "job": enqueue(
-                    Replace, project=self.project, user=None, title=title, params=params
-                ).pk
-            }
+    def choose_from_pool(self) -> Outcome:
+        notes, pool = self.job.notes, self.assessed_pool()
+        if notes["live"] == notes["quick"]:
+            return self._hand_over(self.choose(pool))
+        short, rest = shortlist(pool, notes["wanted"], self.seen_texts(), self.job.pk)
+        self.write_offers("rest", rest)
+        parts = list(chunks(short, _SLOW_SENTENCES_IN_A_STEP))
+        for index, part in enumerate(parts):
+            self.write_offers(f"shortlist-{index}", part)
+        notes["parts"] = len(parts)
+        return FanOut(
+            step="assess_shortlist",
+            count=len(parts),
+            then="choose_from_shortlist",
+            title=Message("Asking the live model about the most doubtful sentences"),
+            progress=(0.7, 0.95),
         )
+
+    def assess_shortlist(self) -> StepDone:
+        offers = self.read_offers(f"shortlist-{self.step.index}")
+        self.write_offers(f"assessed-{self.step.index}", self.assess(offers, by="live"))
+        return StepDone()
+
+    def choose_from_shortlist(self) -> Finish:
+        parts = range(self.job.notes["parts"])
+        assessed = [offer for part in parts for offer in self.read_offers(f"assessed-{part}")]
+        chosen = self.choose(assessed) + self.read_offers("rest")
+        return self._hand_over(take(chosen, self.job.notes["wanted"]))
+
+    def _hand_over(self, chosen: Sequence[Offer]) -> Finish:
+        def enqueue_replacing() -> dict[str, Any]:
+            title = Message("Queue the chosen sentences")
+            params = {"sentences": [offer.id for offer in chosen]}
+            enqueue(Replace, project=self.project, user=None, title=title, params=params)
+            return {"sentences": len(chosen)}
+
+        return Finish(enqueue_replacing)
+
+
+def select_again(*, project: Project) -> None:
+    """Starts a round, if a selected batch has sentences that nobody has been shown."""
+    if unshown(project).exists():
+        title = Message("Choose the next sentences")
+        enqueue(SelectionRound, project=project, user=None, title=title, merge=True)
 
 
 class Replace(JobKind):

@@ -4,9 +4,8 @@ from django.db import transaction
 from django.dispatch import receiver
 
 from annotator.annotation.assigning import release_work
-from annotator.annotation.jobs import Resettle
+from annotator.annotation.jobs import Resettle, select_again
 from annotator.annotation.models import Item
-from annotator.annotation.services import select_again
 from annotator.annotation.settling import item_settled
 from annotator.jobs.services import enqueue
 from annotator.projects.models import Membership, Project

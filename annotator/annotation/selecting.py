@@ -4,6 +4,7 @@ import json
 import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Literal
 
 from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
 
@@ -13,7 +14,9 @@ from annotator.common.files import in_home
 from annotator.corpus.models import Sentence
 from annotator.corpus.selectors import corpus_size, sentences_of
 from annotator.jobs.kinds import FanOut, JobKind, StepDone
+from annotator.jobs.models import Job
 from annotator.projects.models import Project
+from annotator.tagging.models import ModelVersion
 from annotator.tagging.selectors import live_layer
 from annotator.tagging.services import SHARD_CHARACTERS
 from annotator.tagging.taggers import tagger_of
@@ -50,6 +53,12 @@ def characters_of(items: QuerySet[Item]) -> int:
     return items.aggregate(sum=Sum("characters", default=0))["sum"]
 
 
+def _quick_version(project: Project) -> ModelVersion | None:
+    """The newest. Of a run's models that is the CRF, which doubts better than the trigram model."""
+    published = project.versions.filter(job__state=Job.State.SUCCEEDED)
+    return published.exclude(engine__in=selection.SLOW_ENGINES).order_by("-number").first()
+
+
 class SelectingJob(JobKind):
     """Its steps pass offers on in files, one for each shard of the pool."""
 
@@ -65,10 +74,14 @@ class SelectingJob(JobKind):
         wanted = min(characters, selection.ROUND_CHARACTERS)
         available = corpus_size(project)["characters"] - fixed
         pool = selection.pool_of(wanted, available, self.job.pk, SHARD_CHARACTERS)
+        live = quick = live_layer(project).version
+        if live and live.engine in selection.SLOW_ENGINES:
+            quick = _quick_version(project)
         self.job.notes |= {
             "wanted": wanted,
             "pool": [(shard.start, shard.stop - 1) for shard in pool],
-            "version": live_layer(project).version_id,
+            "live": live and live.pk,
+            "quick": quick and quick.pk,
         }
         return FanOut(
             step="assess_shard",
@@ -83,20 +96,24 @@ class SelectingJob(JobKind):
             fingerprint__range=self.job.notes["pool"][self.step.index]
         )
         rows = sentences.order_by("fingerprint", "id").values_list("id", "text", "document__domain")
-        version = self.project.versions.filter(pk=self.job.notes["version"]).first()
-        tagger = tagger_of(self.project, version)
-        offers = selection.assess(tagger, [Offer(*row) for row in rows], self.step.report)
+        offers = self.assess([Offer(*row) for row in rows], by="quick")
         self.write_offers(f"pool-{self.step.index}", offers)
         return StepDone()
+
+    def assess(self, offers: Sequence[Offer], *, by: Literal["live", "quick"]) -> list[Offer]:
+        version = self.project.versions.filter(pk=self.job.notes[by]).first()
+        return selection.assess(tagger_of(self.project, version), offers, self.step.report)
 
     def assessed_pool(self) -> list[Offer]:
         shards = range(len(self.job.notes["pool"]))
         return [offer for shard in shards for offer in self.read_offers(f"pool-{shard}")]
 
-    def choose(self, offers: Iterable[Offer], characters: int) -> list[Offer]:
+    def choose(self, offers: Iterable[Offer]) -> list[Offer]:
+        return selection.choose(offers, self.job.notes["wanted"], self.seen_texts(), self.job.pk)
+
+    def seen_texts(self) -> Iterable[str]:
         fixed = items_of(self.project).exclude(pk__in=self.replaceable())
-        seen = fixed.values_list("sentence__text", flat=True).iterator(20_000)
-        return selection.choose(offers, characters, seen, self.job.pk)
+        return fixed.values_list("sentence__text", flat=True).iterator(20_000)
 
     def write_offers(self, name: str, offers: Sequence[Offer]) -> None:
         with step_output(self._folder / name) as draft:

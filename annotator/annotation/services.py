@@ -1,12 +1,11 @@
-"""Starting draws, and the further rounds of selected ones."""
+"""Starting draws."""
 
 from collections.abc import Sequence
 
 from django.contrib.auth.models import User
 
-from annotator.annotation.jobs import Draw, SelectionRound
+from annotator.annotation.jobs import Draw
 from annotator.annotation.models import Purpose
-from annotator.annotation.selecting import unshown
 from annotator.jobs.models import Job
 from annotator.jobs.services import enqueue
 from annotator.projects.models import Project
@@ -31,13 +30,6 @@ def draw_seed_batch(
     }
     title = Message("Draw %(characters)s characters for correction", characters=characters)
     return enqueue(Draw, project=project, user=user, title=title, params=params)
-
-
-def select_again(*, project: Project) -> None:
-    """Starts a round, if a selected batch has sentences that nobody has been shown."""
-    if unshown(project).exists():
-        title = Message("Choose the next sentences")
-        enqueue(SelectionRound, project=project, user=None, title=title, merge=True)
 
 
 def draw_evaluation_batch(

@@ -9,7 +9,7 @@ import click
 from annotator.cli.output import translated
 from models_engine.messages import Refusal
 
-COMMANDS = ("serve", "worker", "manage", "convert", "train", "tag", "score")
+COMMANDS = ("serve", "worker", "manage", "convert", "train", "tag", "score", "simulate")
 
 
 class LazyCommands(click.Group):

@@ -11,6 +11,7 @@ from annotator.training.models import System
 from annotator.training.scoring import predicted_spans
 from annotator.training.sets import Sets
 from models_engine.loading import FIRST_HIGHLIGHTER
+from models_engine.method.held_out import merit
 from models_engine.scoring.counts import score
 
 
@@ -28,11 +29,11 @@ def choose_live(project: Project, systems: Sequence[System], sets: Sets) -> Syst
     else:
         candidates = untrained + versions
 
-    def merit(system: System) -> tuple[float, int]:
-        f = system.scores.get(sets.tuning_name, {}).get("f") or 0.0
-        return f, system.version.number if system.version else 0
+    def merit_of(system: System) -> tuple[float, int]:
+        f = system.scores.get(sets.tuning_name, {}).get("f")
+        return merit(f, system.version.number if system.version else 0)
 
-    return max(candidates, key=merit)
+    return max(candidates, key=merit_of)
 
 
 def beaten_uploads(system: System, sets: Sets) -> list[int]:

@@ -6,11 +6,9 @@ from itertools import groupby
 from annotator.annotation.models import Purpose
 from annotator.annotation.selectors import Labelled, labelled_sentences
 from annotator.projects.models import Project
-from models_engine.method.held_out import is_held_out
+from models_engine.method.held_out import FEWEST_DEV_ENTITIES, is_held_out
 
 DEV, HELD_OUT, TEST = "dev", "held-out", "test"
-FEWEST_DEV_ENTITIES = 20
-"""A dev set that has only been begun would choose models by chance."""
 
 
 @dataclass

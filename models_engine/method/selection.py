@@ -21,6 +21,9 @@ from models_engine.text.near_copies import SeenText
 SELECTED, RANDOM = "selected", "random"
 STRATEGIES = (SELECTED, RANDOM)
 
+SLOW_ENGINES = ("neural",)
+"""These read only a shortlist that a quick tagger has made."""
+
 ROUND_CHARACTERS = 200_000
 """The most that one round chooses."""
 SMALLEST_POOL, LARGEST_POOL, POOL_FOR_EACH_CHARACTER = 500_000, 4_000_000, 50
@@ -68,6 +71,7 @@ class _HasLength(Protocol):
     def length(self) -> int: ...
 
 
+Anything = TypeVar("Anything")
 Sentence = TypeVar("Sentence", bound=_HasLength)
 
 
@@ -78,6 +82,20 @@ def take(sentences: Iterable[Sentence], characters: float) -> list[Sentence]:
         taken.append(sentence)
         characters -= sentence.length
     return taken
+
+
+def shuffled(
+    sentences: Iterable[Anything], mark: Callable[[Anything], int], seen: set[int], seed: int
+) -> list[Anything]:
+    """The random strategy. Text whose fingerprint (`mark`) has been seen already comes last."""
+    order, seen = list(sentences), set(seen)
+    random.Random(seed).shuffle(order)
+    fresh: list[Anything] = []
+    repeated: list[Anything] = []
+    for sentence in order:
+        (repeated if mark(sentence) in seen else fresh).append(sentence)
+        seen.add(mark(sentence))
+    return fresh + repeated
 
 
 def pool_of(characters: int, available: int, seed: int, shard_characters: int) -> list[range]:
@@ -94,11 +112,6 @@ def pool_of(characters: int, available: int, seed: int, shard_characters: int) -
     return [
         range(start + width * n // count, start + width * (n + 1) // count) for n in range(count)
     ]
-
-
-def shortlist_size(characters: int) -> int:
-    """How much of a quick tagger's choice a slow tagger reads, to choose again from it."""
-    return min(SHORTLIST_FOR_EACH_CHARACTER * characters, LONGEST_SHORTLIST)
 
 
 def assess(
@@ -128,6 +141,15 @@ def choose(offers: Iterable[Offer], characters: int, seen: Iterable[str], seed: 
     pool = list(offers)
     random.Random(seed).shuffle(pool)
     return take(_Ranking(pool, SeenText(seen)), characters)
+
+
+def shortlist(
+    offers: Iterable[Offer], characters: int, seen: Iterable[str], seed: int
+) -> tuple[list[Offer], list[Offer]]:
+    """What a slow tagger should assess and choose from, and what follows if that is too little."""
+    size = min(SHORTLIST_FOR_EACH_CHARACTER * characters, LONGEST_SHORTLIST)
+    ranked = iter(choose(offers, max(size, characters), seen, seed))
+    return take(ranked, size), list(ranked)
 
 
 class _Ranking:
