@@ -1,6 +1,5 @@
 """The text that chooses between models: a dev set, or a share of the seeds in its place."""
 
-
 from models_engine.text.folding import fingerprint
 
 ONE_IN = 10

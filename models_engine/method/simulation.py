@@ -195,7 +195,7 @@ class Simulation:
         return take(selection.choose(offers, characters, seen, seed) + rest, characters)
 
     def _train(self, number: int, goal: int, report: Callable[[Stage, float], None]) -> list[str]:
-        """Gives the engines of the new models. There are none while too little has been corrected."""
+        """Gives the engines of the new models: none, while too little has been corrected."""
         scenario, work = self._scenario, self._round_folder("work", number, goal)
         is_early = self._characters_read() < scenario.slow_from
         engines = [e for e in scenario.training.engines if not (is_early and e in SLOW_ENGINES)]

@@ -34,8 +34,9 @@ def plot(rounds: Sequence[Round], translate: Callable[[Message], str] = str) -> 
                 f'<g transform="translate({left} {top})">',
                 *_panel(rounds, effort, score),
                 _text(_WIDTH / 2, _HEIGHT + 40, translate(effort_title)),
-                f'<g transform="rotate(-90)">{_text(-_HEIGHT / 2, -40, translate(score_title))}</g>',
-                "</g>",
+                '<g transform="rotate(-90)">',
+                _text(-_HEIGHT / 2, -40, translate(score_title)),
+                "</g></g>",
             ]
     width, height = _LEFT + 2 * _WIDTH + _GAP + 35, _TOP + 2 * _HEIGHT + _GAP + 55
     return "\n".join(
