@@ -131,8 +131,9 @@ def _kinds(
     code = np.zeros(len(lexicon), np.intp)
     for values, size in features:
         code = code * size + values
-    for words in (marks, *(_words_of(lexicon, group) for group in _MARKS)):
-        code[words] = code.max() + 1
+    code[marks] = code.max() + 1
+    for group in _MARKS:
+        code[_words_of(lexicon, group)] = code.max() + 1
     # The names that a user lists under one label are one kind.
     code = np.where(entries["label"] >= 0, code.max() + 1 + entries["label"], code)
     return (np.cumsum(np.bincount(code) > 0) - 1)[code]

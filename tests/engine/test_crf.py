@@ -16,50 +16,13 @@ from models_engine.lexicon.lexicon import default_lexicon
 from models_engine.lexicon.rules_knowledge import knowledge_of
 from models_engine.loading import load_tagger
 from models_engine.messages import Refusal
-from models_engine.scoring.counts import score
 from models_engine.text.records import Record
 from models_engine.text.spans import Span, span_problem
-
-LABELS = ["人物", "药品", "Unused", "型号", "LOC"]
-FRAMES = [
-    "医生{人物}建议服用{药品}。",
-    "{人物}在{LOC}买了{型号}手机",
-    "从{LOC}运来的{药品}已经卖完",
-    "今天天气很好，大家都出门散步。",
-]
-
-
-def invented(count, seed, frames=FRAMES):
-    chance = random.Random(seed)
-
-    def spelt(*alphabets):
-        return "".join(map(chance.choice, alphabets))
-
-    names = {
-        "人物": lambda: spelt("王李张赵", "晓文志海秀", "岚峰华英杰"),
-        "药品": lambda: spelt("甲乙丙氯", "芬唑胺酮", "林定松", "片丸散"),
-        "型号": lambda: spelt("XKZ", "123456789", "0123456789", "abc"),
-        "LOC": lambda: chance.choice(["南京", "广州", "沈阳", "乌鲁木齐", "兰州"]),
-    }
-    records = []
-    for _ in range(count):
-        record = Record("")
-        for part in chance.choice(frames).replace("}", "{").split("{"):
-            start = len(record.text)
-            record.text += names[part]() if part in names else part
-            if part in names:
-                record.spans.append(Span(start, len(record.text), part))
-        records.append(record)
-    return records
+from tests.support.invented import FRAMES, LABELS, f_on, invented
 
 
 def trained(seeds, **options):
     return train_crf(seeds, default_lexicon(), LABELS, **options)
-
-
-def f_on(tagger, records):
-    predicted = tagger.tag([record.text for record in records])
-    return score([record.spans for record in records], predicted).overall.f
 
 
 def keys(tagged):
