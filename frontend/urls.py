@@ -3,7 +3,18 @@ from django.urls import include, path
 from django.views.decorators.cache import cache_control
 from django.views.i18n import JavaScriptCatalog, set_language
 
-from frontend.views import accounts, corpus, desk, models, people, planning, projects, review
+from frontend.views import (
+    accounts,
+    corpus,
+    desk,
+    guideline,
+    models,
+    people,
+    planning,
+    projects,
+    review,
+    search,
+)
 
 project_pages = [
     path("", projects.dashboard, name="dashboard"),
@@ -25,6 +36,17 @@ project_pages = [
     path("word-lists/", models.word_lists, name="word-lists"),
     path("models/errors/", planning.errors, name="errors"),
     path("outlook/", planning.outlook, name="outlook"),
+    path("search/", search.search, name="search"),
+    path("search/fix/", search.fix_preview, name="fix-preview"),
+    path("search/fixes/", search.fixes, name="fixes"),
+    path("search/queue/", search.queue_preview, name="queue-preview"),
+    path("search/queued/<id:job_id>/", search.queued, name="queued"),
+    path("guideline/", guideline.guideline, name="guideline"),
+    path("guideline/<id:number>/", guideline.version, name="guideline-version"),
+    path("guideline/<id:number>/edit/", guideline.edit, name="edit-guideline"),
+    path("guideline/ruling/", guideline.new_ruling, name="new-ruling"),
+    path("questions/", guideline.questions, name="questions"),
+    path("questions/<id:question_id>/ruling/", guideline.new_ruling, name="new-ruling"),
     path("people/", people.people, name="people"),
     path("settings/", projects.settings, name="settings"),
     path("log/", projects.audit_log, name="audit-log"),

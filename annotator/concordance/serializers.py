@@ -30,13 +30,23 @@ def _note() -> serializers.CharField:
     )
 
 
+class MemberField(IdField):
+    """A member's id, which a form's list may leave empty."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(default=None, allow_null=True, **options)
+
+    def run_validation(self, data: Any = serializers.empty) -> Any:
+        return super().run_validation(None if data == "" else data)
+
+
 class QuerySerializer(serializers.Serializer):
     def get_fields(self) -> dict[str, serializers.Field]:
         return {
             "text": _string(help_text="Matched exactly. Without it, every entity is a match."),
             "label": _string(help_text="An entity with this label overlaps the match."),
             "tagged": _choice(Tagged.values),
-            "student": IdField(default=None, allow_null=True, help_text="A member's id."),
+            "student": MemberField(help_text="The id of the member who answered it."),
             "source": _choice(Source.values),
             "set": _choice([*Purpose.values, IN_NO_SET]),
         } | super().get_fields()
@@ -66,7 +76,7 @@ class ChangeSerializer(SelectionSerializer):
 
 class QueueSerializer(SelectionSerializer):
     note = _note()
-    member = IdField(default=None, allow_null=True, help_text="Who gets them; default: anyone.")
+    member = MemberField(help_text="Who gets them; default: anyone.")
 
 
 class HitSerializer(serializers.Serializer):

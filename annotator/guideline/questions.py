@@ -21,14 +21,15 @@ MOST_ON_A_SENTENCE = 50
 def ask(
     *, assignment: Assignment, question_id: str, start: int, end: int, label: str, note: str
 ) -> Question:
-    """Sent again under the same id, a question stays one question, with the newer note."""
+    """Sent again under the same id, it stays one question. A new note opens it again."""
     item, project = lock_item(assignment.item_id), assignment.project
     labels = project.label_names(with_archived=True) if label else None
     if problem := span_problem(item.sentence.text, [Span(start, end, label)], labels):
         raise Refusal(problem)
     if question_id and (known := assignment.questions.filter(question_id=question_id).first()):
-        known.note = note or known.note
-        known.save(update_fields=["note"])
+        if note and note != known.note:
+            known.note, known.answered_at = note, None
+            known.save(update_fields=["note", "answered_at"])
         return known
     if assignment.questions.count() >= MOST_ON_A_SENTENCE:
         raise Refusal("A sentence can have at most %(limit)s questions.", limit=MOST_ON_A_SENTENCE)

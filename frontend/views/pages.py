@@ -40,6 +40,13 @@ TABS = [
         Role.REVIEWER,
         ("adjudication", "flags", "agreement", "student-quality", "variations", "doubts"),
     ),
+    Tab(
+        "guideline",
+        _("Guideline"),
+        Role.STUDENT,
+        ("guideline-version", "edit-guideline", "questions", "new-ruling"),
+    ),
+    Tab("search", _("Search"), Role.REVIEWER, ("fix-preview", "fixes", "queue-preview", "queued")),
     Tab("corpus", _("Corpus"), Role.SUPERVISOR, ("preview",)),
     Tab("models", _("Models"), Role.SUPERVISOR, ("word-lists", "errors")),
     Tab("outlook", _("Outlook"), Role.SUPERVISOR),

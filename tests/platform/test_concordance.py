@@ -251,3 +251,18 @@ def test_students_can_neither_search_nor_fix(mixed):
     assert call("GET", mixed.path + "search/?text=南京").status_code == 403
     for path in ("fixes/", "fixes/preview/", "search/queue/"):
         assert call("POST", mixed.path + path, WIDEN).status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("address", "problem"),
+    [
+        ("?text=x&cursor=1", "cursor"),
+        ("?label=NONE", "not one of"),
+        ("fix/?text=南京&action=tag&entity=北京", "exactly once"),
+        ("fix/?text=南京&action=remove&chosen=x", "Choose again"),
+        ("queue/?student=999", "no member"),
+    ],
+)
+def test_a_page_names_what_is_wrong_with_its_address(project, address, problem):
+    response = project.api.call("GET", f"/projects/{project.id}/search/{address}")
+    assert problem in response.content.decode()

@@ -1,5 +1,7 @@
 /** @import {Setup} from "./types.js" */
 import { byId, fill } from "../editor/dom.js";
+import { offerAsking } from "../guideline/asking.js";
+import { offerGuideline } from "../guideline/panel.js";
 import { Desk } from "./desk.js";
 import { offerSkip } from "./skip.js";
 import { showStatus } from "./status.js";
@@ -35,6 +37,8 @@ outbox.addEventListener("stored", (event) => {
 showToday();
 
 offerSkip(desk);
+offerAsking(desk);
+offerGuideline(desk);
 showStatus(desk);
 showTeamTags(desk);
 desk.addPanel("?", gettext("Show or hide the keys"), byId("keys"));

@@ -1,5 +1,7 @@
-/** @typedef {"outbox" | "drafts"} Table */
+/** @typedef {"outbox" | "drafts" | "questions"} Table */
 /** @typedef {[table: Table, id: string | number, value?: object]} Change No value deletes. */
+
+const TABLES = ["outbox", "drafts", "questions"];
 
 /** @type {<T>(request: IDBRequest<T>) => Promise<T>} */
 const answer = (request) =>
@@ -22,7 +24,7 @@ export class Store {
     try {
       const request = indexedDB.open(`zhuanming-desk-${owner}`);
       request.onupgradeneeded = () => {
-        for (const table of ["outbox", "drafts"]) request.result.createObjectStore(table);
+        for (const table of TABLES) request.result.createObjectStore(table);
       };
       store.#database = await answer(request);
     } catch {
@@ -40,7 +42,7 @@ export class Store {
   write(...changes) {
     return new Promise((resolve, reject) => {
       if (!this.#database) return reject();
-      const writing = this.#database.transaction(["outbox", "drafts"], "readwrite", {
+      const writing = this.#database.transaction(TABLES, "readwrite", {
         durability: "strict",
       });
       writing.oncomplete = () => resolve(true);

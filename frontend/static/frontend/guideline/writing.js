@@ -1,0 +1,52 @@
+/** While the supervisor writes: the preview of the Markdown, and the work that a ruling touches. */
+import { request } from "../api.js";
+import { colourLabels } from "../colours.js";
+import { reasonOf } from "../forms.js";
+import { refresh } from "../live.js";
+
+const PAUSE_MS = 300;
+
+/** @param {HTMLFormElement} form @param {HTMLElement} preview */
+function follow(form, preview) {
+  /** @type {(selector: string) => HTMLInputElement[]} */
+  const fields = (selector) => /** @type {HTMLInputElement[]} */ ([...form.querySelectorAll(selector)]);
+  let timer = 0;
+  let latest = 0;
+  let edited = false;
+
+  async function showPreview() {
+    const turn = ++latest;
+    const markdown = fields("[data-markdown]").map(({ value }) => value).join("\n\n");
+    try {
+      const { html } = await request("POST", form.dataset.preview ?? "", { markdown });
+      if (turn === latest) preview.innerHTML = html;
+      colourLabels();
+    } catch (error) {
+      preview.textContent = reasonOf(error);
+    }
+  }
+
+  function showTouched() {
+    const query = new URLSearchParams(fields("[data-query]").map(({ name, value }) => [name, value]));
+    if (["", location.search.slice(1)].includes(`${query}`)) return;
+    history.replaceState(null, "", `?${query}`);
+    refresh();
+  }
+
+  form.addEventListener("input", () => {
+    edited = true;
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      showPreview();
+      showTouched();
+    }, PAUSE_MS);
+  });
+  addEventListener("beforeunload", (event) => {
+    // The form is busy while it sends, and while it leaves for the published version.
+    if (edited && !form.ariaBusy) event.preventDefault();
+  });
+}
+
+const form = document.querySelector("form[data-preview]");
+const preview = document.getElementById("preview");
+if (form instanceof HTMLFormElement && preview) follow(form, preview);

@@ -1,0 +1,106 @@
+"""The guideline with its history and editor, students' questions, and rulings."""
+
+from typing import Any
+
+from django.http import HttpRequest
+
+from annotator.annotation.models import Purpose
+from annotator.common.messages import localised
+from annotator.concordance.queuing import MOST_QUEUED
+from annotator.guideline import rendering, selectors
+from annotator.guideline.models import Question, Ruling, Version
+from annotator.guideline.serializers import SubjectSerializer
+from annotator.guideline.touching import touched_by
+from annotator.projects.models import Membership, Project, Role
+from frontend.views.pages import Context, page_of, project_page
+from frontend.views.search import checked_query, rows_of
+from models_engine.messages import Refusal
+from models_engine.text.spans import Span
+
+_MOST_ALIKE = 50
+
+
+def _text_of(version: Version) -> Context:
+    labels = selectors.labels_of(version.project)
+    return {"version": version, "sections": rendering.sections_of(version.markdown, labels)}
+
+
+def _touched(project: Project, **subject: Any) -> Context:
+    text, seed, evaluation = touched_by(project, **subject)
+    return {
+        "text": text,
+        "seed": rows_of(seed),
+        "seed_count": len(seed),
+        "too_many": len(seed) > MOST_QUEUED,
+        "most_queued": MOST_QUEUED,
+        "evaluation": rows_of(evaluation),
+        "evaluation_count": len(evaluation),
+    }
+
+
+def _shown(question: Question, labels: rendering.Labels) -> Context:
+    purpose = Purpose(question.assignment.item.batch.purpose)
+    return {
+        "question": question,
+        "spans": [Span(question.start, question.end, question.label or "?")],
+        "answer": rendering.html_of(question.answer, labels),
+        "badge": "" if purpose == Purpose.SEED else purpose.label,
+    }
+
+
+@project_page(Role.STUDENT, "guideline/guideline.html")
+def guideline(request: HttpRequest, membership: Membership) -> Context:
+    project = membership.project
+    history = project.guideline_versions.select_related("author").defer("markdown")
+    return _text_of(selectors.current_version(project)) | {
+        "page": page_of(request, history, 15),
+        "unanswered": selectors.questions_for(membership).filter(answered_at=None).count(),
+    }
+
+
+@project_page(Role.STUDENT, "guideline/version.html")
+def version(request: HttpRequest, membership: Membership, number: int) -> Context:
+    project = membership.project
+    shown = project.guideline_versions.get(number=number)
+    context = _text_of(shown) | {"changes": selectors.changes_since(number - 1, shown)}
+    ruling = Ruling.objects.filter(version=shown).first()
+    if ruling and membership.reviews:
+        touched = _touched(project, text=ruling.text, example=ruling.example, version=number)
+        context |= {"ruling": ruling, "job": ruling.job, "touched": touched}
+    return context
+
+
+@project_page(Role.SUPERVISOR, "guideline/edit.html")
+def edit(request: HttpRequest, membership: Membership, number: int) -> Context:
+    """Starting from an old version brings it back."""
+    return _text_of(membership.project.guideline_versions.get(number=number))
+
+
+@project_page(Role.STUDENT, "guideline/questions.html")
+def questions(request: HttpRequest, membership: Membership) -> Context:
+    asked, answered = selectors.questions_for(membership), "answered" in request.GET
+    listed = asked.filter(answered_at__isnull=not answered)
+    page = page_of(request, listed.order_by("-answered_at", "id"), 20)
+    labels = selectors.labels_of(membership.project)
+    return {"page": page, "answered": answered, "rows": [_shown(q, labels) for q in page]}
+
+
+@project_page(Role.SUPERVISOR, "guideline/ruling.html")
+def new_ruling(request: HttpRequest, membership: Membership, question_id: int = 0) -> Context:
+    project = membership.project
+    labels = selectors.labels_of(project)
+    context: Context = {"text": request.GET.get("text", ""), "example": request.GET.get("example")}
+    if question_id:
+        question = selectors.questions_of(project).get(pk=question_id)
+        alike = selectors.open_questions(project).filter(
+            assignment__item__sentence__text__contains=question.text
+        )
+        others = [q for q in alike.exclude(pk=question_id)[:_MOST_ALIKE] if q.text == question.text]
+        context["asked"] = [_shown(q, labels) for q in (question, *others)]
+        context["text"] = request.GET.get("text", question.text[:200])
+    try:
+        example = checked_query(request, SubjectSerializer)["example"]
+        context["touched"] = _touched(project, text=context["text"].strip(), example=example)
+    except Refusal as refusal:
+        context["problem"] = localised(refusal.message)
+    return context
