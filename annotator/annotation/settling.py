@@ -5,12 +5,11 @@ Failing that, each student's latest answer does; if these differ, the sentence i
 enters neither training nor scoring until a reviewer rules. Conflicts, check items, undone fixes
 and the answers of students who are left out never count.
 
-A bulk fix changes one name in a sentence that the fixer may not have read. So it counts only while
-something that it was made on does, and a later answer that differs from it makes a dispute.
+A bulk fix changes one name in a sentence that the fixer may not have read. So it stops counting
+with the answers that it was made on, and a later answer that differs from it makes a dispute.
 """
 
 from collections.abc import Collection, Iterable
-from itertools import dropwhile
 from typing import NamedTuple
 
 from django.dispatch import Signal
@@ -32,15 +31,16 @@ class Verdict(NamedTuple):
 
 
 def counting_revisions(revisions: Iterable[Revision], left_out: Collection[int]) -> list[Revision]:
-    usable = [
-        r
-        for r in revisions
-        if not (r.conflict or r.withdrawn or r.kind == Revision.Kind.CHECK)
-        and not (r.kind == Revision.Kind.ANSWER and r.author_id in left_out)
-    ]
-    newest = max((r.round for r in usable if r.kind != Revision.Kind.EDIT), default=0)
-    in_round = (revision for revision in usable if revision.round == newest)
-    return list(dropwhile(lambda revision: revision.kind == Revision.Kind.EDIT, in_round))
+    by_round: dict[int, list[Revision]] = {}
+    for r in revisions:
+        if r.conflict or r.withdrawn or r.kind == Revision.Kind.CHECK:
+            continue
+        is_left_out = r.kind == Revision.Kind.ANSWER and r.author_id in left_out
+        fixes_left_out_work = r.kind == Revision.Kind.EDIT and by_round.get(r.round) == []
+        counting = by_round.setdefault(r.round, [])
+        if not (is_left_out or fixes_left_out_work):
+            counting.append(r)
+    return next((by_round[n] for n in sorted(by_round, reverse=True) if by_round[n]), [])
 
 
 def latest_answers(revisions: Iterable[Revision]) -> list[Revision]:
