@@ -8,7 +8,7 @@ from typing import Literal
 
 from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
 
-from annotator.annotation.models import Assignment, Item, Purpose, Revision
+from annotator.annotation.models import Assignment, Item, Purpose, Revision, Slot
 from annotator.annotation.selectors import items_of
 from annotator.common.files import in_home
 from annotator.corpus.models import Sentence
@@ -32,6 +32,7 @@ def unshown(project: Project) -> QuerySet[Item]:
     return items_of(project).filter(
         ~Exists(Assignment.objects.filter(item=OuterRef("pk"))),
         ~Exists(Revision.objects.filter(item=OuterRef("pk"))),
+        ~Exists(Slot.objects.filter(item=OuterRef("pk"), priority=Slot.Priority.SENT_BACK)),
         batch__strategy=selection.SELECTED,
         status=Item.Status.OPEN,
         round=0,

@@ -14,24 +14,28 @@ from models_engine.neural.extra import ENGINE, require_extra
 
 _MODEL = click.Path(exists=True, file_okay=False, resolve_path=True)
 
+encoder_option = click.option(
+    "--encoder",
+    default=NeuralOptions.encoder,
+    show_default=True,
+    metavar="NAME|DIR",
+    callback=lambda _, __, name: str(Path(name).resolve()) if Path(name).is_dir() else name,
+    help="The pretrained model that the neural engine fine-tunes.",
+)
+minutes_option = click.option(
+    "--minutes",
+    type=click.FloatRange(0.01, 100_000),
+    default=NeuralOptions.minutes,
+    show_default=True,
+    help="The time that fine-tuning may take.",
+)
+
 
 def neural_options(command: Callable[..., None]) -> Callable[..., None]:
     """Gives the command the arguments ``neural`` and ``teaching``."""
 
-    @click.option(
-        "--encoder",
-        default=NeuralOptions.encoder,
-        show_default=True,
-        metavar="NAME|DIR",
-        help="The pretrained model that the neural engine fine-tunes.",
-    )
-    @click.option(
-        "--minutes",
-        type=click.FloatRange(0.01, 100_000),
-        default=NeuralOptions.minutes,
-        show_default=True,
-        help="The time that fine-tuning may take.",
-    )
+    @encoder_option
+    @minutes_option
     @click.option("--continue-from", type=_MODEL, help="An earlier neural model to start from.")
     @click.option(
         "--teacher",
@@ -54,7 +58,6 @@ def neural_options(command: Callable[..., None]) -> Callable[..., None]:
         teach_characters: int,
         **others: Any,
     ) -> None:
-        encoder = str(Path(encoder).resolve()) if Path(encoder).is_dir() else encoder
         neural = NeuralOptions(encoder, minutes, (continue_from,) if continue_from else ())
         command(neural=neural, teaching=Teaching(teacher, teach_characters), **others)
 

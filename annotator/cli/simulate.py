@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from annotator.cli.lexicons import lexicon_options
+from annotator.cli.neural import encoder_option, minutes_option
 from annotator.cli.output import say, translated
 from annotator.cli.reading import INPUT, read, reading_options
 from models_engine.documents import sentences_of
@@ -13,10 +14,12 @@ from models_engine.lexicon.word_lists import WordList
 from models_engine.messages import Message, Refusal
 from models_engine.method.comparison import PLOT, TABLE, Comparison
 from models_engine.method.held_out import ONE_IN
-from models_engine.method.inputs import ENGINES, TrainingInput
-from models_engine.method.selection import SLOW_ENGINES, STRATEGIES
+from models_engine.method.inputs import ENGINES, NeuralOptions, Teaching, TrainingInput
+from models_engine.method.selection import STRATEGIES
 from models_engine.method.simulation import Round, Scenario
 from models_engine.method.simulation_results import mean_effort, runs_of
+from models_engine.neural.extra import ENGINE as NEURAL
+from models_engine.neural.extra import require_extra
 from models_engine.text.folding import fingerprint
 from models_engine.text.records import Record
 
@@ -36,7 +39,7 @@ from models_engine.text.records import Record
     "--engine",
     type=click.Choice(ENGINES),
     multiple=True,
-    default=[engine for engine in ENGINES if engine not in SLOW_ENGINES],
+    default=[engine for engine in ENGINES if engine != NEURAL],
     show_default=True,
     help="What is trained after each round. Repeatable.",
 )
@@ -60,6 +63,21 @@ from models_engine.text.records import Record
     required=True,
     help="The folder for the table and the plot. The same command goes on where it stopped.",
 )
+@click.option(
+    "--neural-from",
+    type=click.IntRange(0),
+    default=0,
+    help="Train the neural engine only once this many characters have been read.",
+)
+@click.option(
+    "--teach-characters",
+    type=click.IntRange(0),
+    default=Teaching.characters,
+    show_default=True,
+    help="What the neural engine labels in each round for the other engines to learn from.",
+)
+@encoder_option
+@minutes_option
 @lexicon_options
 @reading_options
 def command(
@@ -72,10 +90,19 @@ def command(
     dev_characters: int,
     target: float | None,
     out: Path,
+    neural_from: int,
+    teach_characters: int,
+    encoder: str,
+    minutes: float,
     word_lists: list[WordList],
     options: ReadOptions,
 ) -> None:
     """Replay a project on a labelled CORPUS, with its labels in the place of students."""
+    neural, teaching = NeuralOptions(encoder, minutes), Teaching(characters=teach_characters)
+    if NEURAL in engine:
+        require_extra()
+    elif (neural, teaching, neural_from) != (NeuralOptions(), Teaching(), 0):
+        raise Refusal("The options of the neural tagger go with --engine neural.")
     sentences = _labelled(corpus, options)
     if test:
         test_sentences = _labelled(test, options)
@@ -87,9 +114,11 @@ def command(
     size = sum(len(record.text) for record in sentences)
     labels = options.labels or sorted({span.label for r in sentences for span in r.spans})
     engines = tuple(name for name in ENGINES if name in engine)
-    training = TrainingInput(labels, [], word_lists=word_lists, engines=engines)
+    training = TrainingInput(
+        labels, [], word_lists=word_lists, engines=engines, neural=neural, teaching=teaching
+    )
     comparison = Comparison(
-        Scenario(sentences, test_sentences, training, dev_characters),
+        Scenario(sentences, test_sentences, training, dev_characters, neural_from),
         goals=_goals(rounds, size, dev_characters),
         strategies=list(dict.fromkeys(strategy)),
         draws=draws,

@@ -1,9 +1,8 @@
 """Simulates several strategies and draws in one folder, which keeps the results up to date."""
 
 import hashlib
-import json
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 from models_engine import storage
@@ -51,8 +50,7 @@ class Comparison:
                         break
 
     def _claim(self, folder: Path) -> None:
-        content = json.dumps(asdict(self.scenario), default=repr)
-        digest = hashlib.sha256(content.encode()).hexdigest()
+        digest = hashlib.sha256(repr(self.scenario).encode()).hexdigest()
         if not (folder.exists() and any(folder.iterdir())):
             with storage.atomic_folder(folder / _RUNS) as draft:
                 storage.write_manifest(draft, "simulation", scenario=digest)

@@ -21,8 +21,9 @@ from models_engine.method.held_out import FEWEST_DEV_ENTITIES, is_held_out, meri
 from models_engine.method.inputs import Stage, TrainingInput
 from models_engine.method.raw_files import RawFiles
 from models_engine.method.recipe import Recipe
-from models_engine.method.selection import SLOW_ENGINES, Offer, take
+from models_engine.method.selection import Offer, take
 from models_engine.method.workspace import step_output
+from models_engine.neural.extra import ENGINE as NEURAL
 from models_engine.scoring.counts import score
 from models_engine.scoring.edits import count_edits
 from models_engine.tagger import Tagger
@@ -42,8 +43,8 @@ class Scenario:
     training: TrainingInput
     """The labels, engines and other settings. The text is filled in round by round."""
     dev_characters: int = 0
-    slow_from: int = 0
-    """Slow engines are trained only once this many characters have been read."""
+    neural_from: int = 0
+    """The neural tagger is trained only once this many characters have been read."""
 
 
 @dataclass(frozen=True)
@@ -197,13 +198,15 @@ class Simulation:
     def _train(self, number: int, goal: int, report: Callable[[Stage, float], None]) -> list[str]:
         """Gives the engines of the new models: none, while too little has been corrected."""
         scenario, work = self._scenario, self._round_folder("work", number, goal)
-        is_early = self._characters_read() < scenario.slow_from
-        engines = [e for e in scenario.training.engines if not (is_early and e in SLOW_ENGINES)]
+        is_early = self._characters_read() < scenario.neural_from
+        engines = [e for e in scenario.training.engines if not (is_early and e == NEURAL)]
+        earlier = [str(model.folder) for model in self._models[::-1] if model.engine == NEURAL]
         given = replace(
             scenario.training,
             seed_batches=[[self._corpus[index] for index in batch] for batch in self._batches],
             dev=self._dev_set(),
             engines=tuple(engines),
+            neural=replace(scenario.training.neural, previous=earlier),
             excluded=self._test_prints | {self._prints[index] for index in self._dev},
         )
         if not engines:
@@ -229,9 +232,9 @@ class Simulation:
         seeds = (self._corpus[index] for index in chain(*self._batches))
         tuning = self._dev_set() or [record for record in seeds if is_held_out(record.text)]
         merits = {m: merit(self._f(m, tuning), n) for n, m in enumerate(self._models)}
-        self._live = self._quick = max(merits, key=merits.__getitem__)
-        if self._live.engine in SLOW_ENGINES:
-            self._quick = [model for model in self._models if model.engine not in SLOW_ENGINES][-1]
+        ranked = sorted(merits, key=merits.__getitem__, reverse=True)
+        self._live = ranked[0]
+        self._quick = next(model for model in ranked if model.engine != NEURAL)
 
     def _measure(self, number: int) -> Round:
         """What nobody has read is exported with the tags of the quick model."""

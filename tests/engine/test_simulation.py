@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 from annotator.cli.main import cli
 from models_engine.formats.writing import write_records
+from models_engine.method import selection
 from models_engine.method.inputs import TrainingInput
 from models_engine.method.recipe import Recipe
 from models_engine.method.simulation import Round, Scenario, Simulation
@@ -26,8 +27,8 @@ def files(tmp_path, monkeypatch):
     (tmp_path / "words.txt").write_text("医生\n建议\n服用\n", encoding="utf-8")
 
 
-def simulate(*arguments, corpus="corpus.bio", out="out"):
-    small = ["--engine", "trigram", "--lexicon", "words.txt", "--replace-lexicon"]
+def simulate(*arguments, corpus="corpus.bio", out="out", engine="trigram"):
+    small = ["--engine", engine, "--lexicon", "words.txt", "--replace-lexicon"]
     arguments = ["simulate", corpus, "--out", out, *small, *arguments]
     return CliRunner().invoke(cli, arguments, catch_exceptions=False)
 
@@ -86,6 +87,19 @@ def test_a_simulation_goes_on_where_it_stopped_and_ends_the_same(tmp_path, monke
     assert "other text or settings" in simulate("--rounds", "900").stderr
 
 
+def test_the_neural_tagger_joins_when_told_and_then_chooses(tiny_encoder, tmp_path, monkeypatch):
+    assessors, assess = [], selection.assess
+    monkeypatch.setattr(
+        selection,
+        "assess",
+        lambda tagger, offers: assessors.append(type(tagger).__name__) or assess(tagger, offers),
+    )
+    options = ["--encoder", str(tiny_encoder), "--neural-from", "2000", "--strategy", "selected"]
+    simulate(*options, "--rounds", "1000,2000,100%", engine="neural")
+    assert [row["live"] for row in rows(tmp_path / "out")][:3] == ["rules", "rules", "neural-v1"]
+    assert assessors[:4] == ["RulesTagger"] * 3 + ["NeuralTagger"]
+
+
 def test_neither_test_labels_nor_unread_labels_steer_a_run(tmp_path):
     def first_batch(corpus, test, name):
         scenario = Scenario(corpus, test, TrainingInput(LABELS, []))
@@ -103,6 +117,7 @@ def test_neither_test_labels_nor_unread_labels_steer_a_run(tmp_path):
         (["--rounds", "10,000,20,000"], {}, "rising amounts"),
         (["--rounds", "many"], {}, "1%,2%"),
         (["--dev-characters", "100000"], {}, "must go past"),
+        (["--minutes", "3"], {}, "--engine neural"),
         ([], {"corpus": "words.txt"}, "holds no tags"),
         ([], {"out": "."}, "holds other files"),
     ],
