@@ -17,10 +17,14 @@ class ScriptedDesk(Desk):
 
     def __init__(self, *arguments):
         super().__init__(*arguments)
-        self.work, self.submitted = [], []
-        self.page.route("**/assignments/", lambda route: route.fulfill(json=self.work))
+        self.work, self.submitted, self.times_asked = [], [], 0
+        self.page.route("**/assignments/", self._list_work)
         self.page.route("**/submission/", self._store)
         self.page.route("**/team-tags/*", lambda route: route.fulfill(json={"ORG": 4}))
+
+    def _list_work(self, route):
+        self.times_asked += 1
+        route.fulfill(json=self.work)
 
     def _store(self, route):
         self.submitted.append(route.request.post_data_json["spans"])
@@ -286,6 +290,16 @@ def test_a_held_enter_accepts_one_sentence(desk):
             desk.page.keyboard.down("Enter")
     desk.page.keyboard.up("Enter")
     assert desk.text == MEETING["text"]
+
+
+def test_an_abandoned_desk_lets_its_leases_end_and_a_used_one_renews_them(desk):
+    desk.show(TEACHER, MEETING)
+    asked = desk.times_asked
+    desk.page.clock.fast_forward(600_000)
+    desk.page.wait_for_timeout(100)
+    assert desk.times_asked == asked
+    desk.accept()
+    assert desk.times_asked == asked + 1
 
 
 def test_text_that_looks_like_html_stays_text(desk):

@@ -102,9 +102,10 @@ def test_active_time_leaves_out_idleness_and_other_windows(new_desk, student):
     desk.open()
     clock.pause_at(3600)
     desk.press("Enter")
+    clock.run_for(100)
     desk.is_saved()
     before = student.get("my-progress/")["active_ms"]
-    clock.fast_forward(7_000)
+    clock.fast_forward(6_900)
     desk.press("ArrowRight")
     clock.fast_forward(600_000)
     desk.press("ArrowRight")
@@ -113,6 +114,7 @@ def test_active_time_leaves_out_idleness_and_other_windows(new_desk, student):
     desk.page.evaluate("dispatchEvent(new Event('focus'))")
     clock.fast_forward(2_000)
     desk.press("Enter")
+    clock.run_for(100)
     desk.is_saved()
     assert student.get("my-progress/")["active_ms"] - before == 7_000 + 30_000 + 2_000
 

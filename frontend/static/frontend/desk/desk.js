@@ -104,9 +104,9 @@ export class Desk extends EventTarget {
     byId("sent-back").textContent = fill(gettext("Sent back: %(note)s"), { note: item?.note ?? "" });
     this.say("");
     this.refresh();
+    this.dispatchEvent(new Event("change"));
     editor.root.focus({ preventScroll: true });
     scrollTo(0, 0);
-    this.dispatchEvent(new Event("change"));
   }
 
   /** Accept the sentence on screen, or skip it. @param {Skip} [skip] */

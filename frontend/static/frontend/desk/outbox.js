@@ -3,6 +3,9 @@
 /** @import {Entry, Item, Skip} from "./types.js" */
 import { isRefusal } from "./session.js";
 
+/** A server on this same computer would compete with painting the next sentence. */
+const PAINT_FIRST_MS = 40;
+
 /** `crypto.randomUUID` is missing over plain HTTP. */
 const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
@@ -52,7 +55,7 @@ export class Outbox extends EventTarget {
     this.entries.push(entry);
     this.unwritten.set(entry.id, false);
     const writing = this.remove(replaced, ["outbox", entry.id, entry], ["drafts", item.id]);
-    this.send();
+    setTimeout(() => this.send(), PAINT_FIRST_MS);
     if (await writing) this.unwritten.delete(entry.id);
     else this.unwritten.set(entry.id, true);
     this.dispatchEvent(new Event("change"));

@@ -6,7 +6,7 @@ import { isRefusal } from "./session.js";
 
 const AHEAD = 20;
 const REFILL_BELOW = 12;
-/** Asking again renews the leases and finds new work. */
+/** Asking again renews the leases, so a desk that holds work asks only while it is used. */
 const RENEW_MS = 60000;
 
 /** The sentences to come and those behind, with their drafts. Fires "change" when more arrive. */
@@ -20,6 +20,7 @@ export class Queue extends EventTarget {
   refusal = "";
   /** While asking: work that the answer may still list as open. @type {Set<number> | null} */
   #finished = null;
+  #askedAt = 0;
 
   /** @param {number} project @param {Outbox} outbox */
   constructor(project, outbox) {
@@ -28,7 +29,7 @@ export class Queue extends EventTarget {
     this.outbox = outbox;
     this.session = outbox.session;
     this.session.addEventListener("retry", () => this.refill());
-    setInterval(() => document.hasFocus() && this.refill(), RENEW_MS);
+    setInterval(() => this.open.length || document.hidden || this.refill(), RENEW_MS);
     outbox.addEventListener("stored", (event) => {
       const { item, revision } = /** @type {CustomEvent} */ (event).detail;
       const own = this.find(item.id);
@@ -73,6 +74,7 @@ export class Queue extends EventTarget {
     if (this.#finished || this.outbox.handedOver) return;
     const finished = (this.#finished = new Set(this.outbox.entries.map(({ item }) => item.id)));
     const count = AHEAD + finished.size;
+    this.#askedAt = Date.now();
     try {
       /** @type {Item[]} */
       const listed = await this.session.call("POST", `projects/${this.project}/assignments/`, { count });
@@ -154,7 +156,8 @@ export class Queue extends EventTarget {
     item.spent = 0;
     if (revising) return void this.back--;
     this.done.unshift(...this.open.splice(0, 1));
-    if (this.open.length < (this.exhausted ? 1 : REFILL_BELOW)) this.refill();
+    const low = this.open.length < (this.exhausted ? 1 : REFILL_BELOW);
+    if (low || Date.now() - this.#askedAt > RENEW_MS) this.refill();
   }
 
   /** Fetch the newest finished sentence that `done` lacks. */

@@ -102,6 +102,7 @@ export function listenToPointer(editor) {
     shade(editor.cells, "pointed");
   };
   root.oncontextmenu = (event) => {
+    press = null;
     const stop = boxAt(event) && stopAt(event);
     if (!stop) return;
     event.preventDefault();
