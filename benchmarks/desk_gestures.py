@@ -1,9 +1,9 @@
 """Counts the keys, clicks and drags that turn a model's highlights into MSRA's labels.
 
-    python -m benchmarks.desk_gestures [--model fmm|DIR]... [--sentences 500]
+    python -m benchmarks.desk_gestures [--model fmm|rules|N|DIR]... [--sentences 500]
 
-A simulated student plans the gestures. Each is then really made on the editor in Chromium, and
-the result is checked against the labels.
+N stands for a CRF trained on a seed of N sentences. A simulated student plans the gestures.
+Each is then really made on the editor in Chromium, and the result is checked against the labels.
 """
 
 import argparse
@@ -16,7 +16,9 @@ from playwright.sync_api import Page, Route
 
 from benchmarks import corpora
 from benchmarks.desk.browser import chromium
-from models_engine.loading import UNTRAINED, load_tagger, untrained_tagger
+from benchmarks.recipe_runs import texts, trained
+from models_engine.loading import FIRST_HIGHLIGHTER, UNTRAINED, load_tagger, untrained_tagger
+from models_engine.method.inputs import TrainingInput
 from models_engine.tagger import Analysis
 from models_engine.text.records import Record
 from models_engine.text.spans import Span, spans_to_json
@@ -111,9 +113,18 @@ def correct(page: Page, record: Record, analysis: Analysis, *, mouse: bool) -> i
     return len(moves) + 1
 
 
+def analyse(model: str, records: list[Record]) -> list[Analysis]:
+    if not model.isdecimal():
+        tagger = untrained_tagger(model) if model in UNTRAINED else load_tagger(model)
+        return tagger.analyse(texts(records))
+    train, size = corpora.shuffled(corpora.load("msra/train.bio")), int(model)
+    given = TrainingInput([label["name"] for label in LABELS], [train[:size]], engines=("crf",))
+    with trained(given, texts(train[size:]), records) as result:
+        return load_tagger(result.folder).analyse(texts(records))
+
+
 def report(page: Page, model: str, records: list[Record]) -> None:
-    tagger = untrained_tagger(model) if model in UNTRAINED else load_tagger(model)
-    pairs = list(zip(records, tagger.analyse([record.text for record in records]), strict=True))
+    pairs = list(zip(records, analyse(model, records), strict=True))
     edits: Counter[str] = sum((edits_needed(a.spans, r.spans) for r, a in pairs), Counter())
     totals = {
         "Zhuanming, keys and mouse": sum(correct(page, *pair, mouse=True) for pair in pairs),
@@ -128,7 +139,7 @@ def report(page: Page, model: str, records: list[Record]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", action="append", help="fmm (default), rules or a model's folder")
+    parser.add_argument("--model", action="append", help="default: the first highlighter, and 2000")
     parser.add_argument("--sentences", type=int, default=500)
     parser.add_argument("--corpus", default="msra/test.bio")
     options = parser.parse_args()
@@ -137,7 +148,7 @@ def main() -> None:
         page = browser.new_page()
         page.route("**/*", serve_from_disk)
         page.goto("http://localhost/editor.html")
-        for model in options.model or ["fmm"]:
+        for model in options.model or [FIRST_HIGHLIGHTER, "2000"]:
             report(page, model, records)
 
 
