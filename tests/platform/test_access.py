@@ -15,10 +15,10 @@ API, PAGES = "/api/v1/projects/<project_id>/", "/projects/<project_id>/"
 ANYONE, LOGGED_IN, STUDENT, REVIEWER, SUPERVISOR = range(5)
 
 LEAST_ROLE = {
-    r"GET /api/v1/health/": ANYONE,
+    r"GET /api/v1/(health|schema|docs)/": ANYONE,
     r"\w+ /(login/|logout/|language/|translations.js|(setup|join)/.*)": ANYONE,
     r"\w+ /(account/)?": LOGGED_IN,
-    r"\w+ /api/v1/(me/.*|schema/|docs/)": LOGGED_IN,
+    r"\w+ /api/v1/me/.*": LOGGED_IN,
     r"GET /api/v1/projects/": LOGGED_IN,
     rf"GET {API}(labels/|guideline/(versions/.*)?|questions/|my-\w+/)?": STUDENT,
     rf"\w+ {API}(assignments|guideline/news)/": STUDENT,
@@ -84,7 +84,7 @@ def test_every_route_admits_exactly_the_roles_that_it_is_for(project, add_member
             refused = status in (401, 403) or sent_to_login or hidden
             if status >= 500 or refused == (role >= needed):
                 wrong.append(f"{method} {route}: {status} for the {name}")
-    assert wrong == []
+    assert not wrong, "\n".join(wrong)
     assert len(walked) > 100
 
 
