@@ -2,6 +2,7 @@ from typing import Any
 
 from django.http import JsonResponse
 from django.urls import path
+from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.annotation import assigning, presenting, progress, services, submitting
@@ -72,40 +73,43 @@ class MyProgress(ProjectEndpoint):
 
 
 class AssignmentEndpoint(Endpoint):
-    def assignment(self, assignment_id: int) -> Assignment:
-        mine = presenting.with_details(self.user.assignments.all())
-        assignment = mine.get(pk=assignment_id)
-        assignment.project = require_role(self.user, assignment.project_id, Role.STUDENT).project
-        return assignment
+    subject = "assignment_id"
+    assignment: Assignment
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        found = presenting.with_details(self.user.assignments.all()).get(pk=kwargs[self.subject])
+        found.project = require_role(self.user, found.project_id, Role.STUDENT).project
+        self.assignment = found
 
 
 class OneAssignment(AssignmentEndpoint):
     @operation(gives=shapes.AssignmentSerializer)
-    def get(self, assignment_id: int) -> Response:
+    def get(self) -> Response:
         """One of the caller's sentences, with their latest spans."""
-        assignment = self.assignment(assignment_id)
+        assignment = self.assignment
         return Response(presenting.present(assignment.project, [assignment])[0])
 
 
 class Submission(AssignmentEndpoint):
     @operation(takes=shapes.SubmissionSerializer, gives=shapes.ReceiptSerializer)
-    def put(self, assignment_id: int, data: dict[str, Any]) -> object:
+    def put(self, data: dict[str, Any]) -> object:
         """Store the corrected spans. From a stale base they are kept, and overwrite nothing."""
-        return submitting.submit(assignment=self.assignment(assignment_id), **data)
+        return submitting.submit(assignment=self.assignment, **data)
 
 
 class Skip(AssignmentEndpoint):
     @operation(takes=shapes.SkipSerializer, gives=None)
-    def put(self, assignment_id: int, data: dict[str, Any]) -> None:
+    def put(self, data: dict[str, Any]) -> None:
         """Pass over an open sentence."""
-        submitting.skip(assignment=self.assignment(assignment_id), **data)
+        submitting.skip(assignment=self.assignment, **data)
 
 
 class TeamTags(AssignmentEndpoint):
     @operation(query=shapes.StringSerializer)
-    def get(self, assignment_id: int, data: dict[str, Any]) -> JsonResponse:
+    def get(self, data: dict[str, Any]) -> JsonResponse:
         """How the team has tagged a string of this sentence; null on blind and shared ones."""
-        assignment, text = self.assignment(assignment_id), data["text"]
+        assignment, text = self.assignment, data["text"]
         visible = presenting.may_see_team_tags(assignment) and text in assignment.item.sentence.text
         hidden = presenting.check_items([assignment])
         counts = team_tags(assignment.project, [text], hidden)[text] if visible else None

@@ -43,6 +43,9 @@ class Paging(PageNumberPagination):
 
 
 class Endpoint(APIView):
+    subject = ""
+    """The id in the route that `initial` looks up, so that rights are checked before the body."""
+
     @property
     def user(self) -> User:
         assert isinstance(self.request.user, User)
@@ -65,7 +68,7 @@ def operation(
 ) -> Callable[[Callable[..., Any]], Callable[..., HttpResponseBase]]:
     """Declares a method of an `Endpoint`.
 
-    The method receives the route's ids (except the project's) and, as ``data``, the validated
+    The method receives the route's ids (except its subject's) and, as ``data``, the validated
     body or query. It returns what `gives` serialises, plain JSON, or a finished response.
     """
     serializer: Any = gives if isinstance(gives, type) else None
@@ -78,7 +81,7 @@ def operation(
                     return value
                 return serializer(value, many=many or paged, context={"request": request}).data
 
-            arguments.pop("project_id", None)
+            arguments.pop(self.subject, None)
             if reader := takes or query:
                 given = request.data if takes else request.query_params
                 checked = reader(data=given, partial=request.method == "PATCH")

@@ -71,9 +71,9 @@ class News(ProjectEndpoint):
 
 class Ask(AssignmentEndpoint):
     @operation(takes=shapes.NewQuestionSerializer, gives=shapes.QuestionSerializer, status=201)
-    def post(self, assignment_id: int, data: dict[str, Any]) -> Question:
+    def post(self, data: dict[str, Any]) -> Question:
         """Ask about a range of one of the caller's sentences."""
-        return questions.ask(assignment=self.assignment(assignment_id), **data)
+        return questions.ask(assignment=self.assignment, **data)
 
 
 class Questions(ProjectEndpoint):

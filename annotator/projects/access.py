@@ -33,6 +33,7 @@ def may_create_projects(user: User) -> bool:
 class ProjectEndpoint(Endpoint):
     """An endpoint under ``projects/{project_id}/``; for supervisors unless it says otherwise."""
 
+    subject = "project_id"
     role = Role.SUPERVISOR
     reading_role: Role | None = None
     membership: Membership

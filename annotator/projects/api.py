@@ -4,6 +4,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.urls import path
 from rest_framework.authtoken.models import Token
+from rest_framework.request import Request
 
 from annotator.common.api import Endpoint, operation
 from annotator.projects import audit, people, services
@@ -49,6 +50,11 @@ class MyToken(Endpoint):
 
 
 class Projects(Endpoint):
+    def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
+        if request.method == "POST" and not may_create_projects(self.user):
+            raise PermissionDenied
+
     @operation(gives=shapes.ProjectSerializer, paged=True)
     def get(self) -> QuerySet[Project]:
         """The caller's projects."""
@@ -58,8 +64,6 @@ class Projects(Endpoint):
     @operation(takes=shapes.NewProjectSerializer, gives=shapes.ProjectSerializer, status=201)
     def post(self, data: dict[str, Any]) -> Project:
         """Create a project, supervised by the caller. The labels default to PER, LOC and ORG."""
-        if not may_create_projects(self.user):
-            raise PermissionDenied
         return services.create_project(user=self.user, **data)
 
 
