@@ -30,7 +30,8 @@ WATCH = """(selector) => {
     const text = () => [...document.querySelectorAll(selector)].map((e) => e.textContent).join("");
     const before = text();
     let pressed;
-    addEventListener("keydown", (event) => (pressed = event.timeStamp), {capture: true, once: true});
+    const note = (event) => (pressed = event.timeStamp);
+    addEventListener("keydown", note, {capture: true, once: true});
     window.painted = new Promise((resolve) => {
         const observer = new MutationObserver(() => {
             if (!text() || text() === before) return;
