@@ -22,7 +22,7 @@ LEAST_ROLE = {
     r"GET /api/v1/projects/": LOGGED_IN,
     rf"GET {API}(labels/|guideline/(versions/.*)?|questions/|my-\w+/)?": STUDENT,
     rf"\w+ {API}(assignments|guideline/news)/": STUDENT,
-    rf"GET {PAGES}(desk/|my-work/.*|guideline/(versions/.*|history/.*|questions/)?)?": STUDENT,
+    rf"GET {PAGES}(desk/|my-work/.*|guideline/(<number>/)?|questions/)?": STUDENT,
     rf"\w+ {API}(review/.*|search/.*|fixes/.*|tag/|questions/.*/answer/)": REVIEWER,
     rf"GET {API}members/": REVIEWER,
     rf"GET {PAGES}(review|search)/.*": REVIEWER,
@@ -75,7 +75,7 @@ def test_every_route_admits_exactly_the_roles_that_it_is_for(project, add_member
             continue
         # Other ids name nothing, so 404 for these means that the role was let through.
         url = re.sub(r"<(\w+)>", lambda name: str(ids.get(name[1], 999)), route)
-        missing = "999" in url or "/file/" in url
+        missing = "999" in url or "/file/" in url or "/queued/" in url
         for name, role, api in callers:
             answer = api.call(method, url, {})
             status = answer.status_code
