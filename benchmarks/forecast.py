@@ -1,6 +1,6 @@
 """Back-test of the forecast: from the curve up to n characters, what will F be at 2n?
 
-    python -m benchmarks.forecast [msra resume …] [--engine crf|trigram] [--scores FILE]
+    python -m benchmarks.forecast [msra resume …] [--engine crf|trigram] [--strategy random|selected]
 
 The points are those of the product: the recipe, trained on `nested_shares` of the corrections with
 the rest of train as its corpus, all scored on one set. Each batch doubles the corrected sentences.
@@ -8,19 +8,21 @@ The fit was designed on the cases whose names end in "-design"; these use no tes
 """
 
 import argparse
-import json
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from benchmarks import corpora
-from models_engine.loading import load_tagger
+from models_engine.loading import FIRST_HIGHLIGHTER, load_tagger, untrained_tagger
+from models_engine.method import selection
 from models_engine.method.curves import Point, fit, nested_shares
 from models_engine.method.inputs import ENGINES, TrainingInput
 from models_engine.method.recipe import Recipe
 from models_engine.scoring.intervals import score_with_intervals
+from models_engine.tagger import Tagger
 from models_engine.text.folding import fingerprint
 from models_engine.text.records import Record
 
@@ -67,49 +69,69 @@ class _Corpus:
         return self._texts[index * _SHARD_SENTENCES : (index + 1) * _SHARD_SENTENCES]
 
 
-def _score(case: Case, engine: str, batches: Batches) -> dict[str, Any]:
-    given = TrainingInput(
-        labels=sorted({span.label for record in case.train for span in record.spans}),
-        seed_batches=batches,
-        engines=(engine,),
-        excluded={fingerprint(record.text) for record in case.scored},
-    )
-    # Windows cannot remove a model's files while they are mapped.
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        Recipe.create(Path(folder), given)
-        recipe = Recipe(Path(folder), _Corpus(case.train))
-        recipe.run()
-        tagged = load_tagger(recipe.results()[0].folder).tag([r.text for r in case.scored])
-    return score_with_intervals([record.spans for record in case.scored], tagged)
+class _Project:
+    """Corrections that double with each batch, and the points that they give."""
+
+    def __init__(self, case: Case, engine: str, strategy: str) -> None:
+        self._case, self._engine, self._strategy = case, engine, strategy
+        self._labels = sorted({span.label for record in case.train for span in record.spans})
+        self._undrawn = dict(enumerate(case.train))
+        self._points: dict[int, Point] = {}
+        self._batches: Batches = []
+        self._draw(case.first_size, untrained_tagger(FIRST_HIGHLIGHTER, self._labels, ()))
+
+    def points(self) -> list[Point]:
+        """As measuring the curve gives them now. Afterwards the corrections have doubled."""
+        return [self._point(share) for share in nested_shares(self._batches)]
+
+    def _point(self, batches: Batches) -> Point:
+        records = [record for batch in batches for record in batch]
+        if len(records) not in self._points:
+            scored = self._case.scored
+            with self._trained(batches) as tagger:
+                tagged = tagger.tag([record.text for record in scored])
+                if batches == self._batches and len(batches) <= SIZES:
+                    self._draw(len(records), tagger)
+            score = score_with_intervals([record.spans for record in scored], tagged)
+            characters = sum(len(record.text) for record in records)
+            self._points[len(records)] = Point.of_score(characters, score)
+        return self._points[len(records)]
+
+    @contextmanager
+    def _trained(self, batches: Batches) -> Iterator[Tagger]:
+        given = TrainingInput(
+            labels=self._labels,
+            seed_batches=batches,
+            engines=(self._engine,),
+            excluded={fingerprint(record.text) for record in self._case.scored},
+        )
+        # Windows cannot remove a model's files while they are mapped.
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            Recipe.create(Path(folder), given)
+            recipe = Recipe(Path(folder), _Corpus(self._case.train))
+            recipe.run()
+            yield load_tagger(recipe.results()[0].folder)
+
+    def _draw(self, sentences: int, live: Tagger) -> None:
+        offers = [selection.Offer(row, record.text) for row, record in self._undrawn.items()]
+        if self._strategy == selection.SELECTED:
+            seen = (record.text for batch in self._batches for record in batch)
+            enough = sum(sorted((offer.length for offer in offers), reverse=True)[:sentences])
+            offers = selection.choose(selection.assess(live, offers), enough, seen, seed=0)
+        self._batches.append([self._undrawn.pop(offer.id) for offer in offers[:sentences]])
 
 
-def back_test(name: str, engine: str, known: dict[str, Any], keep: Callable[[], None]) -> int:
+def back_test(name: str, engine: str, strategy: str) -> int:
     """Prints a table, and gives the number of sizes at which the forecast was good."""
-    case = CASES[name]()
-
-    def batches_at(sentences: int) -> Batches:
-        cuts = sorted({sentences >> halvings for halvings in range(sentences.bit_length() + 1)})
-        cuts = [0, *(cut for cut in cuts if cut >= case.first_size)]
-        return [case.train[start:end] for start, end in pairwise(cuts)]
-
-    def point(batches: Batches) -> Point:
-        key = f"{name} {engine} {sum(map(len, batches))}"
-        if key not in known:
-            characters = sum(len(record.text) for batch in batches for record in batch)
-            known[key] = Point.of_score(characters, _score(case, engine, batches))
-            keep()
-        return Point(*known[key])
-
-    print(f"\n{name}, {engine}\n")
+    project = _Project(CASES[name](), engine, strategy)
+    print(f"\n{name}, {engine}, {strategy}\n")
     print("| Characters | F | Forecast for | Forecast | Range | Real F | Error | Good |")
     print("|---:|---:|---:|---:|---:|---:|---:|---|")
     hits = 0
-    for doublings in range(SIZES):
-        sentences = case.first_size << doublings
-        curve = fit([point(share) for share in nested_shares(batches_at(sentences))])
-        real = point(batches_at(2 * sentences))
+    for known, later in pairwise(project.points() for _ in range(SIZES + 1)):
+        curve, real = fit(known), later[-1]
         if curve is None:
-            print(f"| too few points at {sentences} sentences | | | | | | | no |")
+            print("| too few points | | | | | | | no |")
             continue
         f, low, high = curve.at(real.characters)
         good = abs(f - real.f) <= LARGEST_ERROR and low <= real.f <= high <= low + WIDEST_RANGE
@@ -128,16 +150,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Back-test of the learning curve's forecast.")
     parser.add_argument("cases", nargs="*", default=["msra", "resume"], help=", ".join(CASES))
     parser.add_argument("--engine", choices=ENGINES, default="crf")
-    parser.add_argument("--scores", type=Path, help="keep the points here, and reuse them")
+    parser.add_argument("--strategy", choices=selection.STRATEGIES, default=selection.RANDOM)
     options = parser.parse_args()
-    file = options.scores
-    known = json.loads(file.read_bytes()) if file and file.exists() else {}
-
-    def keep() -> None:
-        if file:
-            file.write_text(json.dumps(known), "utf-8")
-
-    hits = [back_test(name, options.engine, known, keep) for name in options.cases]
+    hits = [back_test(name, options.engine, options.strategy) for name in options.cases]
     raise SystemExit(min(hits) < FEWEST_HITS)
 
 

@@ -10,21 +10,20 @@ from django.db.models.functions import Length
 
 from annotator.annotation.models import Item
 from annotator.annotation.selectors import items_of
-from annotator.annotation.services import RANDOM
 from annotator.corpus.models import Document
 from annotator.corpus.selectors import blocks_of
 from annotator.planning.effort import Effort
-from annotator.planning.judging import judged_items
+from annotator.planning.judging import IMPORTED, UNCHOSEN, judged_items
 from annotator.planning.points import ENOUGH_ENTITIES
 from annotator.projects.models import Project
 from annotator.tagging.models import Layer
 from annotator.tagging.selectors import SUGGESTION, LayerReader, live_layer
-from annotator.training.sets import DEV, FEWEST_DEV_ENTITIES, HELD_OUT, TEST
+from annotator.training.sets import DEV, HELD_OUT, TEST
+from models_engine.method.held_out import FEWEST_DEV_ENTITIES
 from models_engine.scoring.counts import score
 from models_engine.scoring.weighting import Sampled, estimate_corpus
 from models_engine.text.spans import spans_from_json
 
-IMPORTED = "import"
 _MOST_SENTENCES = 5_000
 
 
@@ -82,10 +81,7 @@ def _best_sample(project: Project, layer: Layer) -> tuple[str, QuerySet[Item]] |
     # A model that was tuned on a dev set has learnt from the held-out share.
     if not layer.version or layer.version.details["settings"]["dev"]["held_out"]:
         samples[HELD_OUT] = judged_items(project, HELD_OUT)
-    samples = {
-        name: items.filter(batch__strategy__in=[RANDOM, IMPORTED])
-        for name, items in samples.items()
-    }
+    samples = {name: items.filter(batch__strategy__in=UNCHOSEN) for name, items in samples.items()}
     entities = {
         name: project.mentions.filter(item__in=items)[:ENOUGH_ENTITIES].count()
         for name, items in samples.items()

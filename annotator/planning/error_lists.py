@@ -18,7 +18,6 @@ from models_engine.text.spans import spans_from_json, spans_to_json
 
 
 class FoundError(NamedTuple):
-    item_id: int
     sentence_id: int
     domain: str
     text: str
@@ -26,7 +25,6 @@ class FoundError(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "item": self.item_id,
             "sentence": self.sentence_id,
             "domain": self.domain,
             "text": self.text,
@@ -60,14 +58,14 @@ def error_list(
     on = next((name for name in (DEV, HELD_OUT) if name in system.scores), None)
     items = judged_items(project, on or DEV).order_by("id")
     rows = items.values_list(
-        "pk", "sentence_id", "sentence__document__domain", "sentence__text", "current__spans"
+        "sentence_id", "sentence__document__domain", "sentence__text", "current__spans"
     )
     # Sentences corrected since the model was last scored have no prediction yet.
-    tagged = [row for row in rows if str(row[1]) in system.predictions] if on else []
+    tagged = [row for row in rows if str(row[0]) in system.predictions] if on else []
     labels = set(project.label_names())
     errors = [
-        FoundError(item_id, sentence_id, its_domain, text, error)
-        for item_id, sentence_id, its_domain, text, spans in tagged
+        FoundError(sentence_id, its_domain, text, error)
+        for sentence_id, its_domain, text, spans in tagged
         if domain in ("", its_domain)
         for error in find_errors(
             [span for span in spans_from_json(spans) if span.label in labels],
@@ -80,7 +78,7 @@ def error_list(
         model=system.name,
         on=on,
         sentences=len(tagged),
-        domains=sorted({row[2] for row in tagged} - {""}),
+        domains=sorted({row[1] for row in tagged} - {""}),
         counts={each: counts[each] for each in Kind},
         errors=[found for found in errors if kind in ("", found.error.kind)],
     )

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from annotator.annotation.models import Purpose
 from annotator.common.files import in_home
 from annotator.corpus.selectors import blocks_of
 from annotator.jobs.kinds import FanOut, Finish, JobKind, Outcome, StepDone
@@ -49,13 +50,16 @@ class MeasureCurve(JobKind):
         return Recipe(self._recipe_folder(characters), StoredText(self.job.notes["blocks"]))
 
     def start(self) -> Outcome:
-        project = self.project
-        whole = training_input(project, current_sets(project), word_lists_of(project))
+        project, sets = self.project, current_sets(self.project)
+        files = project.batches.filter(purpose=Purpose.SEED, upload__isnull=False)
+        numbers = set(files.values_list("number", flat=True))
+        imported = [index for index, batch in enumerate(sets.batches) if batch[0].batch in numbers]
+        whole = training_input(project, sets, word_lists_of(project))
         whole.engines = (self.job.params["engine"],)
         # A folder for each attempt: a worker that lost its lease may still be writing.
         self.job.notes["attempt"] = str(self.step.row.lease)
         sizes = []
-        for share in nested_shares(whole.seed_batches):
+        for share in nested_shares(whole.seed_batches, imported):
             characters = sum(len(record.text) for batch in share for record in batch)
             self._recipe_folder(characters).mkdir(parents=True, exist_ok=True)
             with suppress(Refusal):  # Too little is left once dev and test text is taken out.

@@ -7,6 +7,11 @@ from annotator.annotation.selectors import items_of
 from annotator.projects.models import Project
 from annotator.training.sets import DEV, HELD_OUT, TEST
 from models_engine.method.held_out import ONE_IN
+from models_engine.method.selection import RANDOM
+
+IMPORTED = "import"
+UNCHOSEN = (RANDOM, IMPORTED)
+"""The strategies of batches whose sentences were not picked for being hard or doubtful."""
 
 _PURPOSES = {TEST: Purpose.TEST, DEV: Purpose.DEV, HELD_OUT: Purpose.SEED}
 

@@ -9,6 +9,7 @@ from annotator.annotation.drawing import undrawn
 from annotator.annotation.models import Item, Purpose
 from annotator.annotation.selectors import items_of
 from annotator.corpus.selectors import corpus_size
+from annotator.guideline.selectors import open_question_count
 from annotator.jobs.models import Job
 from annotator.planning.advice import Target
 from annotator.planning.jobs import MeasureCurve
@@ -16,7 +17,7 @@ from annotator.planning.outlook import Outlook
 from annotator.projects.models import Project
 from annotator.training.run import TrainingRun
 from annotator.training.selectors import visible_versions
-from annotator.training.services import BOOTSTRAP
+from annotator.training.services import SEED_METHOD
 from models_engine.messages import Message
 from models_engine.method.curves import FEWEST_SENTENCES
 from models_engine.method.inputs import LEAST_ENTITIES, LEAST_SENTENCES
@@ -45,15 +46,18 @@ class _State:
         seeds = [g for g in self.groups if g[0] == Purpose.SEED and g[1] in Item.SETTLED]
         self.seed_sentences = sum(count for *_, count, _ in seeds)
         self.seed_characters = sum(length for *_, length in seeds)
-        versions = visible_versions(project)
-        bootstraps = versions.filter(job__params__method=BOOTSTRAP)
-        trained = versions.exclude(pk__in=bootstraps).values_list("seed_characters", flat=True)
-        self.trained_on = trained.first() or 0
+        runs = visible_versions(project).filter(
+            job__kind=TrainingRun.name, job__params__method=SEED_METHOD
+        )
+        self.trained_on = runs.values_list("seed_characters", flat=True).first() or 0
         self.jobs = list(project.jobs.filter(state__in=Job.UNFINISHED, kind__in=_AWAITED))
         self.waiting = project.slots.filter(item__batch__number__isnull=False).count()
 
     def pressing_steps(self) -> Iterator[NextStep]:
         project = self.project
+        if questions := open_question_count(project):
+            text = Message("Answer the students' questions (%(count)s).", count=f"{questions:,}")
+            yield NextStep("answer_questions", text)
         if disputed := sum(n for _, status, n, _ in self.groups if status == Item.Status.DISPUTED):
             text = Message(
                 "Adjudicate the disputed sentences (%(count)s). Until then they neither train "

@@ -10,8 +10,10 @@ from annotator.corpus.selectors import corpus_size
 from annotator.planning.accuracy import corpus_accuracy, labour
 from annotator.planning.advice import TOO_FEW_POINTS, Advice
 from annotator.planning.effort import effort_of
+from annotator.planning.judging import UNCHOSEN, judged_items
 from annotator.planning.points import score_for, series_of
 from annotator.projects.models import Project
+from annotator.training.sets import HELD_OUT
 from models_engine.method.curves import fit
 
 _FORECAST_POINTS = 16
@@ -38,10 +40,14 @@ class Outlook:
             "engines": series.engines,
             "on": series.on,
             "sets": series.sets,
+            "on_hard_sentences": series.on == HELD_OUT and self._has_chosen_seeds(),
             "curves": [self._curve(label) for label in (None, *self._project.label_names())],
             "accuracy": corpus_accuracy(self._project),
             "labour": labour(corpus=self._corpus, corrected=self._corrected, effort=self._effort),
         }
+
+    def _has_chosen_seeds(self) -> bool:
+        return judged_items(self._project, HELD_OUT).exclude(batch__strategy__in=UNCHOSEN).exists()
 
     def _curve(self, label: str | None) -> dict[str, Any]:
         points = [

@@ -9,7 +9,7 @@ from annotator.projects.models import Project
 from annotator.tagging.selectors import live_layer
 from annotator.training.models import System
 from annotator.training.selectors import visible_systems
-from annotator.training.services import BOOTSTRAP
+from annotator.training.services import SEED_METHOD
 from annotator.training.sets import DEV, HELD_OUT, TEST
 from models_engine.method.curves import Point, can_fit, spaced
 
@@ -45,15 +45,14 @@ def score_for(score: dict[str, Any], label: str | None) -> dict[str, Any] | None
 
 def series_of(project: Project, engine: str | None = None, on: str | None = None) -> Series:
     """Of the wanted engine and set if there are such, or else of the most telling ones."""
-    by_engine = _systems_by_engine(project)
+    by_engine, live = _systems_by_engine(project)
     if not by_engine:
         return Series(None, [], None, [], [])
     if engine not in by_engine:
-        live = live_layer(project).version
 
         def merit(name: str) -> tuple[bool, bool, int]:
             sizes = [characters for characters, _ in by_engine[name]]
-            return can_fit(sizes), bool(live and live.engine == name), sizes[-1]
+            return can_fit(sizes), name == live, sizes[-1]
 
         engine = max(sorted(by_engine), key=merit)
     sized = by_engine[engine]
@@ -72,17 +71,24 @@ def series_of(project: Project, engine: str | None = None, on: str | None = None
     return Series(engine, sorted(by_engine), on, sets, models)
 
 
-def _systems_by_engine(project: Project) -> dict[str, list[tuple[int, int]]]:
-    """Characters and system ids. Of two models of one size, a version counts, and the newer."""
+def _systems_by_engine(project: Project) -> tuple[dict[str, list[tuple[int, int]]], str | None]:
+    """Characters and system ids, and the live engine. Of equal sizes the newest version counts.
+
+    Models that a neural one has taught lie on a higher curve, so they make a series of their own.
+    """
+    by_engine, live, live_engine = defaultdict(list), live_layer(project).version_id, None
     shares = Share.objects.filter(system__project=project)
-    versions = visible_systems(project).filter(kind=System.Kind.VERSION)
-    bootstraps = versions.filter(version__job__params__method=BOOTSTRAP)
-    by_engine = defaultdict(list)
-    for engine, characters, pk in (
-        *shares.values_list("engine", "characters", "system_id"),
-        *versions.exclude(pk__in=bootstraps).values_list(
-            "version__engine", "version__seed_characters", "pk"
-        ),
-    ):
+    for engine, characters, pk in shares.values_list("engine", "characters", "system_id"):
         by_engine[engine].append((characters, pk))
-    return {engine: spaced(sized) for engine, sized in by_engine.items()}
+    versions = visible_systems(project).filter(
+        kind=System.Kind.VERSION, version__details__settings__method=SEED_METHOD
+    )
+    for version_id, engine, taught, characters, pk in versions.values_list(
+        "version_id", "version__engine", "version__details__settings__taught__sentences",
+        "version__seed_characters", "pk",
+    ):  # fmt: skip
+        name = f"{engine}+neural" if taught else engine
+        by_engine[name].append((characters, pk))
+        if version_id == live:
+            live_engine = name
+    return {engine: spaced(sized) for engine, sized in by_engine.items()}, live_engine

@@ -20,7 +20,8 @@ _STEP_PAGES = {
     "draw": (_("Draw a batch"), "dashboard", "#draw"),
     "correct": (_("Open the desk"), "desk", ""),
     "draw_test_set": (_("Draw a test set"), "corpus", "#evaluation"),
-    "adjudicate": (_("Adjudicate"), "dashboard", ""),
+    "adjudicate": (_("Adjudicate"), "review", ""),
+    "answer_questions": (_("Questions"), "questions", ""),
     "export": (_("Export"), "export", ""),
 }
 _STEP_JOBS = {
@@ -103,7 +104,7 @@ def _excerpt(found: FoundError) -> Context:
     before, after = "…" * (start > 0), "…" * (end < len(found.text))
     shift = len(before) - start
     return {
-        "item": found.item_id,
+        "sentence": found.sentence_id,
         "kind": KIND_TITLES[error.kind],
         "domain": found.domain,
         "text": before + found.text[start:end] + after,

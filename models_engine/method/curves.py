@@ -6,7 +6,8 @@ text brings some luck. Both are random walks away from the last point, which mak
 for less and the range widen with distance. Ahead, the slope is expected to fade.
 """
 
-from collections.abc import Sequence
+import random
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
@@ -14,7 +15,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from models_engine.method.inputs import LEAST_ENTITIES, LEAST_SENTENCES
-from models_engine.text.folding import fingerprint
 from models_engine.text.records import Record
 
 FEWEST_POINTS = 3
@@ -36,16 +36,16 @@ T = TypeVar("T")
 class Habits(NamedTuple):
     """How learning curves behave, in log odds of F and per doubling. Spreads are deviations."""
 
-    slope: float = 0.22
-    slope_spread: float = 0.12
-    fading: float = 0.93
+    slope: float = 0.15
+    slope_spread: float = 0.07
+    fading: float = 0.95
     """The share of the slope that is left after a doubling."""
     drift: float = 0.03
-    seed_luck: float = 0.05
+    seed_luck: float = 0.03
     """At 10,000 characters. It shrinks with the square root of their number."""
-    set_luck: float = 0.6
+    set_luck: float = 0.25
     """As a share of the standard error of F. Models that share a set share most of its error."""
-    jitter: float = 0.25
+    jitter: float = 0.5
     """Between two models trained on nearly the same text; also a share of the standard error."""
 
 
@@ -158,14 +158,16 @@ def spaced(sized: Sequence[tuple[int, T]]) -> list[tuple[int, T]]:
     return kept[::-1]
 
 
-def nested_shares(batches: Sequence[Sequence[Record]]) -> list[list[list[Record]]]:
+def nested_shares(
+    batches: Sequence[Sequence[Record]], imported: Collection[int] = ()
+) -> list[list[list[Record]]]:
     """The batches as they stood at all, half, a quarter… of their sentences, smallest first.
 
-    A part of a batch is a random one, since an imported file may be sorted by topic. Shares that
-    are too small to train on are left out.
+    A part of a drawn batch is its beginning. Of the batches whose indexes are in `imported` it is
+    a random part, since a file may be sorted by topic. Shares too small to train on are left out.
     """
     total = sum(map(len, batches))
-    shares = [_first(batches, total >> halvings) for halvings in range(HALVINGS, -1, -1)]
+    shares = [_first(batches, total >> halvings, imported) for halvings in range(HALVINGS, -1, -1)]
     return [
         share
         for share in shares
@@ -174,14 +176,17 @@ def nested_shares(batches: Sequence[Sequence[Record]]) -> list[list[list[Record]
     ]
 
 
-def _first(batches: Sequence[Sequence[Record]], count: int) -> list[list[Record]]:
+def _first(
+    batches: Sequence[Sequence[Record]], count: int, imported: Collection[int]
+) -> list[list[Record]]:
     taken = []
-    for batch in batches:
-        if count >= len(batch):
-            taken.append(list(batch))
-        elif count > 0:
-            by_lot = sorted(range(len(batch)), key=lambda row: fingerprint(batch[row].text))
-            taken.append([batch[row] for row in sorted(by_lot[:count])])
+    for index, batch in enumerate(batches):
+        if count <= 0:
+            break
+        rows = list(range(len(batch)))
+        if index in imported:
+            random.Random(index).shuffle(rows)
+        taken.append([batch[row] for row in sorted(rows[:count])])
         count -= len(batch)
     return taken
 

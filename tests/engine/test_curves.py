@@ -72,9 +72,11 @@ def test_crowded_points_are_thinned_and_the_latest_stays():
     assert kept[-1] == (2000, "new")
 
 
-def test_shares_are_nested_and_take_a_part_of_a_sorted_batch_from_all_over_it():
+def test_shares_are_nested_and_take_a_part_of_an_imported_batch_from_all_over_it():
     records = [Record(f"第{n}句", [Span(0, 1, "PER")]) for n in range(200)]
-    shares = nested_shares([records[:100], records[100:]])
+    batches = [records[:100], records[100:]]
+    assert nested_shares(batches)[0] == [records[:25]]
+    shares = nested_shares(batches, imported=[0])
     assert [list(map(len, share)) for share in shares] == [[25], [50], [100], [100, 100]]
     rows = [{records.index(record) for record in share[0]} for share in shares]
     assert rows[0] < rows[1] < rows[2]
