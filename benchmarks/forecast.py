@@ -1,6 +1,6 @@
 """Back-test of the forecast: from the curve up to n characters, what will F be at 2n?
 
-    python -m benchmarks.forecast [msra resume …] [--engine crf|trigram] [--strategy random|selected]
+    python -m benchmarks.forecast [msra resume …] [--engine crf|trigram] [--strategy selected]
 
 The points are those of the product: the recipe, trained on `nested_shares` of the corrections with
 the rest of train as its corpus, all scored on one set. Each batch doubles the corrected sentences.

@@ -55,6 +55,9 @@ def test_the_home_page_leads_from_an_empty_project_to_the_export(project, add_me
     project.draw(100, overlap_share=1)
     assert step() == "correct"
     assignment = student.take(1)[0]
+    question = student.api.post(f"assignments/{assignment['id']}/questions/", start=0, end=1)
+    assert step() == "answer_questions"
+    project.api.put(f"{project.path}questions/{question['id']}/answer/", answer="不标。")
     student.submit(assignment, [{"start": 0, "end": 1, "label": "ORG"}])
     correct_all(project)
     assert step() == "adjudicate"
@@ -66,6 +69,7 @@ def test_the_home_page_leads_from_an_empty_project_to_the_export(project, add_me
     assert step() == "train"
     train(project)
     assert step() == "draw_test_set"
+    assert "chosen for their difficulty. The corpus" in page(project, "outlook/")
     project.run("evaluation-sets/", purpose="test", characters=800, annotators=1)
     correct_all(student)
     assert step() == "measure_curve"
@@ -174,7 +178,7 @@ def test_seeds_chosen_for_their_difficulty_give_no_estimate(project):
     project.add(unlabelled(CORPUS))
     project.add(SEEDS + TEST, role="seed")
     assert project.get("outlook/")["accuracy"]["on"] == "held-out"
-    Batch.objects.update(strategy="uncertain")
+    Batch.objects.update(strategy="selected")
     assert project.get("outlook/")["accuracy"] is None
 
 
@@ -205,7 +209,11 @@ def test_the_errors_on_dev_add_up_to_the_score_and_can_be_filtered(project):
         ("missed", label, domain)
     }
     assert all(span in RIGHT[e["text"]] for e in found for span in bare(e["gold"]))
-    assert "Errors on the dev set" in page(project, "models/errors/?model=fmm&kind=missed")
+    shown = page(project, "models/errors/?model=fmm&kind=missed")
+    assert "Errors on the dev set" in shown
+    link = f"review/sentences/{wanted['sentence']}/"
+    assert link in shown
+    assert page(project, link)
 
 
 def test_test_text_never_shows_among_the_errors_even_if_it_is_in_another_set_too(project):
