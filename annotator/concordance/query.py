@@ -99,6 +99,11 @@ class Query:
     def chosen_sentences(self) -> list[int] | None:
         return None if self.chosen is None else [int(key.split(":")[0]) for key in self.chosen]
 
+    @property
+    def needs_entity(self) -> bool:
+        """Only an occurrence that an entity overlaps can match."""
+        return bool(self.label) or self.tagged in (Tagged.EXACTLY, Tagged.OTHERWISE)
+
     def hits_in(self, line: Line) -> list[Hit]:
         found: dict[int, Hit] = {}
         for version in self._versions_of(line):

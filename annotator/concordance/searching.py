@@ -7,12 +7,12 @@ database finds the string, and only the tags of those sentences are unpacked.
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
-from itertools import islice
+from itertools import groupby, islice
+from operator import itemgetter
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, Value
-from django.db.models.functions import StrIndex
+from django.db.models import Exists, F, Func, OuterRef, Q, QuerySet, Value
+from django.db.models.functions import Greatest, StrIndex, Substr
 from django.db.models.lookups import GreaterThan
 
 from annotator.annotation.models import Item, Mention, Revision
@@ -81,18 +81,28 @@ def _stretches(project: Project, query: Query, begin: Position) -> Iterator[Stre
         yield from _UnreadText(project, query).stretches(begin)
 
 
-def _holds(column: str, text: str) -> GreaterThan:
+def _holds(column: str | Func, text: str) -> GreaterThan:
     """`contains` would ignore case on SQLite alone."""
     return GreaterThan(StrIndex(column, Value(text)), 0)
+
+
+def _likely_mentions(query: Query) -> QuerySet[Mention]:
+    mentions = Mention.objects.filter(item=OuterRef("pk"))
+    if query.label:
+        mentions = mentions.filter(label=query.label)
+    if not query.text:
+        return mentions
+    reach = len(query.text) - 1
+    first, length = Greatest(F("start") - reach, 0) + 1, F("end") - F("start") + 2 * reach
+    return mentions.filter(_holds(Substr(OuterRef("sentence__text"), first, length), query.text))
 
 
 def _read_stretches(project: Project, query: Query, begin: Position) -> Iterator[Stretch]:
     items = items_of(project).filter(current__isnull=False, sentence__gte=begin.sentence)
     if query.text:
         items = items.filter(_holds("sentence__text", query.text))
-    if query.label:
-        labelled = Mention.objects.filter(item=OuterRef("pk"), label=query.label)
-        items = items.filter(Q(status=Item.Status.DISPUTED) | Exists(labelled))
+    if query.needs_entity:
+        items = items.filter(Q(status=Item.Status.DISPUTED) | Exists(_likely_mentions(query)))
     if query.student:
         answers = Revision.objects.filter(author=query.student.user_id, kind=Revision.Kind.ANSWER)
         items = items.filter(pk__in=answers.values("item"))
@@ -112,17 +122,18 @@ class _UnreadText:
         self.project, self.query = project, query
         self.reader = LayerReader(live_layer(project))
         self.fixed = self._fixed_slots()
-        self._labelled_slots = lru_cache(maxsize=1)(self._read_labelled_slots)
 
     def stretches(self, begin: Position) -> Iterator[Stretch]:
         blocks = self._blocks()
         done = sum(block < begin.block for block in blocks)
         # Without a string nearly every row is fetched, so fewer blocks make a stretch.
         for group in chunks(blocks[done:], BLOCKS_AT_ONCE if self.query.text else 1):
+            fetched = self._sentences(group).order_by("block_id", "pk").values_list(*ROW)
             rows = [
                 row
-                for row in self._sentences(group).order_by("block_id", "pk").values_list(*ROW)
-                if (row[1], row[0]) >= begin[:2] and self._may_match(row)
+                for block_id, in_block in groupby(fetched, itemgetter(1))
+                for row in self._likely(block_id, list(in_block))
+                if (block_id, row[0]) >= begin[:2]
             ]
             for part in chunks(rows, LINES_AT_ONCE):
                 lines = [line for line in unread_lines(self.reader, part) if self._admits(line)]
@@ -137,7 +148,7 @@ class _UnreadText:
         fixes = self.project.span_fixes.filter(withdrawn=False)
         if self.query.label:
             fixes = fixes.filter(label=self.query.label)
-        if self.query.label or self.query.source == Source.PARTLY_CHECKED:
+        if self.query.needs_entity or self.query.source == Source.PARTLY_CHECKED:
             for block_id, slot in fixes.values_list("sentence__block_id", "sentence__slot"):
                 slots[block_id].add(slot)
         return dict(slots)
@@ -168,8 +179,10 @@ class _UnreadText:
         sentences = Sentence.objects.filter(block__in=block_ids, retired=False)
         if query.text:
             sentences = sentences.filter(_holds("text", query.text))
-        elif query.label and len(slots := self._labelled_slots(block_ids[0])) < LINES_AT_ONCE:
-            sentences = sentences.filter(slot__in=slots)
+        elif query.label:
+            [block_id] = block_ids
+            labelled = {slot for slot, _, _ in self.reader.ranges(block_id, query.label)}
+            sentences = sentences.filter(slot__in=labelled.union(self.fixed.get(block_id, ())))
         if query.chosen is not None:
             sentences = sentences.filter(pk__in=query.chosen_sentences)
         if query.set == IN_NO_SET:
@@ -178,14 +191,19 @@ class _UnreadText:
             sentences = sentences.filter(item__batch__purpose=query.set)
         return sentences.filter(item__current__isnull=True)
 
-    def _read_labelled_slots(self, block_id: int) -> set[int]:
-        return self.reader.slots_with(block_id, self.query.label) | self.fixed.get(block_id, set())
-
-    def _may_match(self, row: Row) -> bool:
-        _, block_id, slot, _ = row
-        if self.query.source == Source.PARTLY_CHECKED:
-            return slot in self.fixed[block_id]
-        return not self.query.label or slot in self._labelled_slots(block_id)
+    def _likely(self, block_id: int, rows: list[Row]) -> list[Row]:
+        """Drops rows that cannot match, at far less cost than unpacking their tags."""
+        query, slots = self.query, set(self.fixed.get(block_id, ()))
+        if query.source != Source.PARTLY_CHECKED:
+            if not (query.text and query.needs_entity):
+                return rows
+            texts, reach = {slot: text for _, _, slot, text in rows}, len(query.text) - 1
+            slots.update(
+                slot
+                for slot, start, end in self.reader.ranges(block_id, query.label)
+                if slot in texts and query.text in texts[slot][max(start - reach, 0) : end + reach]
+            )
+        return [row for row in rows if row[2] in slots]
 
     def _admits(self, line: Line) -> bool:
         return self.query.source in ("", Source.MODEL, line.source)

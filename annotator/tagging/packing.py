@@ -37,11 +37,13 @@ class Unpacked:
         self._ends = np.cumsum(np.maximum(self._counts, 0))
         self._spans = np.frombuffer(data, _SPAN, offset=(size + 1) * _COUNT.itemsize)
 
-    def slots_with(self, label: str) -> set[int]:
-        if label not in self._labels:
-            return set()
-        found = np.flatnonzero(self._spans["label"] == self._labels.index(label))
-        return set(np.searchsorted(self._ends, found, side="right").tolist())
+    def ranges(self, label: str = "") -> list[tuple[int, int, int]]:
+        """The slot, start and end of every span, or of those with the label."""
+        wanted = [index for index, name in enumerate(self._labels) if label in ("", name)]
+        found = np.flatnonzero(np.isin(self._spans["label"], wanted))
+        slots, spans = np.searchsorted(self._ends, found, side="right"), self._spans[found]
+        columns = (slots.tolist(), spans["start"].tolist(), spans["end"].tolist())
+        return list(zip(*columns, strict=True))
 
     def spans(self, slot: int) -> list[Span] | None:
         count, end = int(self._counts[slot]), int(self._ends[slot])

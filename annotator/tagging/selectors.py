@@ -42,9 +42,9 @@ class LayerReader:
                 return MachineTags([s for s in spans if s.label not in self._archived], source)
         raise BlockTags.DoesNotExist(f"Layer {self.layer.pk} lacks block {block_id}.")
 
-    def slots_with(self, block_id: int, label: str) -> set[int]:
-        """The sentences that may show the label; no other does."""
-        return set().union(*(unpacked.slots_with(label) for _, unpacked in self._block(block_id)))
+    def ranges(self, block_id: int, label: str = "") -> list[tuple[int, int, int]]:
+        """As `Unpacked.ranges`: all that `tags` shows, and some that suggestions hide."""
+        return [found for _, unpacked in self._block(block_id) for found in unpacked.ranges(label)]
 
     def _read_block(self, block_id: int) -> list[tuple[str, Unpacked]]:
         rows = Block.objects.filter(pk=block_id, tags__layer=self.layer).values_list(

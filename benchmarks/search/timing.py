@@ -1,6 +1,5 @@
 """Calls the REST API in this process."""
 
-import time
 from collections.abc import Callable
 from typing import Any
 

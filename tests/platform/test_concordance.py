@@ -82,6 +82,14 @@ def test_a_search_narrows_by_label_tagging_student_source_and_set(mixed):
     assert found(mixed, label="PER", source="person") == []
 
 
+@pytest.mark.parametrize("role", ["seed", "corpus"])
+def test_an_entity_that_overlaps_by_one_character_is_found(project, role):
+    add(project, "[LOC 南京]市长来了。", "看[LOC 长江]。", "京市[LOC 长江]。", role=role)
+    assert found(project, text="京市", label="LOC") == ["[LOC 南京]市长来了。"]
+    assert found(project, text="看长", tagged="otherwise") == ["看[LOC 长江]。"]
+    assert found(project, text="长", tagged="exactly") == []
+
+
 @pytest.mark.parametrize("query", [{"text": "南京"}, {"label": "LOC"}, {}])
 def test_pages_lose_and_repeat_nothing_however_they_are_cut(mixed, monkeypatch, query):
     whole = search(mixed, **query)
