@@ -6,6 +6,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.dispatch import Signal
+from django.utils.translation import get_language
 
 from annotator.projects import audit
 from annotator.projects.models import Label, Membership, Project, Role
@@ -13,6 +14,7 @@ from models_engine.messages import Message, Refusal
 
 MAX_LABELS = 50
 DEFAULT_LABELS = ({"name": "PER"}, {"name": "LOC"}, {"name": "ORG"})
+CHINESE_TITLES = {"PER": "人名", "LOC": "地名", "ORG": "机构名"}
 PALETTE = (
     "#c2410c", "#15803d", "#1d4ed8", "#a21caf", "#0e7490",
     "#a16207", "#be123c", "#4d7c0f", "#6d28d9", "#57534e",
@@ -69,6 +71,8 @@ def add_label(
     _take_key(project, key)
     audit.record(project, user, Message("Added the label %(label)s.", label=name))
     colour = colour or PALETTE[len(existing) % len(PALETTE)]
+    if not title and get_language().startswith("zh"):
+        title = CHINESE_TITLES.get(name, "")
     return project.labels.create(name=name, title=title, colour=colour, key=key)
 
 

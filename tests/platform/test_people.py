@@ -102,3 +102,8 @@ def test_labels_are_taken_as_typed_and_a_key_belongs_to_one_of_them(supervisor):
     supervisor.patch(f"{project.path}labels/{first['id']}/", key="3")
     keys = {label["name"]: label["key"] for label in project.get("labels/")}
     assert keys == {"人名": "3", "PER.NAM": "2", "TITLE": ""}
+
+
+def test_the_usual_labels_get_chinese_titles_from_a_chinese_reader(supervisor):
+    answer = supervisor.client.post("/api/v1/projects/", {"name": "新闻"}, HTTP_ACCEPT_LANGUAGE="zh")
+    assert [label["title"] for label in answer.json()["labels"]] == ["人名", "地名", "机构名"]
