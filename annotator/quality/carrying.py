@@ -74,15 +74,16 @@ def _refuse_cut_entities(spans: Iterable[Span], old: Sentence, new: Sequence[Sen
 
 
 def _move_fixes(old: Sentence, new: Sequence[Sentence]) -> None:
-    """The rows themselves move, so that undoing their bulk fix still reaches them."""
     for fix in old.fixes.filter(withdrawn=False):
         _refuse_cut_entities([Span(fix.start, fix.end, fix.label)], old, new)
         start, end = old.start + fix.start, old.start + fix.end
+        bulk_fixes = list(fix.fixes.all())
         for piece in new:
             if piece.start < end and start < piece.end:
                 fix.sentence = piece
                 fix.start, fix.end = max(start - piece.start, 0), min(end, piece.end) - piece.start
                 fix.save()
+                fix.fixes.set(bulk_fixes)
                 fix.pk = None
 
 
@@ -97,9 +98,8 @@ def _new_item(like: Item, piece: Sentence, round_number: int = 0) -> Item:
 
 
 def _copy(revision: Revision, item: Item) -> Revision:
-    """Unsaved. The time spent stays with the original."""
-    return Revision(
-        item=item,
+    """The time spent stays with the original. Undoing a bulk fix reaches the copy too."""
+    copy = item.revisions.create(
         author_id=revision.author_id,
         kind=revision.kind,
         round=revision.round,
@@ -107,13 +107,14 @@ def _copy(revision: Revision, item: Item) -> Revision:
         note=revision.note,
         guideline_version=revision.guideline_version,
     )
+    copy.fixes.set(revision.fixes.all())
+    return copy
 
 
 def _inherit(project: Project, old: Item, piece: Sentence) -> Item:
     item = _new_item(old, piece, old.round)
     versions = old.revisions.filter(conflict=False, withdrawn=False)
     copies = [_copy(revision, item) for revision in versions.exclude(kind=Revision.Kind.CHECK)]
-    Revision.objects.bulk_create(copies)
     waiting = list(old.slots.exclude(assignment__is_check=True))
     for slot in waiting:
         item.slots.create(
@@ -185,5 +186,5 @@ def forward_late_answer(answer: Revision) -> None:
             wanted = item.slots.exclude(assignment__is_check=True)
             if slot := wanted.order_by(F("assignment").asc(nulls_first=True)).first():
                 slot.delete()
-        _copy(answer, item).save()
+        _copy(answer, item)
         settle(project, item)

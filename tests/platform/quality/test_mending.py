@@ -1,5 +1,4 @@
 from annotator.annotation.drawing import drawn_fingerprints
-from annotator.annotation.models import SpanFix
 from annotator.exchange.snapshot import Filters, Snapshot
 from annotator.projects.models import Project
 from models_engine.text.folding import fingerprint
@@ -123,16 +122,23 @@ def test_moving_a_cut_leaves_the_other_neighbour_alone_and_crosses_a_line_end(pr
 
 def test_suggestions_and_bulk_fixes_move_with_their_text(project, reviewer):
     project.add([record("[ORG 王明]来了，李华住在[ORG 南京]。")])
-    fix = SpanFix.objects.create(
-        project_id=project.id, sentence_id=id_of(RUN_ON), start=5, end=7, label="LOC"
-    )
+    fix = reviewer.post("fixes/", text="李华", action="tag", new_label="LOC")
     mend(reviewer, RUN_ON, ONE, TWO)
     assert exported(project) == [
         (ONE, spans("[ORG 王明]")),
         (TWO, spans("[LOC 李华]住在[ORG 南京]")),
     ]
-    SpanFix.objects.filter(pk=fix.pk).update(withdrawn=True)
+    reviewer.post(f"fixes/{fix['id']}/undo/")
     assert exported(project)[1] == (TWO, spans("李华住在[ORG 南京]"))
+
+
+def test_a_bulk_fix_of_a_correction_can_be_undone_after_a_split(project, reviewer):
+    project.add([record(TAGGED_ONE + TAGGED_TWO)], role="seed")
+    fix = reviewer.post("fixes/", text="李华", action="remove")
+    mend(reviewer, RUN_ON, ONE, TWO)
+    assert exported(project)[1] == (TWO, spans("李华住在[LOC 南京]"))
+    reviewer.post(f"fixes/{fix['id']}/undo/")
+    assert exported(project)[1] == (TWO, spans(TAGGED_TWO))
 
 
 def test_text_that_joins_a_test_sentence_stays_out_of_training(project, first, reviewer):
