@@ -105,13 +105,13 @@ class Course:
         )
 
     def rule_on_the_habit(self, habit: dict[str, Any]) -> str:
-        """One ruling and one bulk fix, for the most divided string that shows the habit."""
+        """One ruling and one bulk fix, for the string that shows the habit most often."""
         self.project.run("review/consistency/", doubts=False)
-        text = next(
-            row["text"]
+        _, text = max(
+            (way["count"], row["text"])
             for row in self.project.get("review/consistency/strings/?page_size=500")["results"]
-            if row["text"].endswith(tuple(habit["texts"]))
-            and any(way["kind"] == "other_boundaries" for way in row["ways"])
+            for way in row["ways"]
+            if row["text"].endswith(tuple(habit["texts"])) and way["kind"] == "other_boundaries"
         )
         rule, example = "A place's suffix is part of its name.", f"[{habit['label']} {text}]"
         self.project.post("guideline/rulings/", rule=rule, example=example, requeue=False)
@@ -171,7 +171,7 @@ def run(course: Course) -> bool:
     disputes = 0
     # Check items need adjudicated sentences, so the work comes in batches.
     for _ in range(3):
-        course.project.draw(sum(map(len, course.truth)) // 3 + 1)
+        course.project.draw(sum(map(len, course.truth)) // 3 + 1, strategy="random")
         course.correct_the_queue()
         disputes += course.adjudicate()
     students = report_class(course.project)

@@ -1,12 +1,13 @@
 """The consistency report: the job that makes it, and reading the latest one."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db.models import F, QuerySet
 
 from annotator.annotation.drawing import drawn_fingerprints
-from annotator.annotation.models import Item, Purpose
+from annotator.annotation.models import Item, Purpose, Revision
 from annotator.annotation.selectors import Labelled, labelled_sentences
 from annotator.common.bulk import chunks, delete_gradually
 from annotator.jobs.kinds import FanOut, Finish, JobKind, StepDone
@@ -20,6 +21,7 @@ from models_engine.lexicon.lexicon import build_lexicon
 from models_engine.messages import Message, Refusal
 from models_engine.method.consistency import Usage, strong_doubts, varying_strings
 from models_engine.method.inputs import LEAST_ENTITIES, LEAST_SENTENCES
+from models_engine.tagger import Analysis
 from models_engine.text.spans import spans_from_json, spans_to_json
 
 FOLDS = 5
@@ -82,23 +84,24 @@ class Report(JobKind):
             self.project.label_names(),
             report=lambda done: self.step.report(0.9 * done),
         )
-        rows = []
+        rows: list[Doubt] = []
         for done, chunk in enumerate(parts := list(chunks(judged, 200))):
             self.step.report(0.9 + 0.1 * done / len(parts))
-            analyses = tagger.analyse([seed.record.text for seed in chunk])
-            rows += [
-                Doubt(
-                    job=self.job,
-                    revision_id=seed.revision_id,
-                    start=start,
-                    end=end,
-                    preferred=spans_to_json(preferred),
-                    strength=strength,
-                )
-                for seed, analysis in zip(chunk, analyses, strict=True)
-                for start, end, preferred, strength in strong_doubts(seed.record.spans, analysis)
-            ]
+            rows += self._doubts(chunk, tagger.analyse([seed.record.text for seed in chunk]))
         return StepDone(lambda: Doubt.objects.bulk_create(rows))
+
+    def _doubts(self, seeds: list[Labelled], analyses: list[Analysis]) -> Iterator[Doubt]:
+        answers = Revision.objects.filter(
+            pk__in=[seed.revision_id for seed in seeds], assignment__isnull=False
+        )
+        shown = {
+            pk: spans_from_json(spans)
+            for pk, spans in answers.values_list("pk", "assignment__shown")
+        }
+        for seed, analysis in zip(seeds, analyses, strict=True):
+            for doubt in strong_doubts(seed.record.spans, analysis, shown.get(seed.revision_id)):
+                fields = doubt._asdict() | {"preferred": spans_to_json(doubt.preferred)}
+                yield Doubt(job=self.job, revision_id=seed.revision_id, **fields)
 
     def publish(self) -> Finish:
         return Finish(lambda: self.job.notes | {"doubts": open_doubts(self.job).count()})
@@ -153,6 +156,7 @@ def describe_doubt(doubt: Doubt) -> dict[str, Any]:
         "sentence": sentence.pk,
         "author": name_of(doubt.revision.author),
         "strength": round(doubt.strength, 3),
+        "left_as_shown": doubt.left_as_shown,
         "given": excerpt(sentence.text, doubt.revision.tags, doubt.start, doubt.end),
         "preferred": excerpt(
             sentence.text, spans_from_json(doubt.preferred), doubt.start, doubt.end

@@ -90,6 +90,7 @@ class Doubt(models.Model):
     end = models.PositiveIntegerField()
     preferred = models.JSONField()
     strength = models.FloatField()
+    left_as_shown = models.BooleanField(help_text="Likelier an oversight than a deliberate change.")
 
     class Meta:
-        ordering = ["-strength", "id"]
+        ordering = ["-left_as_shown", "-strength", "id"]

@@ -79,14 +79,25 @@ class Doubted(NamedTuple):
     preferred: list[Span]
     """What the model would tag in this stretch."""
     strength: float
+    left_as_shown: bool
 
 
-def strong_doubts(spans: Sequence[Span], analysis: Analysis) -> Iterator[Doubted]:
-    """Where a model is sure of its own reading, and gives the person's next to no chance."""
+def strong_doubts(
+    spans: Sequence[Span], analysis: Analysis, shown: Sequence[Span] | None
+) -> Iterator[Doubted]:
+    """Where a model is sure of its own reading, and gives the person's next to no chance.
+
+    `shown` is the highlights that the person started from, if there were any.
+    """
     chances = {span.key: span.confidence or 0 for span in analysis.candidates}
     for start, end, (given, preferred) in differences([spans, analysis.spans]):
+        left_as_shown = shown is not None and {span.key for span in given} == {
+            span.key for span in shown if span.start < end and start < span.end
+        }
+        # A name that a person added and the model overlooks is mostly just new to the model.
+        if not (preferred or left_as_shown):
+            continue
         against = [1 - chances.get(span.key, 0) for span in given]
-        # A model that sees nothing may only not know the name, so that ranks last.
         sure = [span.confidence or 0 for span in preferred] or [STRONG_DOUBT]
         if (strength := min(against + sure)) >= STRONG_DOUBT:
-            yield Doubted(start, end, preferred, strength)
+            yield Doubted(start, end, preferred, strength, left_as_shown)

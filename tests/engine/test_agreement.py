@@ -101,4 +101,11 @@ def test_only_a_sure_model_doubts():
     given = [Span(0, 2, "LOC"), Span(4, 6, "PER")]
     sure, unsure = Span(0, 3, "LOC", 0.98), Span(4, 7, "PER", 0.6)
     analysis = Analysis([sure, unsure], candidates=[Span(4, 6, "PER", 0.35)])
-    assert list(strong_doubts(given, analysis)) == [(0, 3, [sure], 0.98)]
+    assert list(strong_doubts(given, analysis, None)) == [(0, 3, [sure], 0.98, False)]
+
+
+def test_a_name_that_the_model_overlooks_is_doubted_only_if_nobody_chose_to_tag_it():
+    given = [Span(0, 2, "LOC")]
+    assert list(strong_doubts(given, Analysis([]), shown=[])) == []
+    [doubt] = strong_doubts(given, Analysis([]), shown=given)
+    assert doubt.left_as_shown
