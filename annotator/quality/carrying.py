@@ -1,7 +1,7 @@
 """Takes people's work from replaced sentences over to those that replace them.
 
 A part of one sentence inherits its versions. A sentence joined from corrected text counts as
-corrected. Any other is queued, with what people had tagged in it laid over the highlights.
+corrected. Any other is queued; in a seed, what people had tagged is laid over the highlights.
 """
 
 from collections.abc import Iterable, Sequence
@@ -150,9 +150,10 @@ def _join(project: Project, user: User, parts: Sequence[_Part], piece: Sentence)
         return item
     _queue(project, item, item.copies)
     for part in parts:
-        if part.item and part.item.current:
-            _overlay(project, part.item.current.tags, part.sentence, piece)
-        elif item.batch.purpose != Purpose.SEED:
+        if item.batch.purpose == Purpose.SEED:
+            if part.item and part.item.current:
+                _overlay(project, part.item.current.tags, part.sentence, piece)
+        else:
             # The old row stays in its block, where training reads all but dev and test text.
             Item.objects.get_or_create(
                 sentence=part.sentence,
