@@ -96,8 +96,8 @@ class Query:
     """The keys of the only occurrences that are wanted."""
 
     @property
-    def chosen_sentences(self) -> list[int] | None:
-        return None if self.chosen is None else [int(key.split(":")[0]) for key in self.chosen]
+    def chosen_sentences(self) -> list[int]:
+        return [int(key.split(":")[0]) for key in self.chosen or ()]
 
     @property
     def needs_entity(self) -> bool:

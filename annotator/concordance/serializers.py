@@ -49,7 +49,8 @@ class QuerySerializer(serializers.Serializer):
             "student": MemberField(help_text="The id of the member who answered it."),
             "source": _choice(Source.values),
             "set": _choice([*Purpose.values, IN_NO_SET]),
-        } | super().get_fields()
+            **super().get_fields(),
+        }
 
 
 class SearchSerializer(QuerySerializer):
@@ -92,7 +93,8 @@ class HitSerializer(serializers.Serializer):
             "status": serializers.CharField(allow_null=True, help_text="Null if it is unread."),
             "set": serializers.CharField(allow_null=True, help_text="Null if it is unread."),
             "author": serializers.CharField(allow_null=True),
-        } | super().get_fields()
+            **super().get_fields(),
+        }
 
 
 class HitsSerializer(serializers.Serializer):

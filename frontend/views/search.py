@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any
 
 from django.http import HttpRequest
+from django.utils.functional import Promise
 from django.utils.http import urlencode
 from django.utils.translation import gettext
 from rest_framework.serializers import Serializer
@@ -70,7 +71,7 @@ def _search_page(template: str) -> Callable[[View], Callable[..., Any]]:
 
 def _captioned(row: dict[str, Any]) -> dict[str, Any]:
     if row["status"] == Item.Status.DISPUTED:
-        caption = Item.Status.DISPUTED.label
+        caption: Promise | str = Item.Status.DISPUTED.label
     elif row["source"] == Source.ANSWER:
         caption = row["author"] or Item.Status.CORRECTED.label
     else:

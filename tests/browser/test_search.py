@@ -1,5 +1,7 @@
 """A reviewer's way from a search to a bulk fix, its undo, and the students' queue."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -43,6 +45,19 @@ def test_a_bulk_fix_is_previewed_applied_and_undone(project, page):
     page.get_by_role("button", name="Undo").click()
     expect(page.locator("#fixes")).to_contain_text("Undone")
     assert names(project) == ["申", "申", "申城博览会"]
+
+
+def test_a_page_that_ran_out_of_time_goes_on_filling(project, page):
+    def cut_short(route):
+        onward = '<span role="status"></span><a href="?text=今天">Next page</a>'
+        html = re.sub(r'(id="onward".*?>).*?(?=</nav>)', rf"\1{onward}", page_html, flags=re.S)
+        route.fulfill(body=html, content_type="text/html")
+
+    page_html = page.content()
+    page.route(page.url, cut_short)
+    page.reload()
+    expect(page.locator("#hits li")).to_have_count(4)
+    expect(page.locator("#onward")).to_have_text("No further occurrences.")
 
 
 def test_only_ticked_lines_are_queued(project, page):

@@ -13,7 +13,8 @@ export function offerGuideline(desk) {
   const search = /** @type {HTMLInputElement} */ (byId("guideline-search"));
   const path = `projects/${desk.setup.project}/guideline/`;
   /** @type {{text: string, node: HTMLElement}[]} */ let sections = [];
-  /** @type {News | undefined} */ let unread, shown;
+  /** @type {News | undefined} */ let unread;
+  /** @type {News | undefined} */ let shown;
   let version = 0;
   let failed = false;
 
