@@ -109,10 +109,10 @@ def _unsaved_assignments(project: Project, user: User, slots: list[Slot]) -> lis
     assignments = []
     for slot, (spans, source) in zip(slots, machine, strict=True):
         item = slot.item
-        if item.current and item.current.round < item.round:
-            spans, source = item.current.tags, HUMAN_SOURCE
-        elif item.blind:
+        if item.blind:
             spans, source = [], ""
+        elif item.current and item.current.round < item.round:
+            spans, source = item.current.tags, HUMAN_SOURCE
         assignments.append(
             Assignment(
                 project=project,
