@@ -66,9 +66,13 @@ class Advice:
         return Target.BEYOND_CORPUS if likely > self.uncorrected else Target.WITHIN_REACH
 
     @property
+    def _gain(self) -> float:
+        """Along the fitted curve: the last model's own F holds some luck."""
+        return self.curve.at(self._start + self.step).f - self.curve.at(self._start).f
+
+    @property
     def says_stop(self) -> bool:
-        gain = self.curve.at(self._start + self.step).f - self.curve.at(self._start).f
-        is_flat = gain < SMALLEST_GAIN and self.state != Target.WITHIN_REACH
+        is_flat = self._gain < SMALLEST_GAIN and self.state != Target.WITHIN_REACH
         return self.state == Target.REACHED or is_flat
 
     def to_json(self) -> dict[str, Any]:
@@ -77,22 +81,23 @@ class Advice:
         hours = {name: n / pace if pace and n is not None else None for name, n in needed.items()}
         return {
             "sentence": Message(
-                "%(gain)s; %(target)s.", gain=self._gain(), target=self._distance()
+                "%(gain)s; %(target)s.", gain=self._purchase(), target=self._distance()
             ),
             "stop": self.says_stop,
             "next": {
                 "characters": self.step,
+                "gain": self._gain,
                 "hours": self.step / pace if pace else None,
                 **self.curve.at(self._start + self.step)._asdict(),
             },
             "target": {"f": self.target, "state": self.state, "characters": needed, "hours": hours},
         }
 
-    def _gain(self) -> Message:
+    def _purchase(self) -> Message:
         f, low, high = map(_points, self.curve.at(self._start + self.step))
         change = Message(
-            "from %(now)s to %(f)s (between %(low)s and %(high)s)",
-            now=_points(self.curve.last.f),
+            "by %(gain)s, to %(f)s (between %(low)s and %(high)s)",
+            gain=_points(self._gain),
             f=f,
             low=low,
             high=high,
@@ -100,13 +105,13 @@ class Advice:
         characters = _about(self.step)
         if self._step_takes_ten_hours:
             return Message(
-                "The next ten hours, about %(characters)s characters, will probably take F "
+                "The next ten hours, about %(characters)s characters, will probably raise F "
                 "%(change)s",
                 characters=characters,
                 change=change,
             )
         return Message(
-            "The next %(characters)s characters will probably take F %(change)s",
+            "The next %(characters)s characters will probably raise F %(change)s",
             characters=characters,
             change=change,
         )

@@ -26,7 +26,7 @@ HALVINGS = 4
 FEWEST_SENTENCES = LEAST_SENTENCES * 2 ** (FEWEST_POINTS - 1)
 """With fewer, `nested_shares` gives too few points."""
 
-_Z_OF_RANGE, _Z_OF_INTERVAL = 1.645, 1.96  # Ranges hold 90%, the points' intervals 95%.
+_Z_OF_RANGE, _Z_OF_INTERVAL = 1.645, 1.96  # Ranges aim at 90%; intervals are of 95%.
 _CLOSEST = 2 ** (1 / 8)
 
 Floats = NDArray[np.float64]

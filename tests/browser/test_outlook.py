@@ -20,7 +20,7 @@ def test_measuring_the_curve_fills_the_open_page_in_light_and_dark(server, page)
     expect(page.locator("#forecast")).to_contain_text("too few points")
 
     page.get_by_role("button", name="Measure the curve").click()
-    expect(page.locator("#forecast")).to_contain_text("will probably take F", timeout=300_000)
+    expect(page.locator("#forecast")).to_contain_text("will probably raise F", timeout=300_000)
     expect(page.locator("#outlook tbody tr")).to_have_count(4)
     page.wait_for_function(HAS_THE_ACCENT_COLOUR, arg=[0x0F, 0x6A, 0x6A])
     page.emulate_media(color_scheme="dark")

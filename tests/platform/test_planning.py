@@ -133,7 +133,7 @@ TIMED, UNTIMED = Effort([BatchEffort(80_000, 80_000, 8, 8)], 8), Effort([], 0)
 @pytest.mark.parametrize(
     ("effort", "target", "left", "state", "said"),
     [
-        (TIMED, 0.84, 10**7, "within_reach", r"ten hours.* from 80.0 to 8.* hours away \(.* to "),
+        (TIMED, 0.84, 10**7, "within_reach", r"ten hours.* by \d\.\d, to 8.* hours away \(.* to "),
         (UNTIMED, 0.84, 10**7, "within_reach", r"next 80,000 characters.* characters away"),
         (TIMED, 0.84, 1000, "beyond_corpus", "out of reach.* has 1,000 left"),
         (TIMED, 0.99, 10**9, "out_of_reach", "99.0 looks out of reach"),

@@ -16,7 +16,9 @@ const colour = (name) => getComputedStyle(document.body).getPropertyValue(name);
 function labelColour(label) {
   const known = [...document.querySelectorAll("#label-colours [data-name]")];
   const match = known.find((element) => element.getAttribute("data-name") === label);
-  return match?.getAttribute("data-colour") ?? colour("--muted");
+  const own = match?.getAttribute("data-colour") ?? colour("--muted");
+  // Towards the text's colour, so that a dark label shows on a dark page.
+  return `color-mix(in srgb, ${own} 70%, ${colour("--text")})`;
 }
 
 /** @param {uPlot} plot @param {Axis} axis @param {Point[]} points */
