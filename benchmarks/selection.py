@@ -25,12 +25,12 @@ def scenario_of(files: str) -> Scenario:
 
 
 def msra() -> Comparison:
-    goals = [10_000, 25_000, 50_000, 90_000, 150_000, 260_000, 430_000, 700_000, 1_100_000]
+    goals = [10_000, 30_000, 70_000, 150_000, 260_000, 430_000, 700_000, 1_100_000]
     return Comparison(scenario_of("msra/{}.bio"), goals, draws=3, target=0.865)
 
 
 def resume() -> Comparison:
-    goals = [2_000, 4_000, 7_000, 12_000, 20_000, 32_000, 50_000, 80_000]
+    goals = [2_000, 5_000, 10_000, 18_000, 30_000, 50_000, 80_000]
     return Comparison(scenario_of("resume/{}.bmes"), goals, draws=3, target=0.92)
 
 
@@ -40,11 +40,11 @@ def neural() -> Comparison:
     training = replace(
         quick.training,
         engines=("crf", "neural"),
-        neural=NeuralOptions(minutes=8),
+        neural=NeuralOptions(minutes=7),
         teaching=Teaching(characters=0),
     )
-    scenario = replace(quick, training=training, neural_from=25_000)
-    return Comparison(scenario, [5_000, 10_000, 17_000, 25_000, 43_000], [SELECTED], target=0.865)
+    scenario = replace(quick, training=training, neural_from=28_000)
+    return Comparison(scenario, [8_000, 16_000, 28_000, 43_000], [SELECTED], target=0.865)
 
 
 def measure(name: str, comparison: Comparison, folder: Path) -> None:

@@ -26,7 +26,8 @@ SLOW_ENGINES = ("neural",)
 
 ROUND_CHARACTERS = 200_000
 """The most that one round chooses."""
-SMALLEST_POOL, LARGEST_POOL, POOL_FOR_EACH_CHARACTER = 500_000, 4_000_000, 50
+SMALLEST_POOL, POOL_FOR_EACH_CHARACTER = 100_000, 15
+"""A larger pool yields sentences that take more edits and teach no more."""
 LONGEST_SHORTLIST, SHORTLIST_FOR_EACH_CHARACTER = 60_000, 4
 
 # Effort is counted in characters read.
@@ -103,7 +104,8 @@ def pool_of(characters: int, available: int, seed: int, shard_characters: int) -
 
     Fingerprints are spread evenly, so a range of them is a random sample that an index can find.
     """
-    size = min(max(POOL_FOR_EACH_CHARACTER * characters, SMALLEST_POOL), LARGEST_POOL, available)
+    size = POOL_FOR_EACH_CHARACTER * min(characters, ROUND_CHARACTERS)
+    size = min(max(size, SMALLEST_POOL), available)
     if size <= 0:
         return []
     whole = _FINGERPRINTS.stop - _FINGERPRINTS.start

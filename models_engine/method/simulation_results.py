@@ -25,13 +25,17 @@ def runs_of(rounds: Iterable[Round]) -> dict[str, list[list[Round]]]:
 
 
 def effort_to_reach(run: Sequence[Round], f: float) -> Effort | None:
-    """Read off the straight line between the first round with that test F and the one before."""
+    """Read off the straight line between the first round with that test F and the one before.
+
+    Where another engine took over, the score leapt, so that round's own effort counts.
+    """
     if (run[0].test_f or 0) >= f:
         return Effort(run[0].characters, run[0].edits)
     for before, after in pairwise(run):
         low, high = before.test_f or 0, after.test_f or 0
         if high >= f:
-            part = (f - low) / (high - low)
+            same_engine = before.live.partition("-")[0] == after.live.partition("-")[0]
+            part = (f - low) / (high - low) if same_engine else 1
             return Effort(
                 before.characters + part * (after.characters - before.characters),
                 before.edits + part * (after.edits - before.edits),

@@ -73,7 +73,7 @@ def test_a_tagger_without_confidences_doubts_whatever_it_finds():
 def test_the_pool_of_a_large_corpus_is_a_bounded_sample_in_shards():
     shards = pool_of(10**7, available=80_000_000, seed=1, shard_characters=500_000)
     marks = [fingerprint(str(number)) for number in range(20_000)]
-    assert len(shards) == 8
-    assert 900 < sum(mark in shard for shard in shards for mark in marks) < 1100
+    assert len(shards) == 6
+    assert 650 < sum(mark in shard for shard in shards for mark in marks) < 850
     assert shards != pool_of(10**7, 80_000_000, 2, 500_000)
     assert pool_of(100, 5000, 1, 500_000) == [range(-(2**63), 2**63)]

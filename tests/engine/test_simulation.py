@@ -129,7 +129,8 @@ def test_a_simulation_that_cannot_run_says_why(arguments, given, message):
 
 
 def test_the_effort_to_reach_a_score_is_read_between_rounds():
-    start = Round("random", 1, 0, 0, 0, 0, "rules", 0.5, 0.5)
+    start = Round("random", 1, 0, 0, 0, 0, "crf-v1", 0.5, 0.5)
     run = [start, replace(start, characters=1000, edits=80, test_f=0.9)]
     assert effort_to_reach(run, 0.6) == pytest.approx((250, 20))
+    assert effort_to_reach([start, replace(run[1], live="neural-v2")], 0.6) == (1000, 80)
     assert mean_effort([run, [start]], 0.6) is None

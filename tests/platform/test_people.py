@@ -105,5 +105,7 @@ def test_labels_are_taken_as_typed_and_a_key_belongs_to_one_of_them(supervisor):
 
 
 def test_the_usual_labels_get_chinese_titles_from_a_chinese_reader(supervisor):
-    answer = supervisor.client.post("/api/v1/projects/", {"name": "新闻"}, HTTP_ACCEPT_LANGUAGE="zh")
+    answer = supervisor.client.post(
+        "/api/v1/projects/", {"name": "新闻"}, HTTP_ACCEPT_LANGUAGE="zh"
+    )
     assert [label["title"] for label in answer.json()["labels"]] == ["人名", "地名", "机构名"]
