@@ -7,6 +7,8 @@ COPY requirements.txt ./
 RUN /opt/zhuanming/bin/pip install -r requirements.txt
 COPY . ./
 RUN /opt/zhuanming/bin/pip install --no-deps .
+ARG NEURAL=no
+RUN [ "$NEURAL" = no ] || /opt/zhuanming/bin/pip install -c requirements.txt ".[neural]"
 
 FROM python:3.12-slim
 # The user needs a home: Numba keeps its compiled code there.

@@ -6,7 +6,7 @@ x-application: &application
   restart: unless-stopped
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
-  environment:
+  environment: &environment
     DATABASE_URL: postgresql://zhuanming@postgres:5432/zhuanming
     # Kept out of the URL, where some characters would need escaping.
     PGPASSWORD: &password ${POSTGRES_PASSWORD:?Copy .env.example to .env and set POSTGRES_PASSWORD}
@@ -48,12 +48,27 @@ services:
       # Not service_healthy: web is healthy only once a worker answers.
       # A worker itself waits until web has migrated the database.
       web: {condition: service_started}
-    healthcheck:
+    healthcheck: &worker_check
       test: [CMD, zhuanming, worker, --check]
       interval: 30s
       timeout: 20s
       retries: 3
       start_period: 2m
+
+  neural:
+    <<: *application
+    profiles: [neural]
+    build:
+      context: .
+      args: {NEURAL: "yes"}
+    command: zhuanming worker --queue neural
+    environment:
+      <<: *environment
+      HF_ENDPOINT:
+      HF_HOME: /data/encoders
+    depends_on:
+      web: {condition: service_started}
+    healthcheck: *worker_check
 
   postgres:
     image: postgres:17

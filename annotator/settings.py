@@ -68,6 +68,7 @@ INSTALLED_APPS = [
     "annotator.concordance",
     "annotator.guideline",
     "annotator.training",
+    "annotator.neural",
     "annotator.planning",
     "annotator.quality",
     "annotator.exchange",

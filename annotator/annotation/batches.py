@@ -14,6 +14,8 @@ from models_engine.text.spans import Span, in_text_order, spans_to_json
 
 batch_changed = Signal()
 """Sent with ``batch`` when imported labels appear or are taken back."""
+queue_changed = Signal()
+"""Sent with ``project``, which is locked, when new sentences await the students."""
 
 
 def stored_form(spans: Sequence[Span]) -> list[dict[str, object]]:
@@ -93,6 +95,7 @@ def publish_batch(batch: Batch) -> None:
     earlier = Batch.objects.filter(project=batch.project, purpose=batch.purpose)
     batch.number = earlier.aggregate(last=Max("number", default=0))["last"] + 1
     batch.save(update_fields=["number"])
+    queue_changed.send(Batch, project=batch.project)
 
 
 def discard_batch(batch: Batch) -> None:

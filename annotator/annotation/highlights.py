@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from annotator.annotation.models import SpanFix
 from annotator.corpus.models import Sentence
 from annotator.projects.models import Project
+from annotator.tagging.overlays import prepared_analyses
 from annotator.tagging.selectors import LayerReader, MachineTags, live_layer
 from annotator.tagging.taggers import tagger_of
 from models_engine.tagger import Analysis
@@ -44,8 +45,14 @@ def machine_tags(project: Project, sentences: Sequence[Sentence]) -> list[Machin
     return tagged
 
 
-def analyses(project: Project, texts: Sequence[str]) -> list[Analysis]:
-    return tagger_of(project, live_layer(project).version).analyse(texts)
+def analyses(project: Project, sentences: Sequence[Sentence]) -> list[Analysis]:
+    """A slow model's where it has read ahead, or else the quick model's."""
+    layer = live_layer(project)
+    found = prepared_analyses(layer, sentences)
+    if others := {s.pk: s.text for s in sentences if s.pk not in found}:
+        quick = tagger_of(project, layer.version).analyse(list(others.values()))
+        found.update(zip(others, quick, strict=True))
+    return [found[sentence.pk] for sentence in sentences]
 
 
 def hints_from(analysis: Analysis, shown: Sequence[Span], labels: Sequence[str]) -> dict[str, Any]:

@@ -7,12 +7,11 @@ from annotator.annotation import batches, drawing, requeuing
 from annotator.annotation.drawing import Candidate
 from annotator.annotation.models import Batch, Item, Purpose
 from annotator.annotation.replacing import replace_unshown
-from annotator.annotation.selecting import SelectingJob, characters_of, unshown
+from annotator.annotation.selecting import SelectingJob, best_version, characters_of, unshown
 from annotator.common.bulk import chunks
-from annotator.jobs.kinds import FanOut, Finish, JobKind, Outcome, StepDone
+from annotator.jobs.kinds import NEURAL_QUEUE, FanOut, Finish, JobKind, Outcome, StepDone
 from annotator.jobs.services import enqueue
 from annotator.projects.models import Project
-from annotator.tagging.selectors import live_layer
 from models_engine.messages import Message, Refusal
 from models_engine.method.selection import SELECTED, Offer, shortlist, take
 
@@ -72,9 +71,9 @@ class Draw(SelectingJob):
 
     def _publish(self, batch: Batch, chosen: Sequence[Candidate | Offer]) -> dict[str, Any]:
         batches.publish_batch(batch)
-        live = live_layer(self.project).version_id
+        live = best_version(self.project)
         # A slow model has not been asked, and a new one may have gone live meanwhile.
-        if batch.strategy == SELECTED and live != self.job.notes["quick"]:
+        if batch.strategy == SELECTED and (live and live.pk) != self.job.notes["quick"]:
             select_again(project=self.project)
         characters = sum(candidate.length for candidate in chosen)
         return {"batch": batch.number, "sentences": len(chosen), "characters": characters}
@@ -117,6 +116,7 @@ class SelectionRound(SelectingJob):
             then="choose_from_shortlist",
             title=Message("Asking the live model about the most doubtful sentences"),
             progress=(0.7, 0.95),
+            queue=NEURAL_QUEUE,
         )
 
     def assess_shortlist(self) -> StepDone:

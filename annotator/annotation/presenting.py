@@ -70,8 +70,8 @@ def _add_hints(project: Project, assignments: Sequence[Assignment]) -> None:
     if not assignments:
         return
     labels = project.label_names()
-    texts = [assignment.item.sentence.text for assignment in assignments]
-    for assignment, analysis in zip(assignments, highlights.analyses(project, texts), strict=True):
+    analyses = highlights.analyses(project, [a.item.sentence for a in assignments])
+    for assignment, analysis in zip(assignments, analyses, strict=True):
         shown = spans_from_json(assignment.shown)
         if assignment.is_check and assignment.shown_source != SUGGESTION:
             analysis = highlights.as_if_chosen(analysis, shown)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from annotator.annotation.batches import queue_sentences
+from annotator.annotation.batches import queue_changed, queue_sentences
 from annotator.annotation.drawing import Candidate
 from annotator.annotation.models import Batch, Item, Slot
 from annotator.annotation.selecting import characters_of, choosable, unshown
@@ -39,6 +39,7 @@ def replace_unshown(*, project: Project, sentence_ids: Sequence[int]) -> int:
             blind=False,
             places=places[batch],
         )
+    queue_changed.send(Batch, project=project)
     return new
 
 

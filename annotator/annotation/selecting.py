@@ -14,9 +14,10 @@ from annotator.common.files import in_home
 from annotator.corpus.models import Sentence
 from annotator.corpus.selectors import corpus_size, sentences_of
 from annotator.jobs.kinds import FanOut, JobKind, StepDone
-from annotator.jobs.models import Job
+from annotator.jobs.selectors import has_neural_worker
 from annotator.projects.models import Project
 from annotator.tagging.models import ModelVersion
+from annotator.tagging.overlays import top_overlay
 from annotator.tagging.selectors import live_layer
 from annotator.tagging.services import SHARD_CHARACTERS
 from annotator.tagging.taggers import tagger_of
@@ -54,10 +55,10 @@ def characters_of(items: QuerySet[Item]) -> int:
     return items.aggregate(sum=Sum("characters", default=0))["sum"]
 
 
-def _quick_version(project: Project) -> ModelVersion | None:
-    """The newest. Of a run's models that is the CRF, which doubts better than the trigram model."""
-    published = project.versions.filter(job__state=Job.State.SUCCEEDED)
-    return published.exclude(engine__in=selection.SLOW_ENGINES).order_by("-number").first()
+def best_version(project: Project) -> ModelVersion | None:
+    """The live neural version, if there is one and a worker to run it; or else the quick one."""
+    layer = live_layer(project)
+    return top_overlay(layer) if layer.overlays and has_neural_worker() else layer.version
 
 
 class SelectingJob(JobKind):
@@ -75,9 +76,7 @@ class SelectingJob(JobKind):
         wanted = min(characters, selection.ROUND_CHARACTERS)
         available = corpus_size(project)["characters"] - fixed
         pool = selection.pool_of(wanted, available, self.job.pk, SHARD_CHARACTERS)
-        live = quick = live_layer(project).version
-        if live and live.engine in selection.SLOW_ENGINES:
-            quick = _quick_version(project)
+        live, quick = best_version(project), live_layer(project).version
         self.job.notes |= {
             "wanted": wanted,
             "pool": [(shard.start, shard.stop - 1) for shard in pool],

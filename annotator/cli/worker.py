@@ -5,17 +5,27 @@ import threading
 import warnings
 
 import click
+import psutil
 
 from annotator.startup import set_up_django
 from models_engine.messages import Refusal
+from models_engine.neural.extra import require_extra
 
 
 @click.command()
-@click.option("--queue", default="default", hidden=True)
+@click.option(
+    "--queue",
+    type=click.Choice(["default", "neural"]),
+    default="default",
+    help="A neural worker does the neural tagger's work and nothing else.",
+)
 @click.option("--check", is_flag=True, help="Only test whether a worker on this machine is alive.")
 @click.option("--child", is_flag=True, hidden=True)
 def command(queue: str, check: bool, child: bool) -> None:
     """Run one more worker, for instance on another machine."""
+    if queue == "neural" and not check:
+        require_extra()
+        _yield_to_other_programs()
     if child:
         threading.Thread(target=_exit_with_parent, daemon=True).start()
     # Celery warns root of pickled messages, which we do not accept.
@@ -28,6 +38,15 @@ def command(queue: str, check: bool, child: bool) -> None:
         WorkerProcess(queue).serve()
     elif not live_workers().filter(name__startswith=f"{socket.gethostname()}:").exists():
         raise Refusal("No worker on this machine answers.")
+
+
+def _yield_to_other_programs() -> None:
+    """Call before any thread starts: on Linux each has a priority of its own."""
+    process = psutil.Process()
+    if sys.platform == "win32":
+        process.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        process.nice(max(process.nice(), 10))
 
 
 def _exit_with_parent() -> None:

@@ -25,6 +25,8 @@ from annotator.jobs.models import Job, Step
 from models_engine.messages import Message
 
 DEFAULT_QUEUE = "default"
+NEURAL_QUEUE = "neural"
+"""Its workers have the neural extra. No other process loads an encoder."""
 START = "start"
 CLEAN_UP = "clean_up"
 

@@ -3,7 +3,8 @@ from datetime import timedelta
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
-from annotator.jobs.models import Worker
+from annotator.jobs.kinds import DEFAULT_QUEUE, NEURAL_QUEUE
+from annotator.jobs.models import Job, Worker
 
 HEARTBEAT_SECONDS = 2
 _LONGEST_SILENCE = timedelta(seconds=15)
@@ -11,3 +12,14 @@ _LONGEST_SILENCE = timedelta(seconds=15)
 
 def live_workers() -> QuerySet[Worker]:
     return Worker.objects.filter(seen_at__gt=Now() - _LONGEST_SILENCE)
+
+
+def has_neural_worker() -> bool:
+    return live_workers().filter(queue=NEURAL_QUEUE).exists()
+
+
+def waits_for_worker(job: Job) -> bool:
+    if not job.is_unfinished:
+        return False
+    queue = next((step.queue for step in job.steps.all()), DEFAULT_QUEUE)
+    return not live_workers().filter(queue=queue).exists()

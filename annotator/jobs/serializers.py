@@ -2,9 +2,8 @@ from typing import Any
 
 from rest_framework import serializers
 
-from annotator.jobs.kinds import DEFAULT_QUEUE
 from annotator.jobs.models import Job
-from annotator.jobs.selectors import live_workers
+from annotator.jobs.selectors import waits_for_worker
 
 
 class JobSerializer(serializers.ModelSerializer):
@@ -30,7 +29,4 @@ class JobSerializer(serializers.ModelSerializer):
         return job.result
 
     def get_waiting_for_worker(self, job: Job) -> bool:
-        if not job.is_unfinished:
-            return False
-        queue = next((step.queue for step in job.steps.all()), DEFAULT_QUEUE)
-        return not live_workers().filter(queue=queue).exists()
+        return waits_for_worker(job)

@@ -34,7 +34,8 @@ def corpus_accuracy(project: Project) -> dict[str, Any] | None:
     if chosen is None:
         return None
     on, items = chosen
-    labels, reader = project.label_names(), LayerReader(layer)
+    # Overlays cover the sentences that people were given far more often than the rest.
+    labels, reader = project.label_names(), LayerReader(layer, with_overlays=False)
     rows = items.order_by("sentence__fingerprint").values_list(
         "sentence__block_id", "sentence__slot", "sentence__document__domain", "characters",
         "current__spans",

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,9 +14,9 @@ from django.conf import settings
 logger = logging.getLogger(__name__)
 
 
-def _start() -> subprocess.Popen[bytes]:
+def _start(queue: str) -> subprocess.Popen[bytes]:
     return subprocess.Popen(
-        [sys.executable, "-m", "annotator", "worker", "--child"],
+        [sys.executable, "-m", "annotator", "worker", "--child", "--queue", queue],
         stdin=subprocess.PIPE,
         cwd=Path(__file__).parents[2],
         env=os.environ | {"ZHUANMING_HOME": str(settings.HOME)},
@@ -27,9 +27,9 @@ def _start() -> subprocess.Popen[bytes]:
 
 
 @contextmanager
-def worker_processes(count: int) -> Iterator[None]:
-    """Starts them, replaces any that dies, and stops them all on leaving."""
-    children = [_start() for _ in range(count)]
+def worker_processes(queues: Sequence[str]) -> Iterator[None]:
+    """Starts one for each entry, replaces any that dies, and stops them all on leaving."""
+    children = [_start(queue) for queue in queues]
     stopping = threading.Event()
 
     def replace_the_dead() -> None:
@@ -39,7 +39,7 @@ def worker_processes(count: int) -> Iterator[None]:
                     logger.warning(
                         "Worker %s ended (%s); starting another.", child.pid, child.returncode
                     )
-                    children[index] = _start()
+                    children[index] = _start(queues[index])
 
     watcher = threading.Thread(target=replace_the_dead, daemon=True)
     watcher.start()

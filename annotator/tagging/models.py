@@ -1,10 +1,11 @@
 from django.db import models
 
 from annotator.common.messages import json_with_messages
-from annotator.corpus.models import Block
+from annotator.corpus.models import Block, Sentence
 from annotator.jobs.models import Job
 from annotator.projects.models import Project
 from models_engine.loading import FIRST_HIGHLIGHTER
+from models_engine.neural.extra import ENGINE as NEURAL
 
 
 class WordListFile(models.Model):
@@ -41,6 +42,11 @@ class ModelVersion(models.Model):
     def name(self) -> str:
         return f"{self.engine}-v{self.number}"
 
+    @property
+    def is_neural(self) -> bool:
+        """Too slow for a whole layer, it writes an overlay."""
+        return self.engine == NEURAL
+
 
 class Layer(models.Model):
     """One machine tagging of the corpus. Only the live layer is shown to anyone."""
@@ -53,11 +59,20 @@ class Layer(models.Model):
     beaten_uploads = models.JSONField(
         default=list, help_text="Uploads whose suggestions this layer's model beats on dev."
     )
+    overlays = models.JSONField(
+        default=list,
+        help_text="Best first, the `version`, `source` and `beaten_uploads` of each slow model "
+        "whose tags go before the layer's own.",
+    )
     replaced_at = models.DateTimeField(null=True)
 
     @property
     def source(self) -> str:
         return self.version.name if self.version else FIRST_HIGHLIGHTER
+
+    @property
+    def sources(self) -> list[str]:
+        return [*(overlay["source"] for overlay in self.overlays), self.source]
 
 
 class PackedTags(models.Model):
@@ -77,6 +92,23 @@ class BlockTags(PackedTags):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["layer", "block"], name="block_tagged_once")]
+
+
+class OverlayTags(PackedTags):
+    """A slow model's tags for some sentences of a block. They outlive the layers beneath them."""
+
+    version = models.ForeignKey(ModelVersion, models.CASCADE, related_name="overlay")
+    block = models.ForeignKey(Block, models.CASCADE, related_name="overlays")
+    slots = models.JSONField(help_text="The sentences that are packed.")
+    characters = models.PositiveIntegerField()
+
+
+class PreparedAnalysis(models.Model):
+    """A slow model's reading of a sentence that a student is about to get, for the desk's hints."""
+
+    sentence = models.OneToOneField(Sentence, models.CASCADE, related_name="prepared")
+    version = models.ForeignKey(ModelVersion, models.CASCADE, related_name="+")
+    content = models.JSONField()
 
 
 class Suggestions(PackedTags):

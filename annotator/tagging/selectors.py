@@ -3,9 +3,12 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+from django.db.models import Max
+
 from annotator.corpus.models import Block
 from annotator.projects.models import Project
-from annotator.tagging.models import BlockTags, Highlighting, Layer, Suggestions
+from annotator.tagging.models import BlockTags, Highlighting, Layer, OverlayTags, Suggestions
+from annotator.tagging.overlays import SparseTags
 from annotator.tagging.packing import Unpacked
 from models_engine.text.spans import Span
 
@@ -29,8 +32,11 @@ def live_layer(project: Project) -> Layer:
 class LayerReader:
     """The tags that a layer shows, imported suggestions included. Keeps recent blocks at hand."""
 
-    def __init__(self, layer: Layer) -> None:
+    def __init__(self, layer: Layer, *, with_overlays: bool = True) -> None:
         self.layer = layer
+        self._overlays = layer.overlays if with_overlays else []
+        # Overlays grow, and a reader must give the same answer twice.
+        self._last_row = OverlayTags.objects.aggregate(id=Max("id"))["id"] if self._overlays else 0
         self._archived = set(
             layer.project.labels.filter(archived=True).values_list("name", flat=True)
         )
@@ -46,16 +52,37 @@ class LayerReader:
         """As `Unpacked.ranges`: all that `tags` shows, and some that suggestions hide."""
         return [found for _, unpacked in self._block(block_id) for found in unpacked.ranges(label)]
 
-    def _read_block(self, block_id: int) -> list[tuple[str, Unpacked]]:
+    def _read_block(self, block_id: int) -> list[tuple[str, Unpacked | SparseTags]]:
+        """The first that has a sentence answers for it."""
         rows = Block.objects.filter(pk=block_id, tags__layer=self.layer).values_list(
             "upload_id", "suggestions__labels", "suggestions__data",
             "tags__source", "tags__labels", "tags__data",
         )  # fmt: skip
         upload_id, suggested_labels, suggested, source, labels, data = rows.get()
-        tagged = [(source, Unpacked(labels, data))]
-        if suggested is None or upload_id in self.layer.beaten_uploads:
-            return tagged
-        return [(SUGGESTION, Unpacked(suggested_labels, suggested)), *tagged]
+        tagged = [
+            *self._read_overlays(block_id),
+            (source, Unpacked(labels, data), self.layer.beaten_uploads),
+        ]
+        if suggested is None:
+            return [(name, tags) for name, tags, _ in tagged]
+        above = [(name, tags) for name, tags, beaten in tagged if upload_id in beaten]
+        below = [(name, tags) for name, tags, beaten in tagged if upload_id not in beaten]
+        return [*above, (SUGGESTION, Unpacked(suggested_labels, suggested)), *below]
+
+    def _read_overlays(self, block_id: int) -> list[tuple[str, Unpacked | SparseTags, list[int]]]:
+        if not self._last_row:
+            return []
+        versions = [overlay["version"] for overlay in self._overlays]
+        stored = OverlayTags.objects.filter(block_id=block_id, version__in=versions)
+        rows = list(stored.filter(pk__lte=self._last_row))
+        return [
+            (
+                overlay["source"],
+                SparseTags(row for row in rows if row.version_id == overlay["version"]),
+                overlay["beaten_uploads"],
+            )
+            for overlay in self._overlays
+        ]
 
 
 def suggestions_in(block_ids: set[int]) -> dict[int, tuple[int, Unpacked]]:

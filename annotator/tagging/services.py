@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
+from typing import Any
 
 from django.db.models import Min, QuerySet
 from django.dispatch import Signal
@@ -60,6 +61,15 @@ def publish_layer(layer: Layer) -> None:
     Layer.objects.filter(pk=old.pk).update(replaced_at=timezone.now())
     if layer.version_id != old.version_id:
         model_went_live.send(Layer, project=layer.project)
+
+
+def publish_overlays(project: Project, overlays: list[dict[str, Any]]) -> None:
+    """Call with the project locked."""
+    layer = live_layer(project)
+    best, layer.overlays = layer.sources[0], overlays
+    layer.save(update_fields=["overlays"])
+    if layer.sources[0] != best:
+        model_went_live.send(Layer, project=project)
 
 
 def add_to_live_layer(layer: Layer) -> None:

@@ -44,6 +44,11 @@ class System(models.Model):
     class Meta:
         ordering = ["id"]
 
+    @property
+    def is_neural(self) -> bool:
+        """Only the neural queue adds to its `predictions`, so they may lag behind the sets."""
+        return self.version is not None and self.version.is_neural
+
 
 class TrainingTrigger(models.Model):
     project = models.OneToOneField(Project, models.CASCADE, related_name="training_trigger")

@@ -4,18 +4,28 @@ from datetime import timedelta
 from functools import partial
 from typing import Any
 
+from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.dispatch import Signal
 
 from annotator.jobs.kinds import FanOut, Finish, JobKind, Outcome
+from annotator.projects.models import Project
 from annotator.tagging.layer_job import LayerJob
 from annotator.tagging.selectors import live_layer
-from annotator.tagging.services import publish_layer, untagged_blocks
+from annotator.tagging.services import publish_layer, publish_overlays, untagged_blocks
 from annotator.training import choosing, scoring
 from annotator.training.models import System
 from annotator.training.selectors import visible_systems
 from annotator.training.sets import Sets, current_sets
 
 MODELS_LANE = "models"
+
+scores_changed = Signal()
+"""Sent with ``project`` once a job that has scored or added systems has ended."""
+
+
+def announce_scores(project: Project) -> None:
+    transaction.on_commit(lambda: scores_changed.send(System, project=project), robust=True)
 
 
 def rescore_all(job: JobKind, systems: QuerySet[System], sets: Sets) -> list[System]:
@@ -41,7 +51,12 @@ class Rescore(JobKind):
 
     def start(self) -> Finish:
         scored = rescore_all(self, visible_systems(self.project), current_sets(self.project))
-        return Finish(lambda: {"systems": len(scored)})
+
+        def announce() -> dict[str, Any]:
+            announce_scores(self.project)
+            return {"systems": len(scored)}
+
+        return Finish(announce)
 
 
 class PublishingJob(LayerJob):
@@ -53,12 +68,14 @@ class PublishingJob(LayerJob):
         sets = current_sets(self.project)
         own = Q(version__job=self.job)
         systems = self.project.systems.filter(Q(pk__in=visible_systems(self.project)) | own)
-        chosen = choosing.choose_live(self.project, rescore_all(self, systems, sets), sets)
+        scored = rescore_all(self, systems, sets)
+        chosen = choosing.choose_live(self.project, scored, sets)
+        self.job.notes["overlays"] = choosing.choose_overlays(self.project, scored, chosen, sets)
         beaten = choosing.beaten_uploads(chosen, sets)
         live = live_layer(self.project)
         self.job.notes["chosen_on"] = sets.tuning_name
         if not always and (chosen.version, beaten) == (live.version, live.beaten_uploads):
-            return Finish(self.result)
+            return Finish(self._conclude)
         self.open_layer(chosen.version, beaten)
         return self.tag(untagged_blocks(self.layer), then="publish", progress_from=progress_from)
 
@@ -69,9 +86,14 @@ class PublishingJob(LayerJob):
 
         def switch() -> dict[str, Any]:
             publish_layer(layer)
-            return self.result()
+            return self._conclude()
 
         return Finish(switch)
+
+    def _conclude(self) -> dict[str, Any]:
+        publish_overlays(self.project, self.job.notes["overlays"])
+        announce_scores(self.project)
+        return self.result()
 
     def result(self) -> dict[str, Any]:
         return {"live": live_layer(self.project).source, "chosen_on": self.job.notes["chosen_on"]}

@@ -12,7 +12,7 @@ from annotator.annotation.drawing import drawn_fingerprints
 from annotator.annotation.models import Purpose
 from annotator.common.files import in_home
 from annotator.corpus.selectors import block_texts, blocks_of
-from annotator.jobs.kinds import FanOut, Outcome, StepDone
+from annotator.jobs.kinds import DEFAULT_QUEUE, FanOut, Outcome, StepDone
 from annotator.projects.models import Project
 from annotator.tagging.models import WordListFile
 from annotator.tagging.services import shards
@@ -20,6 +20,7 @@ from annotator.tagging.taggers import read_lists, word_lists_of
 from annotator.training.models import FrozenSeeds, System, TrainingTrigger
 from annotator.training.publishing import PublishingJob
 from annotator.training.sets import DEV, Sets, current_sets
+from annotator.training.teaching import taught_by, teachers_of
 from models_engine.messages import Message
 from models_engine.method.inputs import TrainingInput
 from models_engine.method.recipe import Recipe, TrainedModel
@@ -51,6 +52,7 @@ def training_input(project: Project, sets: Sets, lists: Sequence[WordListFile]) 
 class TrainingRun(PublishingJob):
     name = "training"
     start_share = 0.01
+    recipe_queue = DEFAULT_QUEUE
 
     @property
     def _folder(self) -> str:
@@ -60,25 +62,35 @@ class TrainingRun(PublishingJob):
     def _work_folder(self) -> Path:
         return in_home(f"work/{self.job.pk}")
 
-    def _recipe(self) -> Recipe:
+    def recipe(self) -> Recipe:
         raw = StoredText(FrozenSeeds.objects.values_list("blocks", flat=True).get(job=self.job))
         return Recipe(self._work_folder / self.job.notes["attempt"], raw)
 
     def start(self) -> Outcome:
-        project = self.project
         with self.step.transaction():
-            TrainingTrigger.objects.filter(project=project).update(new_characters=0)
+            TrainingTrigger.objects.filter(project=self.project).update(new_characters=0)
+        return self.freeze_input()
+
+    def completed(self, given: TrainingInput) -> TrainingInput:
+        """With what is particular to this kind of run."""
+        params, teachers = self.job.params, teachers_of(self.project, given)
+        self.job.notes["teachers"] = [version.name for version in teachers]
+        return replace(
+            given,
+            engines=tuple(params["engines"]),
+            method=params["method"],
+            iterate=params["iterate"],
+            taught=taught_by(teachers),
+        )
+
+    def freeze_input(self) -> Outcome:
+        project = self.project
         sets = current_sets(project)
         lists = word_lists_of(project)
         # A folder for each attempt: a worker that lost its lease may still be writing.
         self.job.notes["attempt"] = str(self.step.row.lease)
         self._work_folder.mkdir(parents=True, exist_ok=True)
-        given = replace(
-            training_input(project, sets, lists),
-            engines=tuple(self.job.params["engines"]),
-            method=self.job.params["method"],
-            iterate=self.job.params["iterate"],
-        )
+        given = self.completed(training_input(project, sets, lists))
         Recipe.create(self._work_folder / self.job.notes["attempt"], given)
         frozen = {
             "seed_revisions": [[seed.revision_id for seed in batch] for batch in sets.batches],
@@ -94,7 +106,7 @@ class TrainingRun(PublishingJob):
         return self.next_stage()
 
     def next_stage(self) -> Outcome:
-        recipe = self._recipe()
+        recipe = self.recipe()
         stage = recipe.next_stage(self.job.notes.get("stage"))
         if stage is None:
             return self._register(recipe.results())
@@ -109,10 +121,11 @@ class TrainingRun(PublishingJob):
             then="next_stage",
             title=stage.title,
             progress=(begin, end),
+            queue=self.recipe_queue,
         )
 
     def recipe_step(self) -> StepDone:
-        self._recipe().run_step(self.job.notes["stage"], self.step.index, self.step.report)
+        self.recipe().run_step(self.job.notes["stage"], self.step.index, self.step.report)
         return StepDone()
 
     def _register(self, models: Sequence[TrainedModel]) -> FanOut:
@@ -144,7 +157,7 @@ class TrainingRun(PublishingJob):
                 engine=model.engine,
                 path=kept[model.folder],
                 job=self.job,
-                details=model.details,
+                details=model.details | {"teachers": self.job.notes.get("teachers", [])},
                 seed_sentences=frozen.sentences,
                 seed_characters=frozen.characters,
             )

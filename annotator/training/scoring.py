@@ -1,7 +1,7 @@
 """Scores every system on the same, current revisions of the dev and test sets."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 from annotator.annotation.selectors import Labelled
@@ -21,6 +21,23 @@ def predicted_spans(system: System, sentence_id: int) -> list[Span]:
     return [Span(*span) for span in system.predictions[str(sentence_id)]]
 
 
+def predicted_in(
+    system: System, sentences: Sequence[Labelled], labels: Collection[str]
+) -> list[list[Span]]:
+    return [
+        [span for span in predicted_spans(system, s.sentence_id) if span.label in labels]
+        for s in sentences
+    ]
+
+
+def seen_by(system: System, sentences: Iterable[Labelled]) -> list[Labelled]:
+    return [s for s in sentences if str(s.sentence_id) in system.predictions]
+
+
+def unseen_by(system: System, sentences: Iterable[Labelled]) -> list[Labelled]:
+    return [s for s in sentences if str(s.sentence_id) not in system.predictions]
+
+
 def remember(system: System, sentence: Labelled, spans: Sequence[Span]) -> None:
     system.predictions[str(sentence.sentence_id)] = [list(span) for span in spans]
 
@@ -32,7 +49,12 @@ def rescore(system: System, sets: Sets, on_progress: Callable[[float], None]) ->
     labels = set(system.project.label_names())
     system.scores = {}
     for name, sentences in sets.scored.items():
-        unseen = [s for s in sentences if str(s.sentence_id) not in system.predictions]
+        unseen = unseen_by(system, sentences)
+        is_partial = bool(unseen) and system.is_neural
+        if is_partial:
+            sentences, unseen = seen_by(system, sentences), []
+            if not sentences:
+                continue
         if unseen and system.kind == System.Kind.OUTSIDE:
             continue  # A score on a part of the set could not be compared.
         for done, chunk in enumerate(parts := list(chunks(unseen, 100))):
@@ -40,11 +62,9 @@ def rescore(system: System, sets: Sets, on_progress: Callable[[float], None]) ->
             tagged = _tagger(system).tag([sentence.record.text for sentence in chunk])
             for sentence, spans in zip(chunk, tagged, strict=True):
                 remember(system, sentence, spans)
-        predicted = [
-            [span for span in predicted_spans(system, s.sentence_id) if span.label in labels]
-            for s in sentences
-        ]
-        system.scores[name] = _scores(sentences, predicted)
+        system.scores[name] = _scores(sentences, predicted_in(system, sentences, labels))
+        if is_partial:
+            system.scores[name]["partial"] = True
 
 
 def _tagger(system: System) -> Tagger:
@@ -69,4 +89,6 @@ def _scores(sentences: Sequence[Labelled], predicted: Sequence[list[Span]]) -> d
 def save_scores(systems: Sequence[System]) -> None:
     for system in systems:
         changes = {"predictions": system.predictions, "scores": system.scores}
+        if system.is_neural:
+            del changes["predictions"]  # The neural queue may have added some meanwhile.
         System.objects.filter(pk=system.pk).update(**changes)

@@ -9,11 +9,16 @@ from annotator.projects.models import Project
 from annotator.tagging.models import ModelVersion
 from annotator.tagging.selectors import highlighting_of
 from annotator.training.models import System
+from models_engine.neural.extra import ENGINE as NEURAL
 
 
 def visible_versions(project: Project) -> QuerySet[ModelVersion]:
     """A run's models appear together with its highlights, when it has succeeded."""
     return project.versions.filter(job__state=Job.State.SUCCEEDED)
+
+
+def neural_versions(project: Project) -> QuerySet[ModelVersion]:
+    return visible_versions(project).filter(engine=NEURAL)
 
 
 def visible_systems(project: Project) -> QuerySet[System]:
@@ -29,7 +34,7 @@ def comparison(project: Project) -> list[dict[str, Any]]:
         if system.kind in (System.Kind.COMPONENT, System.Kind.SHARE):
             continue
         row = _describe(system) | {
-            "live": system.kind != System.Kind.OUTSIDE and system.name == highlighting.layer.source
+            "live": system.kind != System.Kind.OUTSIDE and system.name in highlighting.layer.sources
         }
         if version := system.version:
             parts = [s for s in systems if s.version_id == version.pk and s != system]

@@ -36,7 +36,9 @@ def comparison_table(
     versions = [row for row in systems if "version" in row]
     hidden = [row for row in versions[most_versions or len(versions) :] if not row["live"]]
     rows = [scored(row) for row in systems if row not in hidden]
-    sample: dict[str, Any] = next((row["score"] for row in rows if row["score"]), {})
+    sample: dict[str, Any] = next(
+        (row["score"] for row in rows if row["score"] and "partial" not in row["score"]), {}
+    )
     domains = list(sample.get("domains", ()))
     for row in rows:
         row["by_domain"] = [(row["score"] or {}).get("domains", {}).get(name) for name in domains]
@@ -50,7 +52,7 @@ def comparison_table(
         "has_versions": bool(versions),
         "hidden": len(hidden),
         "seeds_selected": project.batches.filter(strategy=SELECTED).exclude(number=None).exists(),
-        "live": live_layer(project).source,
+        "live": " + ".join(live_layer(project).sources),
     }
 
 

@@ -14,7 +14,10 @@ from annotator.annotation.models import Purpose
 from annotator.corpus.selectors import corpus_size
 from annotator.jobs.kinds import JobKind
 from annotator.jobs.models import Job
-from annotator.jobs.selectors import live_workers
+from annotator.jobs.selectors import waits_for_worker
+from annotator.neural import selectors as neural
+from annotator.neural.reading_ahead import ReadAhead
+from annotator.neural.scoring import NeuralScores
 from annotator.projects.access import may_create_projects
 from annotator.projects.models import Membership, Project, Role
 from annotator.training.publishing import Rescore
@@ -23,6 +26,7 @@ from frontend.views.pages import Context, page_of, project_page, user_of
 from frontend.views.planning import linked_steps
 
 _RECENT = timedelta(minutes=30)
+_ROUTINE = (Rescore, SelectionRound, Replace, NeuralScores, ReadAhead)
 
 
 @login_required
@@ -54,6 +58,7 @@ def dashboard(request: HttpRequest, membership: Membership) -> Context | HttpRes
             if member["sentences"] or (member["active"] and member["role"] == Role.STUDENT)
         ],
         "comparison": comparison_table(project, request.GET.get("on"), most_versions=4),
+        "neural": neural.status(project),
     }
 
 
@@ -62,14 +67,14 @@ def jobs_panel(request: HttpRequest, membership: Membership) -> Context:
     jobs = membership.project.jobs.prefetch_related("steps")
     unfinished = list(jobs.filter(state__in=Job.UNFINISHED).order_by("id")[:20])
     ended = jobs.filter(finished_at__gt=timezone.now() - _RECENT).order_by("-finished_at")
-    routine = Q(
-        kind__in=[Rescore.name, SelectionRound.name, Replace.name], state=Job.State.SUCCEEDED
-    )
+    routine = Q(kind__in=[kind.name for kind in _ROUTINE], state=Job.State.SUCCEEDED)
     return {
-        "unfinished": [(job, JobKind.by_name[job.kind].cancellable) for job in unfinished],
+        "unfinished": [
+            (job, JobKind.by_name[job.kind].cancellable, waits_for_worker(job))
+            for job in unfinished
+        ],
         "ended": ended.exclude(routine)[:3],
         "last_ended": ended.values_list("pk", flat=True).first(),
-        "no_worker": not live_workers().exists(),
     }
 
 

@@ -9,16 +9,16 @@ from django.test import TestCase
 from rest_framework.test import APIClient
 
 from annotator.jobs import runner
-from annotator.jobs.kinds import DEFAULT_QUEUE
+from annotator.jobs.kinds import DEFAULT_QUEUE, NEURAL_QUEUE
 from annotator.jobs.models import Step
 from tests.support.api import Api
 
 
-def run_steps(most=None):
+def run_steps(most=None, neural=False):
     """Runs waiting steps, delayed ones included, until none is left."""
     for _ in itertools.islice(itertools.count(), most):
         Step.objects.update(not_before=Now())
-        if not (step := runner.claim(DEFAULT_QUEUE)):
+        if not (step := runner.claim(DEFAULT_QUEUE) or (neural and runner.claim(NEURAL_QUEUE))):
             return
         with TestCase.captureOnCommitCallbacks(execute=True):
             runner.run(step)

@@ -40,9 +40,9 @@ def save_tiny_encoder(folder):
     torch.manual_seed(0)
     config = BertConfig(
         vocab_size=len(tokens),
-        hidden_size=32,
+        hidden_size=64,
         num_hidden_layers=2,
-        num_attention_heads=2,
+        num_attention_heads=4,
         intermediate_size=64,
         initializer_range=0.1,
         max_position_embeddings=68,

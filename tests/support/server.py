@@ -33,6 +33,7 @@ class Zhuanming:
             "ZHUANMING_HOME": str(home),
             "ZHUANMING_ALLOWED_HOSTS": CLASSROOM_HOST,
             "LANGUAGE": "en",
+            "ZHUANMING_NEURAL": "no",  # Else every training would go on to fine-tune BERT.
             **(env or {}),
         }
         self.process = None

@@ -246,4 +246,74 @@ class Migration(migrations.Migration):
             model_name="modelversion",
             constraint=models.UniqueConstraint(fields=("project", "number"), name="version_once"),
         ),
+        migrations.AddField(
+            model_name="layer",
+            name="overlays",
+            field=models.JSONField(
+                default=list,
+                help_text="Best first, the `version`, `source` and `beaten_uploads` of each slow model whose tags go before the layer's own.",
+            ),
+        ),
+        migrations.CreateModel(
+            name="OverlayTags",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("labels", models.JSONField()),
+                ("data", models.BinaryField()),
+                ("slots", models.JSONField(help_text="The sentences that are packed.")),
+                ("characters", models.PositiveIntegerField()),
+                (
+                    "block",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="overlays",
+                        to="corpus.block",
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="overlay",
+                        to="tagging.modelversion",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="PreparedAnalysis",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("content", models.JSONField()),
+                (
+                    "sentence",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="prepared",
+                        to="corpus.sentence",
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tagging.modelversion",
+                    ),
+                ),
+            ],
+        ),
     ]

@@ -1,0 +1,1 @@
+"""The neural tagger's part in the loop: it trains, highlights ahead, teaches and re-tags."""

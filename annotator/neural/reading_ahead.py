@@ -1,0 +1,66 @@
+"""Highlights and hints for the sentences that students are about to get."""
+
+from django.db.models import QuerySet
+
+from annotator.annotation.models import Slot
+from annotator.corpus.models import Sentence
+from annotator.jobs.kinds import Finish, JobKind, StepDone
+from annotator.neural.repeating import next_portion
+from annotator.projects.models import Project
+from annotator.tagging import overlays
+from annotator.tagging.models import ModelVersion, OverlayTags, PreparedAnalysis
+from annotator.tagging.selectors import live_layer
+from annotator.tagging.taggers import trained_tagger
+
+AHEAD = 1_000
+"""How many places of the queue are prepared."""
+LEAST_AHEAD = 400
+"""With fewer than this, they are prepared again. A class takes as many when it sits down."""
+_AT_ONCE = 40
+
+
+def unprepared(project: Project, version: ModelVersion, among: int) -> list[int]:
+    """Ids of the sentences at the head of the queue that the version has not read, in order."""
+    waiting = _shown_with_highlights(project).filter(assignment=None).order_by("priority", "id")
+    rows = waiting.values_list("item__sentence", "item__sentence__prepared__version")[:among]
+    return list(dict.fromkeys(sentence for sentence, reader in rows if reader != version.pk))
+
+
+def _shown_with_highlights(project: Project) -> QuerySet[Slot]:
+    return project.slots.filter(item__batch__number__isnull=False, item__blind=False)
+
+
+class ReadAhead(JobKind):
+    name = "neural-highlights"
+    lane = "neural-highlights"
+    start_share = 0.01
+
+    def start(self) -> StepDone:
+        return next_portion(self.job.title, self.start_share)
+
+    def portion(self) -> StepDone:
+        version = overlays.top_overlay(live_layer(self.project))
+        if not version or not (ids := unprepared(self.project, version, AHEAD)):
+            return StepDone()
+        sentences = list(Sentence.objects.filter(pk__in=ids[:_AT_ONCE]))
+        analyses = trained_tagger(version.path).analyse([s.text for s in sentences])
+        read = list(zip(sentences, analyses, strict=True))
+        blocks = {sentence.block_id for sentence in sentences}
+        tagged = {block_id: overlays.tagged_in(version, block_id).slots for block_id in blocks}
+        new = [(s, analysis.spans) for s, analysis in read if s.slot not in tagged[s.block_id]]
+
+        def store() -> None:
+            OverlayTags.objects.bulk_create(overlays.overlay_rows(version, new))
+            PreparedAnalysis.objects.filter(sentence__in=sentences).delete()
+            PreparedAnalysis.objects.bulk_create(overlays.prepared(version, *pair) for pair in read)
+
+        done = self.job.notes["done"] = self.job.notes.get("done", 0) + len(sentences)
+        return next_portion(self.job.title, done / (done - len(sentences) + len(ids)), store)
+
+    def finish(self) -> Finish:
+        return Finish(lambda: {"sentences": self.job.notes.get("done", 0)})
+
+    def clean_up(self) -> None:
+        queued = _shown_with_highlights(self.project).values("item__sentence")
+        ours = PreparedAnalysis.objects.filter(version__project=self.project)
+        ours.exclude(sentence__in=queued).delete()

@@ -1,0 +1,68 @@
+"""The job that fine-tunes a new neural version."""
+
+from dataclasses import replace
+from typing import Any
+
+from annotator.common.files import in_home
+from annotator.jobs.kinds import NEURAL_QUEUE, FanOut, Finish, Outcome, StepDone
+from annotator.jobs.runner import claimable
+from annotator.neural.scoring import NeuralScores
+from annotator.neural.selectors import TRAINING, TRAINING_SHARE
+from annotator.training.publishing import announce_scores
+from annotator.training.run import TrainingRun
+from annotator.training.selectors import neural_versions
+from models_engine.method.inputs import NeuralOptions, TrainingInput
+from models_engine.neural.extra import ENGINE
+from models_engine.neural.planning import Pause
+
+NEURAL_LANE = "neural"
+
+
+class NeuralRun(TrainingRun):
+    """It only adds the version. Scoring it, and what follows from that, are jobs of their own."""
+
+    name = TRAINING
+    lane = NEURAL_LANE
+    priority = 3
+    recipe_queue = NEURAL_QUEUE
+
+    def start(self) -> Outcome:
+        return self.freeze_input()
+
+    def completed(self, given: TrainingInput) -> TrainingInput:
+        params = self.job.params
+        options = NeuralOptions(
+            encoder=params["encoder"],
+            minutes=params["minutes"] * TRAINING_SHARE,
+            previous=[str(in_home(version.path)) for version in neural_versions(self.project)],
+        )
+        return replace(given, engines=(ENGINE,), neural=options)
+
+    def recipe_step(self) -> StepDone:
+        """Stops at a checkpoint for work on the students' next sentences, and queues up behind it."""
+        urgent = claimable(NEURAL_QUEUE).filter(priority__lt=NeuralScores.priority)
+
+        def report(progress: float) -> None:
+            self.step.report(progress)
+            if progress and urgent.exists():
+                raise Pause
+
+        try:
+            self.recipe().run_step(self.job.notes["stage"], self.step.index, report)
+        except Pause:
+            return FanOut(
+                step="recipe_step",
+                count=1,
+                then=self.job.next_step,
+                title=self.job.stage,
+                progress=(self.job.stage_from, self.job.stage_to),
+                queue=NEURAL_QUEUE,
+            )
+        return StepDone()
+
+    def score(self) -> Outcome:
+        def announce() -> dict[str, Any]:
+            announce_scores(self.project)
+            return {"model": self.job.versions.get().name}
+
+        return Finish(announce)

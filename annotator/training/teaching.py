@@ -1,0 +1,66 @@
+"""What the neural versions have tagged, as text for the quick models to learn from."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from annotator.common.files import in_home
+from annotator.corpus.models import Sentence
+from annotator.projects.models import Project
+from annotator.tagging.models import ModelVersion
+from annotator.tagging.overlays import SparseTags
+from annotator.training.selectors import neural_versions
+from models_engine import storage
+from models_engine.method.inputs import TrainingInput
+from models_engine.neural.history import History
+from models_engine.text.records import Record
+
+MOST_TAUGHT_CHARACTERS = 2_000_000
+"""More would make quick retrains slow."""
+_OUTGROWN_BY = 10
+"""With this many times a teacher's seeds, the quick models are about as good on their own."""
+
+
+def teachers_of(project: Project, given: TrainingInput) -> list[ModelVersion]:
+    """Newest first. A version has tagged something only if it once beat the quick models."""
+    if project.live_policy != Project.LivePolicy.BEST:
+        return []
+    seeds = [record for batch in given.seed_batches for record in batch]
+    size = sum(len(record.text) for record in seeds)
+    teachers = []
+    for version in neural_versions(project).filter(seed_characters__gt=size // _OUTGROWN_BY):
+        folder = in_home(version.path)
+        history = History.load(folder)
+        if (
+            version.overlay.exists()
+            and set(given.labels) <= set(storage.read_manifest(folder)["labels"])
+            and not history.has_seen(given.excluded)
+            and not history.is_outdated_by(seeds)
+        ):
+            teachers.append(version)
+    return teachers
+
+
+def taught_by(teachers: list[ModelVersion]) -> list[Record]:
+    """Each text once, with the first teacher's tags. The recipe leaves out dev and test text."""
+    taught, room = dict[str, Record](), MOST_TAUGHT_CHARACTERS
+    for record in (record for version in teachers for record in _tagged_by(version)):
+        if record.text not in taught:
+            taught[record.text] = record
+            room -= len(record.text)
+        if room <= 0:
+            break
+    return list(taught.values())
+
+
+def _tagged_by(version: ModelVersion) -> Iterator[Record]:
+    """What it tagged first, which is the sample that was chosen for teaching, in text order."""
+    by_block, room = defaultdict(list), MOST_TAUGHT_CHARACTERS
+    for row in version.overlay.order_by("id").iterator():
+        by_block[row.block_id].append(row)
+        if (room := room - row.characters) <= 0:
+            break
+    for block_id, rows in sorted(by_block.items()):
+        tags = SparseTags(rows)
+        sentences = Sentence.objects.filter(block_id=block_id, slot__in=tags.slots, retired=False)
+        for slot, text in sentences.order_by("slot").values_list("slot", "text"):
+            yield Record(text, tags.spans(slot) or [])
