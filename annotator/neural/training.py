@@ -39,7 +39,7 @@ class NeuralRun(TrainingRun):
         return replace(given, engines=(ENGINE,), neural=options)
 
     def recipe_step(self) -> StepDone:
-        """Stops at a checkpoint for work on the students' next sentences, and queues up behind it."""
+        """Stops at a checkpoint for work on the students' next sentences, and queues behind it."""
         urgent = claimable(NEURAL_QUEUE).filter(priority__lt=NeuralScores.priority)
 
         def report(progress: float) -> None:

@@ -21,8 +21,6 @@ from models_engine.text.near_copies import SeenText
 SELECTED, RANDOM = "selected", "random"
 STRATEGIES = (SELECTED, RANDOM)
 
-SLOW_ENGINES = ("neural",)
-"""These read only a shortlist that a quick tagger has made."""
 
 ROUND_CHARACTERS = 200_000
 """The most that one round chooses."""

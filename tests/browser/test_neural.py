@@ -32,6 +32,7 @@ def test_neural_highlights_reach_a_student(tiny_encoder, new_context, tmp_path):
         taught = page.locator(".job[data-kind=neural-tagging][data-state=succeeded]")
         expect(taught.first).to_be_visible(timeout=240_000)
         expect(page.locator("#neural")).to_contain_text("neural-v1 highlights")
+        page.screenshot(path="/tmp/scratch/neural/dash.png", full_page=True)
 
         student = enrol(server, project, "student")
         page = new_context().new_page()

@@ -5,6 +5,7 @@ from django.conf import settings
 from django.test import TestCase
 from django.utils import timezone
 
+from annotator.annotation.models import Slot
 from annotator.jobs import runner
 from annotator.jobs.kinds import NEURAL_QUEUE, RunningStep
 from annotator.jobs.models import Job, Worker
@@ -162,6 +163,28 @@ def test_retagging_takes_the_most_doubtful_sentences_and_keeps_to_its_time(seede
     forbid_the_encoder(monkeypatch)
     seeded.api.finish(seeded.api.put(seeded.path + "live-model/", version=2))
     assert sources(seeded) == {"trigram-v1", "neural-v2"}
+
+
+def test_selection_asks_the_neural_model_about_a_shortlist_and_no_draw_waits_for_it(
+    seeded, monkeypatch
+):
+    from models_engine.neural.tagger import NeuralTagger
+
+    def queued():
+        return set(Slot.objects.values_list("item__sentence__text", flat=True))
+
+    go_live(seeded)
+    monkeypatch.setattr("annotator.neural.services.read_ahead", lambda project: None)
+    read, analyse = [], NeuralTagger.analyse
+    monkeypatch.setattr(
+        NeuralTagger, "analyse", lambda self, texts: read.extend(texts) or analyse(self, texts)
+    )
+    seeded.draw(200)
+    first = queued()
+    assert first and not read
+    run_steps(neural=True)
+    assert 800 <= sum(map(len, read)) < 900
+    assert first != queued() <= set(read)
 
 
 def test_a_version_that_has_seen_test_text_neither_teaches_nor_is_continued(seeded):

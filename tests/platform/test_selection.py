@@ -6,7 +6,6 @@ from annotator.annotation.models import Item, Slot
 from annotator.jobs.models import Job
 from annotator.projects.models import Project
 from models_engine.method import selection
-from models_engine.trigram.tagger import TrigramTagger
 from tests.platform.support import run_steps
 from tests.support.sentences import demo_sentences, unlabelled
 
@@ -101,25 +100,6 @@ def test_a_sentence_taken_or_drawn_for_the_test_set_during_a_round_stays_where_i
     assert 1000 <= seed["characters"] < 1100
     assert test["characters"] >= 2000
     assert len(queue()) == 2 * Item.objects.count()
-
-
-def test_a_slow_live_model_reads_only_a_shortlist_and_no_draw_waits_for_it(corpus, monkeypatch):
-    corpus.add(SEEDS, role="seed")
-    train(corpus)
-    monkeypatch.setattr(selection, "SLOW_ENGINES", ("trigram",))
-    read, analyse = [], TrigramTagger.analyse
-    monkeypatch.setattr(
-        TrigramTagger, "analyse", lambda self, texts: read.extend(texts) or analyse(self, texts)
-    )
-    job = corpus.post("seed-sets/", characters=200)
-    while Job.objects.get(pk=job["id"]).is_unfinished:
-        run_steps(most=1)
-    first = queue()
-    assert first and not read
-    run_steps()
-    assert 800 <= sum(map(len, read)) < 900
-    assert queue() != first
-    assert queue()[0] in read
 
 
 def test_copies_of_test_text_are_never_selected(project):
