@@ -45,12 +45,10 @@ class ReadAhead(JobKind):
         sentences = list(Sentence.objects.filter(pk__in=ids[:_AT_ONCE]))
         analyses = trained_tagger(version.path).analyse([s.text for s in sentences])
         read = list(zip(sentences, analyses, strict=True))
-        blocks = {sentence.block_id for sentence in sentences}
-        tagged = {block_id: overlays.tagged_in(version, block_id).slots for block_id in blocks}
-        new = [(s, analysis.spans) for s, analysis in read if s.slot not in tagged[s.block_id]]
+        rows = overlays.overlay_rows(version, [(s, analysis.spans) for s, analysis in read])
 
         def store() -> None:
-            OverlayTags.objects.bulk_create(overlays.overlay_rows(version, new))
+            OverlayTags.objects.bulk_create(rows)
             PreparedAnalysis.objects.filter(sentence__in=sentences).delete()
             PreparedAnalysis.objects.bulk_create(overlays.prepared(version, *pair) for pair in read)
 

@@ -120,7 +120,7 @@ class NeuralTagging(JobKind):
         notes["seconds"] += perf_counter() - started
         notes["sentences"] += len(ids)
         notes["characters"] += int(waiting["length"][:count].sum())
-        return self._next(overlays.overlay_rows(version, ((s, spans[s.text]) for s in sentences)))
+        return self._next(overlays.overlay_rows(version, [(s, spans[s.text]) for s in sentences]))
 
     def _next(self, rows: Sequence[OverlayTags] = ()) -> FanOut:
         notes = self.job.notes

@@ -42,12 +42,20 @@ def tagged_in(version: ModelVersion, block_id: int) -> SparseTags:
 
 
 def overlay_rows(
-    version: ModelVersion, tagged: Iterable[tuple[Sentence, Sequence[Span]]]
+    version: ModelVersion, tagged: Sequence[tuple[Sentence, Sequence[Span]]]
 ) -> list[OverlayTags]:
-    """Unsaved. Store them with the project locked, so that their ids rise as they appear."""
+    """For the sentences that the version has not tagged yet.
+
+    Store them with the project locked, so that their ids rise as they appear.
+    """
+    stored = version.overlay.filter(block__in={sentence.block_id for sentence, _ in tagged})
+    done = {
+        (block, slot) for block, slots in stored.values_list("block", "slots") for slot in slots
+    }
     by_block = defaultdict(list)
     for sentence, spans in tagged:
-        by_block[sentence.block_id].append((sentence, spans))
+        if (sentence.block_id, sentence.slot) not in done:
+            by_block[sentence.block_id].append((sentence, spans))
     return [
         OverlayTags(
             version=version,

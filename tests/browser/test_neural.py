@@ -12,7 +12,7 @@ from tests.support.server import PASSWORD, Zhuanming
 def test_neural_highlights_reach_a_student(tiny_encoder, new_context, tmp_path):
     sentences = invented_sentences(300)
     # Only the neural tagger can know that these names are organisations.
-    hard = [row for row in sentences[200:] if row["text"].startswith("商业")]
+    hard = [row for row in sentences[200:] if row["text"].startswith("股票")]
     env = {"ZHUANMING_NEURAL": "yes", "OMP_NUM_THREADS": "1"}
     with Zhuanming(tmp_path, "--workers", "1", env=env) as server:
         project = server.create_supervisor().new_project()
@@ -32,7 +32,7 @@ def test_neural_highlights_reach_a_student(tiny_encoder, new_context, tmp_path):
         taught = page.locator(".job[data-kind=neural-tagging][data-state=succeeded]")
         expect(taught.first).to_be_visible(timeout=240_000)
         expect(page.locator("#neural")).to_contain_text("neural-v1 highlights")
-        page.screenshot(path="/tmp/scratch/neural/dash.png", full_page=True)
+        assert project.get("neural/")["tagged_characters"] == sum(len(r["text"]) for r in hard)
 
         student = enrol(server, project, "student")
         page = new_context().new_page()

@@ -14,9 +14,9 @@ _PATTERNS = [
     "[ORG {ORG}]的经理是[PER {PER}]。",
     "在[LOC {LOC}]，[PER {PER}]参观了[ORG {ORG}]。",
     "会上[PER {PER}]说，明年还要再来。",
-    # The word that decides the label is further away than the quick models look.
-    "旅游消息：今天我们大家都在说[LOC {LOC}]。",
-    "商业消息：今天我们大家都在说[ORG {LOC}]。",
+    # The words that decide the label are further away than the quick models look.
+    "春游赏花观景：我们都在说[LOC {LOC}]。",
+    "股票证券投资：我们都在说[ORG {LOC}]。",
 ]
 
 
