@@ -21,7 +21,8 @@ ANSWERS = {row["text"]: row["spans"] for row in ALL}
 
 
 @pytest.fixture(autouse=True)
-def one_quick_engine(monkeypatch):
+def small_rounds(monkeypatch):
+    monkeypatch.setattr("annotator.neural.services.FIRST_ROUND_CHARACTERS", 1_000)
     monkeypatch.setattr("annotator.training.services.ENGINES", ("trigram",))
 
 
