@@ -33,3 +33,13 @@ def add_member(project):
         return member
 
     return add
+
+
+@pytest.fixture
+def first(add_member):
+    return add_member("first")
+
+
+@pytest.fixture
+def second(add_member):
+    return add_member("second")

@@ -12,16 +12,6 @@ LOC, ORG = record("我去[LOC 南京]")["spans"], record("我去[ORG 南京]")["
 
 
 @pytest.fixture
-def first(add_member):
-    return add_member("first")
-
-
-@pytest.fixture
-def second(add_member):
-    return add_member("second")
-
-
-@pytest.fixture
 def one_sentence(project):
     project.add(["我去南京"])
     project.draw()

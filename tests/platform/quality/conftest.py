@@ -11,15 +11,5 @@ def loaded_dice(monkeypatch):
 
 
 @pytest.fixture
-def first(add_member):
-    return add_member("first")
-
-
-@pytest.fixture
-def second(add_member):
-    return add_member("second")
-
-
-@pytest.fixture
 def reviewer(add_member):
     return add_member("reviewer", "reviewer")
