@@ -14,7 +14,7 @@ def agreement_report(project: Project, purpose: str = "") -> dict[str, Any]:
     rows = project.pair_tallies.filter(purpose=purpose) if purpose else project.pair_tallies.all()
     members = {member.user_id: member for member in project.memberships.select_related("user")}
     by_pair: dict[tuple[int, int], dict[str, Tally]] = defaultdict(dict)
-    sums = rows.values_list("first", "second", "label").annotate(*map(Sum, Tally._fields))
+    sums = rows.values_list("first", "second", "label").annotate(*(Sum(f) for f in Tally._fields))
     for first, second, label, *counts in sums:
         by_pair[first, second][label] = Tally(*counts)
     overall: dict[str, Tally] = defaultdict(Tally)

@@ -75,7 +75,7 @@ def case(project: Project, sentence: Sentence) -> dict[str, Any]:
 
 
 def _hints(project: Project, sentence: Sentence, spans: Sequence[Span]) -> dict[str, Any]:
-    [analysis] = highlights.analyses(project, [sentence.text])
+    [analysis] = highlights.analyses(project, [sentence])
     return highlights.hints_from(analysis, spans, project.label_names())
 
 

@@ -65,7 +65,8 @@ def _tallies(project: Project, item: Item, answers: Sequence[Revision]) -> Itera
 def _grade(project: Project, item: Item, answers: Sequence[Revision], right: list[Span]) -> None:
     highlights = dict(Assignment.objects.filter(item=item).values_list("pk", "shown"))
     planted = {error.user_id: error for error in item.planted_errors.all()}
-    grades, slips = [], []
+    grades: list[Grade] = []
+    slips: list[BoundarySlip] = []
     for answer in answers:
         given, is_check = answer.tags, answer.kind == Revision.Kind.CHECK
         # An answer carried over from a mended sentence has no highlights of its own.

@@ -89,8 +89,8 @@ class _Cohort:
 
     def __init__(self, project: Project) -> None:
         self.totals: dict[int, Counter[str]] = defaultdict(Counter)
-        for row in project.grades.values("user").annotate(**_TOTALS):
-            self.totals[row["user"]].update({name: row[name] for name in _TOTALS})
+        for user, *sums in project.grades.values_list("user").annotate(**_TOTALS):
+            self.totals[user].update(dict(zip(_TOTALS, sums, strict=True)))
         self.slips = BoundarySlip.objects.filter(grade__project=project)
         self.habits: dict[int, list[tuple[str, str]]] = defaultdict(list)
         counted = self.slips.values_list("grade__user", "label", "kind")

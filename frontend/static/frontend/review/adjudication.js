@@ -72,14 +72,14 @@ for (const button of all("[data-take]")) {
   showState();
 }
 
-form.onsubmit = (event) => {
+form.addEventListener("submit", (event) => {
   event.preventDefault();
   save(editor.spans);
-};
+});
 // Enter ends the reason without saving: the version is still to be chosen.
-reason.onkeydown = (event) => {
+reason.addEventListener("keydown", (event) => {
   if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
   event.preventDefault();
   editor.root.focus();
-};
+});
 editor.root.focus({ preventScroll: true });
