@@ -2,7 +2,9 @@ import os
 import socket
 import sys
 import threading
+import time
 import warnings
+from contextlib import suppress
 
 import click
 import psutil
@@ -20,14 +22,14 @@ from models_engine.neural.extra import require_extra
     help="A neural worker does the neural tagger's work and nothing else.",
 )
 @click.option("--check", is_flag=True, help="Only test whether a worker on this machine is alive.")
-@click.option("--child", is_flag=True, hidden=True)
-def command(queue: str, check: bool, child: bool) -> None:
+@click.option("--parent", type=int, hidden=True)
+def command(queue: str, check: bool, parent: int | None) -> None:
     """Run one more worker, for instance on another machine."""
     if queue == "neural" and not check:
         require_extra()
         _yield_to_other_programs()
-    if child:
-        threading.Thread(target=_exit_with_parent, daemon=True).start()
+    if parent:
+        threading.Thread(target=_exit_with, args=[parent], daemon=True).start()
     # Celery warns root of pickled messages, which we do not accept.
     warnings.filterwarnings("ignore", "You're running the worker with superuser")
     set_up_django()
@@ -49,7 +51,13 @@ def _yield_to_other_programs() -> None:
         process.nice(max(process.nice(), 10))
 
 
-def _exit_with_parent() -> None:
-    """The pipe closes however the server ends, on every system. Steps can be repeated."""
-    os.read(sys.stdin.fileno(), 1)
+def _exit_with(parent: int) -> None:
+    """However the server ends, and even in mid-step: steps can be repeated.
+
+    It polls, because a thread that waits on standard input can hang imports on Windows.
+    """
+    with suppress(psutil.NoSuchProcess):
+        server = psutil.Process(parent)
+        while server.is_running() and server.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.5)
     os._exit(0)

@@ -16,8 +16,15 @@ logger = logging.getLogger(__name__)
 
 def _start(queue: str) -> subprocess.Popen[bytes]:
     return subprocess.Popen(
-        [sys.executable, "-m", "annotator", "worker", "--child", "--queue", queue],
-        stdin=subprocess.PIPE,
+        [
+            sys.executable,
+            "-m",
+            "annotator",
+            "worker",
+            f"--parent={os.getpid()}",
+            f"--queue={queue}",
+        ],
+        stdin=subprocess.DEVNULL,
         cwd=Path(__file__).parents[2],
         env=os.environ | {"ZHUANMING_HOME": str(settings.HOME)},
         # Ctrl+C reaches the server alone, which then stops its children.
@@ -50,4 +57,4 @@ def worker_processes(queues: Sequence[str]) -> Iterator[None]:
         watcher.join()
         for child in children:
             child.kill()
-            child.communicate()
+            child.wait()
