@@ -37,15 +37,15 @@ class Habits(NamedTuple):
     """How learning curves behave, in log odds of F and per doubling. Spreads are deviations."""
 
     slope: float = 0.15
-    slope_spread: float = 0.07
+    slope_spread: float = 0.055
     fading: float = 0.95
     """The share of the slope that is left after a doubling."""
-    drift: float = 0.03
-    seed_luck: float = 0.03
+    drift: float = 0.06
+    seed_luck: float = 0.047
     """At 10,000 characters. It shrinks with the square root of their number."""
-    set_luck: float = 0.25
+    set_luck: float = 0.6
     """As a share of the standard error of F. Models that share a set share most of its error."""
-    jitter: float = 0.5
+    jitter: float = 0.2
     """Between two models trained on nearly the same text; also a share of the standard error."""
 
 
