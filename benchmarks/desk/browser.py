@@ -3,7 +3,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import Browser, sync_playwright
 
-from scripts.support.programs import find_program
+from tests.support.services import find_chromium
 
 # doccano's pages ask other hosts for fonts.
 _LOOPBACK_ONLY = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
@@ -13,7 +13,7 @@ _LOOPBACK_ONLY = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, E
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
-            executable_path=find_program("chromium"), args=_LOOPBACK_ONLY
+            executable_path=find_chromium(), args=_LOOPBACK_ONLY
         )
         try:
             yield browser
