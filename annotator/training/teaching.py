@@ -10,8 +10,10 @@ from annotator.tagging.models import ModelVersion
 from annotator.tagging.overlays import SparseTags
 from annotator.training.selectors import neural_versions
 from models_engine import storage
+from models_engine.method.held_out import is_held_out
 from models_engine.method.inputs import TrainingInput
 from models_engine.neural.history import History
+from models_engine.text.folding import fingerprint
 from models_engine.text.records import Record
 
 MOST_TAUGHT_CHARACTERS = 2_000_000
@@ -26,14 +28,18 @@ def teachers_of(project: Project, given: TrainingInput) -> list[ModelVersion]:
         return []
     seeds = [record for batch in given.seed_batches for record in batch]
     size = sum(len(record.text) for record in seeds)
-    teachers = []
-    for version in neural_versions(project).filter(seed_characters__gt=size // _OUTGROWN_BY):
+    versions = neural_versions(project).filter(seed_characters__gt=size // _OUTGROWN_BY)
+    if not versions:
+        return []
+    held_out = (r.text for r in seeds if given.dev is None and is_held_out(r.text))
+    teachers, barred = [], given.excluded | set(map(fingerprint, held_out))
+    for version in versions:
         folder = in_home(version.path)
         history = History.load(folder)
         if (
             version.overlay.exists()
             and set(given.labels) <= set(storage.read_manifest(folder)["labels"])
-            and not history.has_seen(given.excluded)
+            and not history.has_seen(barred)
             and not history.is_outdated_by(seeds)
         ):
             teachers.append(version)
