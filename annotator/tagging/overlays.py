@@ -27,8 +27,12 @@ class SparseTags:
     def slots(self) -> Collection[int]:
         return self._places.keys()
 
-    def slots_with(self, label: str) -> set[int]:
-        return {slots[index] for slots, part in self._parts for index in part.slots_with(label)}
+    def ranges(self, label: str = "") -> list[tuple[int, int, int]]:
+        return [
+            (slots[index], start, end)
+            for slots, unpacked in self._parts
+            for index, start, end in unpacked.ranges(label)
+        ]
 
     def spans(self, slot: int) -> list[Span] | None:
         if slot not in self._places:

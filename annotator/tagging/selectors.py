@@ -49,7 +49,7 @@ class LayerReader:
         raise BlockTags.DoesNotExist(f"Layer {self.layer.pk} lacks block {block_id}.")
 
     def ranges(self, block_id: int, label: str = "") -> list[tuple[int, int, int]]:
-        """As `Unpacked.ranges`: all that `tags` shows, and some that suggestions hide."""
+        """As `Unpacked.ranges`: all that `tags` shows, and some that other tags hide."""
         return [found for _, unpacked in self._block(block_id) for found in unpacked.ranges(label)]
 
     def _read_block(self, block_id: int) -> list[tuple[str, Unpacked | SparseTags]]:

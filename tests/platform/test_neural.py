@@ -83,6 +83,9 @@ def test_a_training_is_followed_by_a_whole_round_that_it_does_not_wait_for(seede
     assert {row["provenance"]["source"] for row in tagged} == {"neural-v3"}
     assert sum(bare(row["spans"]) == ANSWERS[row["text"]] for row in tagged) > 0.9 * len(tagged)
     assert not list(settings.HOME.glob("work/*"))
+    hits = seeded.get("search/?label=ORG&source=model")["results"]
+    assert any(hit["text"].startswith("股票") for hit in hits)
+    assert all(bare(hit["spans"]) in [bare(row["spans"]) for row in tagged] for hit in hits)
 
     # From here on no process has the extra, and there is new dev text and new corpus text.
     forbid_the_encoder(monkeypatch)
