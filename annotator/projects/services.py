@@ -71,7 +71,7 @@ def add_label(
     _take_key(project, key)
     audit.record(project, user, Message("Added the label %(label)s.", label=name))
     colour = colour or PALETTE[len(existing) % len(PALETTE)]
-    if not title and get_language().startswith("zh"):
+    if not title and get_language() == "zh-hans":
         title = CHINESE_TITLES.get(name, "")
     return project.labels.create(name=name, title=title, colour=colour, key=key)
 
