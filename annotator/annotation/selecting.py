@@ -12,7 +12,7 @@ from annotator.annotation.models import Assignment, Item, Purpose, Revision, Slo
 from annotator.annotation.selectors import items_of
 from annotator.common.files import in_home
 from annotator.corpus.models import Sentence
-from annotator.corpus.selectors import corpus_size, sentences_of
+from annotator.corpus.selectors import blocks_of, corpus_size
 from annotator.jobs.kinds import FanOut, JobKind, StepDone
 from annotator.jobs.selectors import has_neural_worker
 from annotator.projects.models import Project
@@ -44,8 +44,10 @@ def choosable(project: Project, replaceable: QuerySet[Item]) -> QuerySet[Sentenc
     """Sentences in no batch, or replaceable in theirs, that are no copies of dev or test text."""
     evaluation = items_of(project).exclude(batch__purpose=Purpose.SEED)
     is_replaceable = Exists(replaceable.filter(sentence=OuterRef("pk")))
+    # Given a join, SQLite would walk all the blocks instead of looking up the sentences asked for.
+    is_ours = Exists(blocks_of(project).filter(pk=OuterRef("block")))
     return (
-        sentences_of(project)
+        Sentence.objects.filter(is_ours, retired=False)
         .filter(Q(item__isnull=True) | is_replaceable)
         .exclude(fingerprint__in=evaluation.values("sentence__fingerprint"))
     )

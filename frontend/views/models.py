@@ -5,6 +5,8 @@ from typing import Any
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
+from annotator.annotation.models import Item
+from annotator.annotation.selectors import items_of
 from annotator.projects.models import Membership, Project, Role
 from annotator.tagging.selectors import live_layer
 from annotator.tagging.taggers import word_lists_of
@@ -42,6 +44,7 @@ def comparison_table(
     domains = list(sample.get("domains", ()))
     for row in rows:
         row["by_domain"] = [(row["score"] or {}).get("domains", {}).get(name) for name in domains]
+    selected = items_of(project).filter(batch__strategy=SELECTED)
     return {
         "on": on,
         "sets": [(name, SET_TITLES[name]) for name in available],
@@ -51,7 +54,8 @@ def comparison_table(
         "domains": domains if len(domains) > 1 else [],
         "has_versions": bool(versions),
         "hidden": len(hidden),
-        "seeds_selected": project.batches.filter(strategy=SELECTED).exclude(number=None).exists(),
+        "seeds_selected": selected.exists(),
+        "selected_corrected": selected.filter(status__in=Item.SETTLED).exists(),
         "live": " + ".join(live_layer(project).sources),
     }
 

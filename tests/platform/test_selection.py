@@ -118,8 +118,9 @@ def test_held_out_scores_of_selected_seeds_are_said_to_be_hard(corpus):
 
     corpus.add(SEEDS, role="seed")
     train(corpus)
-    assert not warns()
     corpus.draw(100)
+    assert not warns()
+    corpus.submit(corpus.take(1)[0], [])
     assert warns()
 
 
