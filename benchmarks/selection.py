@@ -35,7 +35,7 @@ def resume() -> Comparison:
 
 
 def neural() -> Comparison:
-    """The CRF chooses in the early rounds, and the encoder is fine-tuned in the last two."""
+    """Quick models choose in the early rounds, and the encoder is fine-tuned from the third on."""
     quick = scenario_of("msra/{}.bio")
     training = replace(
         quick.training,

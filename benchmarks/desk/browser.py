@@ -12,9 +12,7 @@ _LOOPBACK_ONLY = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, E
 @contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=find_chromium(), args=_LOOPBACK_ONLY
-        )
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=_LOOPBACK_ONLY)
         try:
             yield browser
         finally:
