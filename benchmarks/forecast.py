@@ -4,7 +4,7 @@
 
 The points are those of the product: the recipe, trained on `nested_shares` of the corrections with
 the rest of train as its corpus, all scored on one set. Each batch doubles the corrected sentences.
-The fit was designed on the cases whose names end in "-design"; these use no test set.
+Change the fit only by cases such as those named "…-design", which use no test set.
 """
 
 import argparse
