@@ -11,10 +11,14 @@ import click
 from models_engine.messages import Message
 
 
+def system_language() -> str:
+    language = os.environ.get("LANGUAGE") or os.environ.get("LANG") or locale.getlocale()[0] or ""
+    return "zh-hans" if language.lower().startswith(("zh", "chinese")) else "en"
+
+
 @cache
 def _catalogue() -> gettext.NullTranslations:
-    language = os.environ.get("LANGUAGE") or os.environ.get("LANG") or locale.getlocale()[0] or ""
-    if not language.lower().startswith(("zh", "chinese")):
+    if system_language() == "en":
         return gettext.NullTranslations()
     return gettext.translation("django", str(files("frontend") / "locale"), ["zh_Hans"])
 

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from annotator.cli.output import say
+from annotator.cli.output import say, system_language
 from annotator.serving.addresses import is_loopback, server_urls
 from annotator.startup import set_up_django
 from models_engine.messages import Message
@@ -31,6 +31,7 @@ def command(host: str, port: int, workers: int | None, demo: bool, neural: bool)
         os.environ.setdefault("ZHUANMING_ALLOWED_HOSTS", host)
     set_up_django()
     from django.conf import settings
+    from django.utils import translation
 
     from annotator.demo.services import offer_demo
     from annotator.jobs.kinds import DEFAULT_QUEUE, NEURAL_QUEUE
@@ -43,7 +44,8 @@ def command(host: str, port: int, workers: int | None, demo: bool, neural: bool)
         server = web.listen(host, port)
         database.prepare_database()
         if demo:
-            offer_demo()
+            with translation.override(system_language()):
+                offer_demo()
         urls = [settings.PUBLIC_URL] if settings.PUBLIC_URL else server_urls(host, port)
         count = min(max((os.cpu_count() or 1) - 1, 2), 4) if workers is None else workers
         slow = [NEURAL_QUEUE] if count and neural and is_installed() else []

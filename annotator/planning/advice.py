@@ -44,6 +44,7 @@ class Advice:
         """The characters of the next hours; as many again as so far if no time was measured."""
         pace = self.effort.pace
         step = round(HOURS * pace) if pace else self._start
+        step = min(step, self.uncorrected or step)  # With no text left, it is about new text.
         return max(min(step, FARTHEST * self.curve.last.characters - self._start), 0)
 
     @property

@@ -97,8 +97,9 @@ def test_one_run_and_its_shares_give_a_curve_on_the_current_set_with_hours(proje
     assert [point["model"] for point in points] == [None, None, "trigram-v1"]
     assert points[-1]["f"] == table["results"][0]["scores"]["test"]["f"]
     assert [p["hours"] for p in points] == pytest.approx([p["characters"] / 10_000 for p in points])
-    assert outlook["next"]["characters"] == 100_000
-    assert outlook["sentence"].startswith("The next ten hours, about 100,000 characters")
+    left = sum(len(row["text"]) for row in project.export(tagged_by="model"))
+    assert outlook["next"]["characters"] == left
+    assert outlook["next"]["hours"] == pytest.approx(left / 10_000)
     assert [curve["label"] for curve in outlook["curves"]] == [None, "PER", "LOC", "ORG"]
     assert outlook["sentence"] in page(project, "outlook/?label=ORG")
 
@@ -145,7 +146,10 @@ def test_the_sentence_says_how_far_the_target_is(effort, target, left, state, sa
     fs = {10_000: 0.68, 20_000: 0.72, 40_000: 0.76, 80_000: 0.8}
     curve = fit([Point(size, f, f - 0.01, f + 0.01) for size, f in fs.items()])
     advice = Advice(curve, effort, target, 80_000, left).to_json()
-    assert (advice["target"]["state"], advice["stop"]) == (state, state == "reached")
+    few_left = left <= 1_000
+    assert (advice["target"]["state"], advice["stop"]) == (state, state == "reached" or few_left)
+    takes_ten_hours = effort is TIMED and not few_left
+    assert str(advice["sentence"]).startswith("The next ten hours") == takes_ten_hours
     assert re.search(said, str(advice["sentence"]))
 
 
