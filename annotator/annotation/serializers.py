@@ -71,14 +71,23 @@ class AssignmentSerializer(serializers.Serializer):
 class SubmissionSerializer(serializers.Serializer):
     spans = spans_field()
     submission_id = serializers.CharField(
-        max_length=64, required=False, help_text="Chosen by the client. A repeat stores nothing."
+        max_length=64,
+        required=False,
+        allow_null=True,
+        help_text="Chosen by the client. A repeat stores nothing.",
     )
     base_revision = IdField(
         required=False,
         allow_null=True,
         help_text="The revision that was edited; null for none. Without it, the latest.",
     )
-    active_ms = serializers.IntegerField(min_value=0, required=False)
+    active_ms = serializers.FloatField(min_value=0, required=False, allow_null=True)
+
+    def validate_submission_id(self, value: str | None) -> str:
+        return value or ""
+
+    def validate_active_ms(self, value: float | None) -> int:
+        return round(value or 0)
 
 
 class ReceiptSerializer(serializers.Serializer):

@@ -1,8 +1,8 @@
 """Turns a file's records into documents and sentences, ready to be stored."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from models_engine.text.records import Record
@@ -48,6 +48,23 @@ class NewDocument:
     def digest(self) -> int:
         hashed = hashlib.blake2b(self.text.encode(), digest_size=8)
         return int.from_bytes(hashed.digest(), signed=True)
+
+    @property
+    def is_collection(self) -> bool:
+        """A file's lines or sentences, which lose nothing if some of them are left out."""
+        return self.first.document is not None and len(self.parts) > 2
+
+    def without(self, texts: Container[str]) -> "NewDocument":
+        rest, whole, end = NewDocument(self.first), self.text, -1
+        for sentence in self.sentences:
+            if sentence.text not in texts:
+                between = whole[end : sentence.start]
+                before = "" if end < 0 else "\n" if between.strip() else between
+                rest.sentences.append(replace(sentence, start=rest.length + len(before)))
+                rest.parts += [before, sentence.text]
+                rest.length += len(before) + len(sentence.text)
+                end = sentence.start + len(sentence.text)
+        return rest
 
     def continues_with(self, record: Record) -> bool:
         first = self.first

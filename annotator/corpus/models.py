@@ -17,6 +17,7 @@ class Upload(models.Model):
     path = models.CharField(max_length=100, help_text="The file as it came, under the home folder.")
     role = models.CharField(max_length=10, choices=Role)
     options = models.JSONField(default=dict, help_text="How the file is read.")
+    builds_on = models.JSONField(default=list, help_text="Uploads that hold some of its text.")
     published = models.BooleanField(default=False, help_text="Until then its text is invisible.")
     documents_count = models.PositiveIntegerField(default=0)
     sentences_count = models.PositiveIntegerField(default=0)

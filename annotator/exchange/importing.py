@@ -109,6 +109,7 @@ class Import(UploadJob, LayerJob):
         self.job.notes["result"] = reader.findings() | {
             name: stager.counts[name] for name in counted
         }
+        self.job.notes["builds_on"] = sorted(reader.builds_on)
         self.open_layer(live_layer(self.project).version, [])
         return self.tag(upload.blocks.all(), then="publish", progress_from=self.start_share)
 
@@ -117,7 +118,7 @@ class Import(UploadJob, LayerJob):
 
     def _publish(self) -> dict[str, Any]:
         upload, layer, result = self.upload, self.layer, self.job.notes["result"]
-        upload.published = True
+        upload.published, upload.builds_on = True, self.job.notes["builds_on"]
         upload.documents_count, upload.sentences_count, upload.characters = (
             result[name] for name in _TOTALS
         )

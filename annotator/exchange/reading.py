@@ -23,6 +23,7 @@ class UploadReader:
         self.report = ReadReport()
         self.refusal: Refusal | None = None
         self.repeated_count = 0
+        self.builds_on: set[int] = set()
         self._repeated: list[Message] = []
         self._digests: set[int] = set()
         self._on_progress = on_progress
@@ -55,7 +56,9 @@ class UploadReader:
         """For each: whether the project, or this file further up, has the same text."""
         digests = [document.digest for document in documents]
         stored = documents_of(self.upload.project).filter(digest__in=digests)
-        self._digests.update(stored.values_list("digest", flat=True))
+        for digest, upload_id in stored.values_list("digest", "upload"):
+            self._digests.add(digest)
+            self.builds_on.add(upload_id)
         found = []
         for digest in digests:
             found.append(digest in self._digests)
@@ -64,12 +67,26 @@ class UploadReader:
 
     def note_repeat(self, document: NewDocument) -> None:
         self.repeated_count += 1
-        if len(self._repeated) < _MOST_REPEATS_LISTED:
-            first = document.first
+        if len(self._repeated) >= _MOST_REPEATS_LISTED:
+            return
+        first = document.first
+        if self.upload.role == Upload.Role.CORPUS and any(s.spans for s in document.sentences):
+            what = Message(
+                "“%(text)s…” is there already, so its suggestions are not used. To use them, "
+                "undo the earlier import first.",
+                text=first.text[:20],
+            )
+        else:
             what = Message(
                 "“%(text)s…” is there already and is not stored again.", text=first.text[:20]
             )
-            self._repeated.append(located(first.file, first.line, what))
+        self._repeated.append(located(first.file, first.line, what))
+
+    def note_known(self, document: NewDocument, count: int) -> None:
+        what = Message(
+            "Sentences that are there already, not stored again: %(count)s.", count=count
+        )
+        self.report.add_note(document.first.file, None, what)
 
     def findings(self) -> dict[str, Any]:
         report = self.report

@@ -88,6 +88,13 @@ def _withdraw(upload: Upload) -> None:
     readers = Q(job__lane__in=[CORPUS_LANE, TrainingRun.lane]) | Q(job__kind=Export.name)
     if Step.objects.filter(readers, job__project=project, job__state__in=Job.UNFINISHED).exists():
         raise Refusal("Another job is reading the corpus. Try again when it has ended.")
+    for later in project.uploads.filter(published=True).order_by("-id"):
+        if upload.pk in later.builds_on:
+            raise Refusal(
+                "%(later)s repeats text of %(file)s, and would lose it. Undo that import first.",
+                later=later.name,
+                file=upload.name,
+            )
     items = Item.objects.filter(Q(sentence__block__upload=upload) | Q(batch__upload=upload))
     # First, so that no student takes one of these sentences after we have looked.
     project.slots.filter(item__in=items).delete()

@@ -1,10 +1,11 @@
 """Writes an upload's documents into rows that stay invisible until it is published."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from annotator.annotation import batches
-from annotator.annotation.models import Batch
+from annotator.annotation.models import Batch, Purpose
 from annotator.common.bulk import chunks
 from annotator.corpus import services as corpus
 from annotator.corpus.assembly import NewDocument, NewSentence
@@ -22,6 +23,16 @@ def human_spans(sentence: NewSentence) -> list[Span] | None:
     return None if sentence.by_model else sentence.spans
 
 
+class _Stored(NamedTuple):
+    """By text, what the project has already."""
+
+    free: dict[str, list[Sentence]]
+    """The sentences that could take this file's labels."""
+    uploads: dict[str, set[int]]
+    in_seeds: set[str]
+    """A dev or test file keeps these, so that it stays whole; training then leaves them out."""
+
+
 class Stager:
     """`batch` takes the labels of a seed, dev or test file; a corpus file has none."""
 
@@ -34,31 +45,55 @@ class Stager:
 
     def stage(self, documents: Sequence[NewDocument]) -> None:
         repeats = self.reader.repeats(documents)
-        stored = self._stored_sentences(documents) if self.batch else {}
+        compared = documents if self.batch else self._new_editions(documents)
+        stored, is_compared = self._look_up(compared), set(map(id, compared))
         new, known = [], []
         for document, repeated in zip(documents, repeats, strict=True):
-            if repeated or all(sentence.text in stored for sentence in document.sentences):
+            texts = {sentence.text for sentence in document.sentences}
+            there = texts & stored.free.keys() if id(document) in is_compared else set()
+            if repeated or there == texts:
                 self.reader.note_repeat(document)
                 known += document.sentences
+            elif document.is_collection and (there := there - stored.in_seeds):
+                repeating = [sentence for sentence in document.sentences if sentence.text in there]
+                self.reader.note_known(document, len(repeating))
+                known += repeating
+                new.append(document.without(there))
             else:
                 new.append(document)
+        self.reader.builds_on.update(*(stored.uploads.get(s.text, ()) for s in known))
         if self.batch:
-            self._label_stored(self.batch, known, stored)
+            self._label_stored(self.batch, known, stored.free)
         self._store(new)
 
-    def _stored_sentences(self, documents: Sequence[NewDocument]) -> dict[str, list[Sentence]]:
-        """By text: the project's sentences that could take this file's labels for it."""
-        texts = {sentence.text for document in documents for sentence in document.sentences}
-        free: dict[str, list[Sentence]] = defaultdict(list)
-        taken = set()
-        for chunk in chunks(map(fingerprint, texts)):
+    def _new_editions(self, documents: Sequence[NewDocument]) -> list[NewDocument]:
+        """Files of which the project has most lines. Any file may share a line or two."""
+        samples = [
+            (document, [s.text for s in document.sentences[:: len(document.sentences) // 20 + 1]])
+            for document in documents
+            if document.is_collection
+        ]
+        found = {s.text for s in self._twins({text for _, texts in samples for text in texts})}
+        return [d for d, texts in samples if 2 * sum(text in found for text in texts) > len(texts)]
+
+    def _twins(self, texts: Iterable[str]) -> Iterator[Sentence]:
+        for chunk in chunks(set(map(fingerprint, texts))):
             alike = sentences_of(self.upload.project).filter(fingerprint__in=chunk)
-            for sentence in alike.select_related("item").order_by("-id"):
-                item = getattr(sentence, "item", None)
-                free[sentence.text] += [] if item else [sentence]
-                if item and self.batch and item.batch_id != self.batch.pk:
-                    taken.add(sentence.text)
-        return {text: [] if text in taken else found for text, found in free.items()}
+            yield from alike.select_related("item__batch", "block").order_by("-id")
+
+    def _look_up(self, documents: Sequence[NewDocument]) -> _Stored:
+        stored, taken = _Stored({}, {}, set()), set()
+        for sentence in self._twins(s.text for document in documents for s in document.sentences):
+            text, item = sentence.text, getattr(sentence, "item", None)
+            stored.free.setdefault(text, []).extend([] if item else [sentence])
+            stored.uploads.setdefault(text, set()).add(sentence.block.upload_id)
+            if item and self.batch and item.batch != self.batch:
+                taken.add(text)
+                stored.uploads[text].update(filter(None, [item.batch.upload_id]))
+                if item.batch.purpose == Purpose.SEED != self.batch.purpose:
+                    stored.in_seeds.add(text)
+        stored.free.update((text, []) for text in taken)
+        return stored
 
     def _label_stored(
         self, batch: Batch, sentences: Sequence[NewSentence], stored: dict[str, list[Sentence]]

@@ -1,6 +1,7 @@
 import re
 from typing import Any
 
+from django.http import QueryDict
 from django.urls import reverse
 from rest_framework import serializers
 
@@ -30,10 +31,14 @@ class NewLabelSerializer(serializers.ModelSerializer):
 class LabelListField(serializers.ListField):
     """A list of labels, or their names in one string as people type them."""
 
+    def get_value(self, dictionary: Any) -> Any:
+        value = super().get_value(dictionary)
+        from_form = isinstance(dictionary, QueryDict) and isinstance(value, list)
+        return ",".join(map(str, value)) if from_form else value
+
     def to_internal_value(self, data: Any) -> list[Any]:
-        listed = [data] if isinstance(data, str) else data
-        if isinstance(listed, list) and all(isinstance(entry, str) for entry in listed):
-            data = re.findall(r"[^\s,，;；、]+", " ".join(listed))
+        if isinstance(data, str):
+            data = re.findall(r"[^\s,，;；、]+", data)
         return super().to_internal_value(data)
 
 

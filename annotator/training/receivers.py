@@ -40,4 +40,7 @@ def follow_correction(project: Project, item: Item, newly: bool, **_: Any) -> No
 
 @receiver(batch_changed)
 def follow_imported_labels(batch: Batch, **_: Any) -> None:
+    if batch.number is None:
+        # The learning curve's models have learnt from sets that no longer exist.
+        batch.project.systems.filter(kind=System.Kind.SHARE).delete()
     services.rescore(project=batch.project)

@@ -92,7 +92,9 @@ class TrainingRun(PublishingJob):
         self._work_folder.mkdir(parents=True, exist_ok=True)
         given = self.completed(training_input(project, sets, lists))
         Recipe.create(self._work_folder / self.job.notes["attempt"], given)
+        unlearnt = given.excluded | {sentence.fingerprint for sentence in sets.tuning}
         frozen = {
+            "learnt": sorted({seed.fingerprint for seed in sets.seeds} - unlearnt),
             "seed_revisions": [[seed.revision_id for seed in batch] for batch in sets.batches],
             "dev_revisions": [sentence.revision_id for sentence in sets.tuning],
             "word_lists": [file.pk for file in lists],

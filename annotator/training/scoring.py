@@ -7,7 +7,7 @@ from typing import Any
 from annotator.annotation.selectors import Labelled
 from annotator.common.bulk import chunks
 from annotator.tagging.taggers import baseline_tagger, trained_tagger
-from annotator.training.models import System
+from annotator.training.models import FrozenSeeds, System
 from annotator.training.sets import Sets
 from models_engine.scoring.counts import score
 from models_engine.scoring.intervals import score_with_intervals
@@ -15,6 +15,8 @@ from models_engine.tagger import Tagger
 from models_engine.text.spans import Span
 
 _MOST_DOMAINS = 30
+_MOST_LEARNT = 0.02
+"""A set imported after a run may repeat a few of its seeds, such as a dateline."""
 
 
 def predicted_spans(system: System, sentence_id: int) -> list[Span]:
@@ -48,7 +50,12 @@ def rescore(system: System, sets: Sets, on_progress: Callable[[float], None]) ->
         system.predictions = {}  # It changes with the project's word lists and labels.
     labels = set(system.project.label_names())
     system.scores = {}
+    learnt = _learnt_by(system)
     for name, sentences in sets.scored.items():
+        entities = sum(len(s.record.spans) for s in sentences)
+        known = sum(len(s.record.spans) for s in sentences if s.fingerprint in learnt)
+        if known > _MOST_LEARNT * entities:
+            continue  # As when a seed import was undone and came back as the test set.
         unseen = unseen_by(system, sentences)
         is_partial = bool(unseen) and system.is_neural
         if is_partial:
@@ -65,6 +72,13 @@ def rescore(system: System, sets: Sets, on_progress: Callable[[float], None]) ->
         system.scores[name] = _scores(sentences, predicted_in(system, sentences, labels))
         if is_partial:
             system.scores[name]["partial"] = True
+
+
+def _learnt_by(system: System) -> set[int]:
+    if system.version is None:
+        return set()
+    frozen = FrozenSeeds.objects.filter(job=system.version.job_id)
+    return set(frozen.values_list("learnt", flat=True).get())
 
 
 def _tagger(system: System) -> Tagger:

@@ -11,6 +11,7 @@ from annotator.tagging.models import WordListFile
 from annotator.tagging.selectors import live_layer
 from annotator.tagging.taggers import read_lists
 from annotator.training.services import refresh_highlights, rescore
+from models_engine.lexicon.labels import equivalent_label
 from models_engine.lexicon.word_lists import LARGEST_FILE
 from models_engine.messages import Message, Refusal
 
@@ -31,9 +32,11 @@ def add_word_list(
         replaces_default=replaces_default,
     )
     try:
-        if label and label not in project.label_names():
-            raise Refusal("The project has no label %(label)s.", label=label)
-        row.words = len(read_lists([row])[0].entries)
+        entries, known = read_lists([row])[0].entries, project.label_names()
+        for used in sorted({entry.label for entry in entries if entry.label}):
+            if not equivalent_label(used, known):
+                raise Refusal("The project has no label %(label)s.", label=used)
+        row.words = len(entries)
     except Refusal:
         in_home(path).unlink()
         raise

@@ -23,8 +23,10 @@ LARGEST_FILE = 100_000_000
 _PART_OF_SPEECH = re.compile(
     r"[a-z]|[abdmnrtvz]g|a[dn]|df|mq|n[rstxz]|nrfg|nrt|r[rz]|u[djlvz]|v[dinq]"
 )
+# Rosters pad a name of two characters to the width of three.
+_PADDED_NAME = re.compile(r"^([\u3400-\u9fff])[ \u3000]+([\u3400-\u9fff])(?!\S)")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
-_HEADINGS = {"word", "name", "text", "term", "entity", "词", "词语", "词条", "名称", "实体", "专名"}
+_HEADINGS = {"序号", "编号", "姓名", "词条"}
 _SECOND_HEADINGS = {
     "label",
     "type",
@@ -95,16 +97,20 @@ def _fields(line: str) -> list[str]:
         return [line]
     if "\t" in line:
         fields = line.split("\t")
-    elif "," in line[1:-1] or (len(line) > 1 and line.endswith(",")):
-        fields = next(csv.reader([line], skipinitialspace=True))
+    elif separator := next((mark for mark in ",;，；" if mark in line[1:]), None):
+        fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     else:
-        fields = line.split()
+        fields = _PADDED_NAME.sub(r"\1\2", line).split()
         # "New York" is one name: after Latin words, only a number starts the next field.
         while len(fields) > 1 and _is_latin(fields[0][-1]) and _is_latin(fields[1][0]):
             if fields[1] in ("PER", "LOC", "ORG"):
                 break
             fields[:2] = [f"{fields[0]} {fields[1]}"]
-    return [field.strip() for field in fields if field.strip()]
+    fields = [_PADDED_NAME.sub(r"\1\2", field.strip()) for field in fields if field.strip()]
+    is_numbered = (
+        len(fields) > 1 and fields[0].rstrip(".、").isdecimal() and not fields[1].isascii()
+    )
+    return fields[1:] if is_numbered else fields
 
 
 def _is_latin(character: str) -> bool:
@@ -112,7 +118,8 @@ def _is_latin(character: str) -> bool:
 
 
 def _is_heading(fields: list[str]) -> bool:
-    return fields[0].lower() in _HEADINGS and bool(_SECOND_HEADINGS & {*map(str.lower, fields[1:])})
+    first, *rest = map(str.lower, fields)
+    return first.startswith("sep=") or first in _HEADINGS or bool(_SECOND_HEADINGS & set(rest))
 
 
 def _entry(fields: list[str], label: str | None) -> Entry:

@@ -140,3 +140,19 @@ def test_a_folder_appears_whole_or_not_at_all_and_replaces_nothing(tmp_path):
     with pytest.raises(FileExistsError), storage.atomic_folder(tmp_path / "model") as draft:
         storage.write_manifest(draft, "second")
     assert storage.read_manifest(tmp_path / "model")["kind"] == "first"
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "张　三\n李小四",
+        "序号,姓名\n1,张　三\n2,李小四",
+        "sep=;\n人名;类型\n张三;PER\n李小四;PER",
+        "张三，PER\n李小四；PER",
+    ],
+)
+def test_a_roster_is_read_as_its_names(tmp_path, saved):
+    path = tmp_path / "roster.csv"
+    path.write_text(saved, "utf-8")
+    entries = read_word_list(path, name=path.name, label="PER").entries
+    assert [(entry.word, entry.label) for entry in entries] == [("张三", "PER"), ("李小四", "PER")]

@@ -121,3 +121,39 @@ def test_an_upload_past_the_limit_is_refused(project, settings):
     settings.MAX_UPLOAD_BYTES = 1024**2
     answer = project.api.call("POST", project.path + "imports/", {}, ("big.txt", b"a" * 2**21))
     assert "larger than the limit of 1 MB" in answer.json()["error"]["message"]
+
+
+def conll(marked):
+    def lines(row):
+        tags = ["O"] * len(row["text"])
+        for span in row["spans"]:
+            tags[span["start"] : span["end"]] = ["B-LOC"] + ["I-LOC"] * (
+                span["end"] - span["start"] - 1
+            )
+        return "".join(f"{char}\t{tag}\n" for char, tag in zip(row["text"], tags, strict=True))
+
+    return "\n".join(lines(record(sentence)) for sentence in marked).encode()
+
+
+DAYS = [f"第{n}天去[LOC 南京]。" for n in range(6)]
+
+
+@pytest.mark.parametrize("first_role", ["corpus", "seed"])
+@pytest.mark.parametrize("second_role", ["corpus", "seed"])
+def test_a_file_with_one_more_sentence_adds_just_that(project, first_role, second_role):
+    first = project.add(conll(DAYS[:5]), "old.bio", role=first_role)
+    second = project.add(conll(DAYS), "new.bio", role=second_role)
+    assert texts(project) == [record(day)["text"] for day in DAYS]
+    assert second["notes"] == ["new.bio: Sentences that are there already, not stored again: 5."]
+    seeds = 6 if second_role == "seed" else 5 * (first_role == "seed")
+    assert len(project.export(tagged_by="person")) == seeds
+    refused = project.api.call("DELETE", f"{project.path}imports/{first['import']}/")
+    assert refused.json()["error"]["message"].startswith("new.bio repeats text of old.bio")
+
+
+def test_files_that_share_only_a_line_stay_whole(project):
+    project.add("北京晴。\n（完）".encode(), "a.txt")
+    project.add("南京雨。\n上海阴。\n（完）".encode(), "b.txt")
+    project.add(conll(DAYS[:3]), "seed.bio", role="seed")
+    assert project.add(conll(DAYS[2:]), "test.bio", role="test")["labelled_sentences"] == 4
+    assert texts(project).count("（完）") == 2

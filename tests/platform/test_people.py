@@ -109,3 +109,11 @@ def test_the_usual_labels_get_chinese_titles_from_a_chinese_reader(supervisor):
         "/api/v1/projects/", {"name": "新闻"}, HTTP_ACCEPT_LANGUAGE="zh"
     )
     assert [label["title"] for label in answer.json()["labels"]] == ["人名", "地名", "机构名"]
+
+
+def test_a_label_with_a_space_is_refused_and_a_missing_slash_keeps_the_method(supervisor):
+    asked = {"name": "新闻", "labels": ["PER", "Job Title"]}
+    assert supervisor.call("POST", "projects", asked).status_code == 308
+    assert list(supervisor.call("POST", "projects/", asked).json()["error"]["fields"]) == [
+        "labels.1.name"
+    ]

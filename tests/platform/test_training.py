@@ -182,3 +182,16 @@ def test_a_name_list_changes_the_first_highlights_until_it_is_removed(project):
     project.api.delete(f"{project.path}word-lists/{added['id']}/")
     run_steps()
     assert bare(project.export()[0]["spans"]) != sentence["spans"]
+
+
+def test_a_model_has_no_score_on_a_set_that_it_learnt_as_seeds(seeded):
+    wrong_role = seeded.add(TEST, role="seed")["import"]
+    train(seeded)
+    seeded.api.finish(seeded.api.delete(f"{seeded.path}imports/{wrong_role}/"))
+    seeded.add(TEST, role="dev")
+    assert train(seeded)["live"] != "trigram-v1"
+    table = systems(seeded)
+    assert (list(table["trigram-v1"]["scores"]), list(table["trigram-v2"]["scores"])) == (
+        [],
+        ["dev"],
+    )

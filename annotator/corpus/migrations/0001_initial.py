@@ -44,6 +44,10 @@ class Migration(migrations.Migration):
                 ),
                 ("options", models.JSONField(default=dict, help_text="How the file is read.")),
                 (
+                    "builds_on",
+                    models.JSONField(default=list, help_text="Uploads that hold some of its text."),
+                ),
+                (
                     "published",
                     models.BooleanField(
                         default=False, help_text="Until then its text is invisible."

@@ -30,6 +30,12 @@ class Migration(migrations.Migration):
                     models.JSONField(help_text="A list of revision ids for each batch."),
                 ),
                 ("dev_revisions", models.JSONField()),
+                (
+                    "learnt",
+                    models.JSONField(
+                        help_text="The fingerprints of the seeds that were not held out."
+                    ),
+                ),
                 ("word_lists", models.JSONField()),
                 ("labels", models.JSONField()),
                 ("blocks", models.JSONField(help_text="The corpus's block ids, in shards.")),
