@@ -29,7 +29,8 @@ class Outlook:
         self._seeds = sum(batch.characters for batch in self._effort.seed_batches)
         curve = fit(self._series.points())
         left = max(self._corpus - self._corrected, 0)
-        self.advice = curve and Advice(curve, self._effort, project.target_f, self._seeds, left)
+        target = project.target_f
+        self.advice = Advice(curve, self._effort, target, self._seeds, left) if curve else None
 
     def to_json(self) -> dict[str, Any]:
         series = self._series
