@@ -30,10 +30,10 @@ def test_a_power_law_is_carried_on_and_its_range_widens_with_distance():
 
 def test_the_need_is_where_the_forecast_and_its_range_meet_the_target():
     curve = fit(RISING)
-    need = curve.need(0.86)
+    need = curve.need(0.83)
     assert need.fewest < need.likely < need.most
     reached = curve.at(need.fewest).high, curve.at(need.likely).f, curve.at(need.most).low
-    assert reached == pytest.approx([0.86] * 3, abs=0.001)
+    assert reached == pytest.approx([0.83] * 3, abs=0.001)
     assert curve.need(0.999) == (None, None, None)
 
 

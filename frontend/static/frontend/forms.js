@@ -5,6 +5,7 @@
  * `data-confirm` asks first; `data-go` opens a page, with `{path.to.value}` from the answer;
  * `data-show` fills the `<template>` in the element of that id with the answer; `data-done` is
  * a message of success; `data-reset` empties the form. Afterwards the live regions refresh.
+ * Such forms have `method="dialog"`, so that the browser itself never sends them anywhere.
  */
 import { ApiError, csrfToken, parseAnswer, request } from "./api.js";
 import { valuesOf } from "./form-values.js";
