@@ -41,6 +41,10 @@ function follow(form, preview) {
       showTouched();
     }, PAUSE_MS);
   });
+  // Typed before this script arrived, or restored by the browser.
+  if (fields("textarea").some(({ value, defaultValue }) => value !== defaultValue)) {
+    form.dispatchEvent(new Event("input"));
+  }
   addEventListener("beforeunload", (event) => {
     // The form is busy while it sends, and while it leaves for the published version.
     if (edited && !form.ariaBusy) event.preventDefault();
