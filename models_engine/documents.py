@@ -7,7 +7,7 @@ from models_engine.lexicon.fmm import WORD
 from models_engine.tagger import Tagger
 from models_engine.text.records import Record
 from models_engine.text.sentences import split_sentences
-from models_engine.text.spans import Span
+from models_engine.text.spans import Span, spans_by_range
 
 _CHARACTERS_AT_ONCE = 200_000
 
@@ -17,11 +17,8 @@ def sentences_of(record: Record) -> Iterator[Record]:
     if record.is_sentence:
         yield record
         return
-    waiting = record.spans[::-1]
-    for start, end in split_sentences(record.text, record.spans):
-        spans = []
-        while waiting and waiting[-1].start < end:
-            spans.append(waiting.pop().shifted(-start))
+    ranges = split_sentences(record.text, record.spans)
+    for start, end, spans in spans_by_range(record.spans, ranges):
         yield Record(record.text[start:end], spans, record.annotated, is_sentence=True)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from models_engine.text.records import Record
 from models_engine.text.sentences import split_sentences
-from models_engine.text.spans import Span
+from models_engine.text.spans import Span, spans_by_range
 
 LONGEST_DOCUMENT = 100_000
 """A file of lines that is longer than this becomes several documents."""
@@ -81,11 +81,7 @@ class NewDocument:
         self.parts += [before, record.text]
         self.length = offset + len(record.text)
         by_model = record.provenance.get("tagged_by") == "model"
-        waiting = list(reversed(record.spans))
-        for start, end in _sentence_ranges(record):
-            spans = []
-            while waiting and waiting[-1].start < end:
-                spans.append(waiting.pop().shifted(-start))
+        for start, end, spans in spans_by_range(record.spans, _sentence_ranges(record)):
             tags = spans if record.annotated else None
             self.sentences.append(
                 NewSentence(offset + start, record.text[start:end], tags, by_model)

@@ -1,6 +1,6 @@
 """Labelled ranges of text. Offsets count Unicode code points, end excluded."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from models_engine.messages import Message
@@ -39,6 +39,18 @@ def spans_from_json(stored: Iterable[Mapping[str, Any]]) -> list[Span]:
 
 def in_text_order(spans: Iterable[Span]) -> list[Span]:
     return sorted(spans, key=lambda span: span.key)
+
+
+def spans_by_range(
+    spans: Sequence[Span], ranges: Iterable[tuple[int, int]]
+) -> Iterator[tuple[int, int, list[Span]]]:
+    """Each range with its spans, counted from its start. Both are in order, and no span is cut."""
+    waiting = list(reversed(spans))
+    for start, end in ranges:
+        inside = []
+        while waiting and waiting[-1].start < end:
+            inside.append(waiting.pop().shifted(-start))
+        yield start, end, inside
 
 
 def span_problem(

@@ -13,9 +13,10 @@ def words_around(
 ) -> list[Span]:
     """Each entity is one word; `words` covers the rest. `guessed` are the model's own entities."""
     fitted = [Span(*entity.key) for entity in entities]
+    guessed_keys = {guess.key for guess in guessed}
     for word in words:
         cutting = [entity for entity in entities if entity.overlaps(word)]
-        kept_whole = not cutting and word.key not in {guess.key for guess in guessed}
+        kept_whole = not cutting and word.key not in guessed_keys
         label = word.label if kept_whole else FRAGMENT
         starts = [word.start, *(entity.end for entity in cutting)]
         ends = [*(entity.start for entity in cutting), word.end]
