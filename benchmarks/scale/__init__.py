@@ -1,0 +1,1 @@
+"""A real server at the paper's scale. See docs/scale.md."""
