@@ -33,9 +33,13 @@ BEHIND_HTTPS = PUBLIC_URL.startswith("https://")
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = BEHIND_HTTPS
 SECURE_REDIRECT_EXEMPT = [r"^api/v1/health/$"]
 SECURE_HSTS_SECONDS = 180 * 24 * 3600 if BEHIND_HTTPS else 0
+# These two ask for HSTS on all subdomains, and for the browsers' preload list. That would force
+# HTTPS on hosts of the university that are not ours, and takes months to undo.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # Browsers ignore this header over plain HTTP, and fill the console with complaints.
 SECURE_CROSS_ORIGIN_OPENER_POLICY = "same-origin" if BEHIND_HTTPS else None
-SESSION_COOKIE_NAME = "zhuanming_session"
+# With the prefix, browsers let no other host of the same university set this cookie.
+SESSION_COOKIE_NAME = "__Host-zhuanming_session" if BEHIND_HTTPS else "zhuanming_session"
 CSRF_COOKIE_NAME = "zhuanming_csrf"
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
@@ -76,12 +80,13 @@ INSTALLED_APPS = [
     "frontend",
 ]
 MIDDLEWARE = [
+    "csp.middleware.CSPMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "annotator.common.middleware.CommonMiddleware",
+    "annotator.common.bodies.BodyLimitMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -148,14 +153,21 @@ AUTHENTICATION_BACKENDS = [
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "NumericPassword")
-]
+] + [{"NAME": "annotator.projects.passwords.EndEarlierAccess"}]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
 LOGIN_REDIRECT_URL = "home"
 # By name and address together: a classroom shares one address.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_USERNAME_CALLABLE = "annotator.projects.throttling.counted_name"
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = timedelta(minutes=5)
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_RESET_ON_SUCCESS = True
+# It stores all other fields of a failed form.
+AXES_SENSITIVE_PARAMETERS = [
+    *("username", "ip_address", "password1", "password2"),
+    *("old_password", "new_password1", "new_password2"),
+]
 AXES_DISABLE_ACCESS_LOG = True
 AXES_LOCKOUT_TEMPLATE = "frontend/accounts/locked_out.html"
 

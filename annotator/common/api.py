@@ -45,6 +45,13 @@ class Paging(PageNumberPagination):
 class Endpoint(APIView):
     subject = ""
     """The id in the route that `initial` looks up, so that rights are checked before the body."""
+    largest_file = 0
+    """In bytes, for an endpoint that takes an upload."""
+
+    @property
+    def default_response_headers(self) -> dict[str, str]:
+        # The computers of a classroom are shared, and so are their browsers' caches.
+        return super().default_response_headers | {"Cache-Control": "no-store"}
 
     @property
     def user(self) -> User:

@@ -27,9 +27,13 @@ class MessageEncoder(json.JSONEncoder):
 
 class MessageDecoder(json.JSONDecoder):
     def __init__(self) -> None:
-        super().__init__(
-            object_hook=lambda o: _LocalisedMessage.from_json(o[_MARK]) if _MARK in o else o
-        )
+        super().__init__(object_hook=_as_message)
+
+
+def _as_message(stored: dict[str, Any]) -> Any:
+    # Counts by a file's labels are stored too, and a label may be spelled like the mark.
+    is_message = isinstance(stored.get(_MARK), dict) and "template" in stored[_MARK]
+    return _LocalisedMessage.from_json(stored[_MARK]) if is_message else stored
 
 
 def json_with_messages(**options: Any) -> models.JSONField:

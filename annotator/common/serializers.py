@@ -5,6 +5,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from annotator.common.wire import too_deep, within_limits
 from models_engine.text.spans import Span
 
 MAX_SPANS = 5_000
@@ -36,7 +37,10 @@ class LabelMapField(serializers.JSONField):
     """An object; in a multipart form, the same as JSON text."""
 
     def to_internal_value(self, data: Any) -> Any:
-        given = super().to_internal_value(data)
+        try:
+            given = within_limits(super().to_internal_value(data))
+        except RecursionError:
+            raise too_deep() from None
         mapping = serializers.DictField(child=_label()).run_validation(given)
         serializers.ListField(child=_label(), max_length=500).run_validation(list(mapping))
         return mapping

@@ -3,14 +3,15 @@
 from collections.abc import Mapping
 from typing import IO, Any
 
-from django.conf import settings
-from rest_framework.exceptions import ParseError
 from rest_framework.parsers import JSONParser
 from rest_framework.renderers import JSONRenderer
 from rest_framework.utils.encoders import JSONEncoder
 
 from annotator.common.messages import localised
 from models_engine.messages import Message, Refusal
+
+MAX_DEPTH = 20
+MAX_VALUES = 30_000
 
 
 class _Encoder(JSONEncoder):
@@ -29,11 +30,25 @@ class Parser(JSONParser):
         media_type: str | None = None,
         parser_context: Mapping[str, Any] | None = None,
     ) -> dict[str, Any]:
-        # DRF reads the stream itself, past Django's limit on a body's size.
-        size = int((parser_context or {})["request"].META.get("CONTENT_LENGTH") or 0)
-        if size > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
-            raise Refusal("A request may hold at most 2.5 MB of JSON. Upload a file instead.")
         try:
-            return super().parse(stream, media_type, parser_context)
-        except RecursionError as error:
-            raise ParseError from error
+            return within_limits(super().parse(stream, media_type, parser_context))
+        except RecursionError:
+            raise too_deep() from None
+
+
+def within_limits(value: Any) -> Any:
+    """Serializers check every item of a list before they count them, so we count first."""
+    level, count = [value], 0
+    for _ in range(MAX_DEPTH + 1):
+        nested = [one for one in level if isinstance(one, list | dict)]
+        if not nested:
+            return value
+        count += sum(map(len, nested))
+        if count > MAX_VALUES:
+            raise Refusal("A request may hold %(limit)s JSON values.", limit=f"{MAX_VALUES:,}")
+        level = [item for one in nested for item in (one.values() if type(one) is dict else one)]
+    raise too_deep()
+
+
+def too_deep() -> Refusal:
+    return Refusal("JSON may be nested %(limit)s levels deep.", limit=MAX_DEPTH)

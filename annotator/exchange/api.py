@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.conf import settings
 from django.db.models import QuerySet
 from django.http import FileResponse
 from django.urls import path
@@ -18,6 +19,8 @@ from models_engine.formats.writing import WRITERS
 
 
 class Imports(ProjectEndpoint):
+    largest_file = settings.MAX_UPLOAD_BYTES
+
     @operation(gives=shapes.UploadSerializer, paged=True)
     def get(self) -> QuerySet[Upload]:
         """Uploaded files; `published` says which are in the corpus."""

@@ -119,6 +119,7 @@ class Profile(models.Model):
         null=True,
         help_text="The project that made this account; none if an administrator did.",
     )
+    password_handed_out = models.BooleanField(default=False, help_text="A supervisor has seen it.")
     practice_done = models.BooleanField(default=False)
 
 

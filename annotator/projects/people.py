@@ -12,12 +12,11 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
-from django.utils.crypto import get_random_string
-from rest_framework.authtoken.models import Token
 
 from annotator.projects import audit
 from annotator.projects.class_list import Person
 from annotator.projects.models import Invitation, Membership, Profile, Project, Role
+from annotator.projects.passwords import new_password
 from models_engine.messages import Message, Refusal
 
 member_changed = Signal()
@@ -43,7 +42,8 @@ def add_people(
     known = {account.username: account for account in User.objects.filter(username__in=logins)}
     for person in people:
         _refuse_namesake(known.get(person.username), person)
-    passwords = {login: _new_password() for login in logins if login not in known}
+    _refuse_accounts_of_others(logins, project, user)
+    passwords = {login: new_password() for login in logins if login not in known}
     # Hashing is slow on purpose, so it stays outside the transaction.
     hashes = {login: make_password(password) for login, password in passwords.items()}
     added = []
@@ -55,7 +55,7 @@ def add_people(
                 account = User.objects.create(
                     username=login, first_name=name, password=hashes[login]
                 )
-                Profile.objects.create(user=account, created_in=project)
+                Profile.objects.create(user=account, created_in=project, password_handed_out=True)
             terms = {"role": role, "quota": quota, "deadline": deadline}
             membership, _ = project.memberships.update_or_create(
                 user=account, defaults={"active": True}, create_defaults=terms
@@ -73,14 +73,38 @@ def _refuse_namesake(account: User | None, person: Person) -> None:
         )
 
 
+def _refuse_accounts_of_others(logins: Sequence[str], project: Project, user: User) -> None:
+    """Whoever made such an account can log in with it, and it may not be the person meant."""
+    theirs = (
+        Profile.objects.filter(user__username__in=logins, created_in__isnull=False)
+        .exclude(created_in__in=_supervised_by(user))
+        .exclude(user__in=project.memberships.values("user"))
+    )
+    if taken := list(theirs.order_by("id").values_list("user__username", flat=True)):
+        raise Refusal(
+            "These logins were made in a project that you do not supervise: %(logins)s. "
+            "Send their owners an invitation link, or choose other logins.",
+            logins=", ".join(taken),
+        )
+
+
+def _supervised_by(user: User) -> QuerySet[Membership, Any]:
+    return user.memberships.filter(role=Role.SUPERVISOR, active=True).values("project")
+
+
 @transaction.atomic
 def change_member(*, membership: Membership, user: User, changes: Mapping[str, Any]) -> Membership:
     project = membership.project
     project.lock()
     before = {name: getattr(membership, name) for name in changes}
+    supervised = membership.active and membership.supervises
     changed = audit.apply_changes(membership, changes)
     if not project.memberships.filter(role=Role.SUPERVISOR, active=True).exists():
         raise Refusal("A project needs at least one supervisor.")
+    if supervised and not (membership.active and membership.supervises):
+        # They have seen the links, and could come back under another name.
+        for invitation in usable_invitations().filter(project=project):
+            revoke_invitation(invitation=invitation, user=user)
     if changed:
         login = membership.user.username
         what = Message("Changed %(login)s (%(changes)s).", login=login, changes=changed)
@@ -92,9 +116,9 @@ def change_member(*, membership: Membership, user: User, changes: Mapping[str, A
 def reset_password(*, membership: Membership, user: User) -> Credentials:
     """Only where the new password opens nothing that `user` does not supervise already."""
     account = membership.user
-    supervised = user.memberships.filter(role=Role.SUPERVISOR, active=True).values("project")
+    supervised = _supervised_by(user)
     is_ours = (
-        not account.is_staff
+        not (account.is_staff or account.is_superuser)
         and Profile.objects.filter(user=account, created_in__in=supervised).exists()
         and not account.memberships.exclude(project__in=supervised).exists()
     )
@@ -103,19 +127,15 @@ def reset_password(*, membership: Membership, user: User) -> Credentials:
             "%(login)s also has rights outside your projects. Ask the administrator.",
             login=account.username,
         )
-    password = _new_password()
+    password = new_password()
     account.set_password(password)
     with transaction.atomic():
         account.save(update_fields=["password"])
-        Token.objects.filter(user=account).delete()
+        Profile.objects.filter(user=account).update(password_handed_out=True)
         what = Message("Reset the password of %(login)s.", login=account.username)
         audit.record(membership.project, user, what)
     lift_lockout(username=account.username)
     return Credentials(membership, password)
-
-
-def _new_password() -> str:
-    return get_random_string(10, "abcdefghjkmnpqrstuvwxyz23456789")  # no look-alikes
 
 
 @transaction.atomic

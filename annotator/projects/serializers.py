@@ -39,6 +39,8 @@ class LabelListField(serializers.ListField):
     def to_internal_value(self, data: Any) -> list[Any]:
         if isinstance(data, str):
             data = re.findall(r"[^\s,，;；、]+", data)
+        if isinstance(data, list) and len(data) > MAX_LABELS:
+            self.fail("max_length", max_length=MAX_LABELS)  # Before each is checked, which is slow.
         return super().to_internal_value(data)
 
 

@@ -6,18 +6,20 @@ import waitress
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
+from annotator.serving import gate
 from models_engine.messages import Refusal
 
 
 def listen(host: str, port: int) -> Any:
+    listeners: dict[int, Any] = {}
     try:
-        return waitress.create_server(
+        server = waitress.create_server(
             get_wsgi_application(),
+            map=listeners,
             host=host,
             port=port,
             threads=8,
             connection_limit=480,  # Windows' select() takes 512 sockets.
-            max_request_body_size=settings.MAX_UPLOAD_BYTES + 1024**2,
             url_scheme="https" if settings.BEHIND_HTTPS else "http",
             ident="Zhuanming",
         )
@@ -28,3 +30,6 @@ def listen(host: str, port: int) -> Any:
             port=port,
             reason=getattr(error, "strerror", None) or str(error),
         ) from None
+    for listener in listeners.values():
+        listener.channel_class = gate.Channel
+    return server

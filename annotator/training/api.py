@@ -21,6 +21,7 @@ from annotator.training import outside, services, word_lists
 from annotator.training import serializers as shapes
 from annotator.training.models import System
 from annotator.training.selectors import comparison, visible_versions
+from models_engine.lexicon.word_lists import LARGEST_FILE
 from models_engine.messages import Refusal
 from models_engine.text.spans import spans_to_json
 
@@ -86,6 +87,8 @@ class Tag(ProjectEndpoint):
 
 
 class OutsideSystems(ProjectEndpoint):
+    largest_file = outside.MAX_OUTPUT_BYTES
+
     @operation(takes=shapes.OutsideSystemSerializer, status=201)
     def post(self, data: dict[str, Any]) -> dict[str, Any]:
         """Add another system's output on the test set to the comparison."""
@@ -102,6 +105,8 @@ class OneOutsideSystem(ProjectEndpoint):
 
 
 class WordLists(ProjectEndpoint):
+    largest_file = LARGEST_FILE
+
     @operation(gives=shapes.WordListSerializer, many=True)
     def get(self) -> QuerySet[WordListFile]:
         """The project's word and name lists."""

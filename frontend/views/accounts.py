@@ -3,9 +3,9 @@
 from typing import Any
 
 from django import forms
-from django.contrib.auth import login
+from django.contrib.auth import authenticate, login
 from django.contrib.auth import views as auth
-from django.contrib.auth.forms import UserCreationForm, UsernameField
+from django.contrib.auth.forms import PasswordChangeForm, UserCreationForm, UsernameField
 from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -15,7 +15,9 @@ from django.views.decorators.cache import never_cache
 from rest_framework.authtoken.models import Token
 
 from annotator.common.messages import localised
-from annotator.projects import first_account, people
+from annotator.projects import first_account, passwords, people
+from annotator.projects.models import Invitation
+from annotator.projects.throttling import admits_link, remember_browser
 from frontend.views.pages import user_of
 from models_engine.messages import Refusal
 
@@ -37,8 +39,29 @@ class NewAccountForm(UserCreationForm):
         self.fields["password2"].help_text = ""
 
 
+class ThrottledPasswordChangeForm(PasswordChangeForm):
+    def __init__(self, request: HttpRequest, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.request = request
+
+    def clean_old_password(self) -> str:
+        typed: str = self.cleaned_data["old_password"]
+        if not authenticate(self.request, username=self.user.get_username(), password=typed):
+            raise forms.ValidationError(self.error_messages["password_incorrect"])
+        return typed
+
+    def clean_new_password1(self) -> str:
+        typed: str = self.cleaned_data["new_password1"]
+        if typed == self.cleaned_data.get("old_password"):
+            raise forms.ValidationError(_("The new password is the same as the old one."))
+        return typed
+
+
 class LoginView(auth.LoginView):
     template_name = "frontend/accounts/login.html"
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        return remember_browser(super().form_valid(form), form.get_user())
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         return super().get_context_data(no_account_yet=not User.objects.exists(), **kwargs)
@@ -46,6 +69,13 @@ class LoginView(auth.LoginView):
 
 class AccountView(auth.PasswordChangeView):
     template_name = "frontend/accounts/account.html"
+    form_class = ThrottledPasswordChangeForm
+
+    def get_form_kwargs(self) -> dict[str, Any]:
+        return super().get_form_kwargs() | {"request": self.request}
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        return remember_browser(super().form_valid(form), form.user)
 
     def get_success_url(self) -> str:
         return f"{reverse('account')}?changed=1"
@@ -57,7 +87,7 @@ class AccountView(auth.PasswordChangeView):
 
 @never_cache
 def set_up(request: HttpRequest, token: str) -> HttpResponse:
-    if not first_account.is_setup_token(token):
+    if not admits_link(request, token, is_right=first_account.is_setup_token(token)):
         raise Http404
     form = NewAccountForm(request.POST or None)
     if form.is_valid():
@@ -67,22 +97,31 @@ def set_up(request: HttpRequest, token: str) -> HttpResponse:
         except Refusal as refusal:
             form.add_error(None, localised(refusal.message))
         else:
-            login(request, account, _BACKEND)
-            return redirect("home")
+            return _enter(request, account)
     return render(request, "frontend/accounts/setup.html", {"form": form})
 
 
 @never_cache
 def join(request: HttpRequest, token: str) -> HttpResponse:
+    if not admits_link(request, token, is_right=Invitation.objects.filter(token=token).exists()):
+        raise Http404
     invitation = get_object_or_404(people.usable_invitations(), token=token)
-    known = request.user.is_authenticated
-    form = NewAccountForm(None if known else request.POST or None)
-    if request.method == "POST" and (known or form.is_valid()):
-        account = user_of(request) if known else form.save(commit=False)
+    given = request.POST if request.method == "POST" else None
+    form: NewAccountForm | PasswordChangeForm | None = None
+    if not request.user.is_authenticated:
+        form = NewAccountForm(given)
+    elif passwords.is_known_outside(user_of(request), invitation.project):
+        form = ThrottledPasswordChangeForm(request, user=user_of(request), data=given)
+    if given is not None and (form is None or form.is_valid()):
+        account = form.save(commit=request.user.is_authenticated) if form else user_of(request)
         try:
             people.accept_invitation(invitation=invitation, account=account)
         except Refusal as refusal:
             raise Http404 from refusal
-        login(request, account, _BACKEND)
-        return redirect("home")
+        return _enter(request, account)
     return render(request, "frontend/accounts/join.html", {"form": form, "invitation": invitation})
+
+
+def _enter(request: HttpRequest, account: User) -> HttpResponse:
+    login(request, account, _BACKEND)
+    return remember_browser(redirect("home"), account)

@@ -18,7 +18,7 @@ from models_engine.messages import Refusal
 LONGEST_WORD = 100
 MOST_ENTRIES = 1_500_000
 MOST_LABELS = 200
-LARGEST_FILE = 100_000_000
+LARGEST_FILE = 100 * 2**20
 
 _PART_OF_SPEECH = re.compile(
     r"[a-z]|[abdmnrtvz]g|a[dn]|df|mq|n[rstxz]|nrfg|nrt|r[rz]|u[djlvz]|v[dinq]"
@@ -151,5 +151,5 @@ def _too_long(name: str) -> Refusal:
         "%(megabytes)s MB.",
         file=name,
         entries=MOST_ENTRIES,
-        megabytes=LARGEST_FILE // 1_000_000,
+        megabytes=LARGEST_FILE // 2**20,
     )

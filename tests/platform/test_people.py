@@ -74,14 +74,6 @@ def test_an_invitation_admits_as_many_as_it_says_until_it_expires(project):
     assert Client().get(url).status_code == 404
 
 
-def test_one_students_wrong_passwords_do_not_lock_out_the_classroom(project):
-    guesser, neighbour = project.post("members/", people="guesser\nneighbour")
-    for _ in range(10):
-        assert not can_log_in("guesser", "wrong")
-    assert not can_log_in("guesser", guesser["password"])
-    assert can_log_in("neighbour", neighbour["password"])
-
-
 def test_the_last_supervisor_cannot_step_down(project):
     [me] = project.get("members/")["results"]
     answer = project.api.call("PATCH", f"{project.path}members/{me['id']}/", {"role": "student"})

@@ -1,0 +1,31 @@
+"""Passwords that a supervisor hands out, and what ends when a password changes."""
+
+from django.contrib.auth.models import User
+from django.utils.crypto import get_random_string
+from rest_framework.authtoken.models import Token
+
+from annotator.projects.models import Profile, Project
+
+
+def new_password() -> str:
+    return get_random_string(10, "abcdefghjkmnpqrstuvwxyz23456789")  # no look-alikes
+
+
+def is_known_outside(account: User, project: Project) -> bool:
+    """Whether the password is still one that the supervisor of another project handed out."""
+    handed_out = Profile.objects.filter(user=account, password_handed_out=True)
+    return handed_out.exists() and not project.memberships.filter(user=account).exists()
+
+
+class EndEarlierAccess:
+    """A password validator, because Django tells those of every change, however it is made."""
+
+    def validate(self, password: str, user: User | None = None) -> None:
+        pass
+
+    def get_help_text(self) -> str:
+        return ""
+
+    def password_changed(self, password: str, user: User) -> None:
+        Token.objects.filter(user=user).delete()
+        Profile.objects.filter(user=user).update(password_handed_out=False)

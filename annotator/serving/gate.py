@@ -1,0 +1,101 @@
+"""Keeps large bodies off the disk, unless they are uploads by someone who may upload.
+
+waitress stores a whole body before Django sees the request. So the decision is made here, from the
+headers. A request that fails goes on at once without its body, and Django gives the reason.
+"""
+
+from copy import copy
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth import HASH_SESSION_KEY, SESSION_KEY
+from django.contrib.auth.models import User
+from django.contrib.sessions.backends.db import SessionStore
+from django.core.exceptions import PermissionDenied
+from django.db import Error as DatabaseError
+from django.db import connection
+from django.http import Http404, parse_cookie
+from django.urls import resolve
+from django.utils.crypto import constant_time_compare
+from django.utils.http import parse_header_parameters
+from waitress.channel import HTTPChannel
+from waitress.parser import HTTPRequestParser
+from waitress.task import ErrorTask
+
+from annotator.common.bodies import largest_body, largest_file
+from annotator.projects.access import require_role
+
+
+class _ErrorTask(ErrorTask):
+    """waitress's own answer to what is not HTTP, which may quote it."""
+
+    def execute(self) -> None:
+        self.response_headers += [
+            ("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'"),
+            ("X-Content-Type-Options", "nosniff"),
+        ]
+        super().execute()
+
+
+class Channel(HTTPChannel):
+    error_task_class = _ErrorTask
+    unwanted_bytes = 0
+    """What is still to come of a refused body. A client that is cut off never reads the reason."""
+
+    def parser_class(self, adjustments: Any) -> "_Parser":
+        return _Parser(adjustments, self)
+
+
+class _Parser(HTTPRequestParser):
+    def __init__(self, adjustments: Any, channel: Channel) -> None:
+        super().__init__(adjustments)
+        self._channel = channel
+
+    def received(self, data: bytes) -> int:
+        if dropped := min(len(data), self._channel.unwanted_bytes):
+            self._channel.unwanted_bytes -= dropped
+            return dropped
+        return super().received(data)
+
+    def parse_header(self, header_plus: bytes) -> None:
+        super().parse_header(header_plus)
+        if not self.chunked and self.content_length <= largest_body(0):
+            return
+        limit = largest_body(_allowed_file_bytes(self.path, self.headers))
+        self.adj = copy(self.adj)
+        self.adj.max_request_body_size = limit + 1
+        if self.content_length > limit:
+            self._channel.unwanted_bytes = self.content_length
+            # A client that waits to be asked for the body will never send it.
+            self.headers["CONNECTION"] = "close" if self.expect_continue else "keep-alive"
+            self.content_length, self.body_rcv = 0, None
+            self.expect_continue = self.connection_close = False
+
+
+def _allowed_file_bytes(path: str, headers: dict[str, str]) -> int:
+    try:
+        route = resolve(path)
+        content_type, _ = parse_header_parameters(headers.get("CONTENT_TYPE", ""))
+        file_bytes = largest_file(route.func, content_type)
+        if not file_bytes or not (sender := _sender(headers)):
+            return 0
+        require_role(sender, route.kwargs["project_id"], route.func.cls.role)
+    except (Http404, PermissionDenied, DatabaseError, ValueError, LookupError):
+        return 0
+    finally:
+        connection.close()
+    return file_bytes
+
+
+def _sender(headers: dict[str, str]) -> User | None:
+    """Django's own look-up may write, and this thread, which serves everyone, must not wait."""
+    accounts = User.objects.filter(is_active=True)
+    match headers.get("AUTHORIZATION", "").split():
+        case [keyword, key] if keyword.lower() == "token":
+            return accounts.filter(auth_token__key=key).first()
+    cookies = parse_cookie(headers.get("COOKIE", ""))
+    session = SessionStore(cookies.get(settings.SESSION_COOKIE_NAME))
+    account = accounts.filter(pk=session.get(SESSION_KEY)).first()
+    proof = session.get(HASH_SESSION_KEY, "")
+    is_current = account and constant_time_compare(proof, account.get_session_auth_hash())
+    return account if is_current else None

@@ -1,0 +1,84 @@
+"""What every request and answer is held to."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+from django.test import Client
+
+from tests.platform.test_access import routes
+from tests.support.server import ROOT
+
+
+def test_the_deployment_check_is_clean_in_server_mode_behind_https():
+    server_mode = {
+        "DJANGO_SETTINGS_MODULE": "annotator.settings",
+        "ZHUANMING_PUBLIC_URL": "https://corpus.example.org",
+        "DATABASE_URL": "postgresql://zhuanming@127.0.0.1/zhuanming",
+        "REDIS_URL": "redis://127.0.0.1/0",
+    }
+    check = ["manage", "check", "--deploy", "--fail-level", "WARNING"]
+    done = subprocess.run(
+        [sys.executable, "-m", "annotator", *check],
+        cwd=ROOT,
+        env=os.environ | server_mode,
+        capture_output=True,
+        encoding="utf-8",
+    )
+    assert "no issues (2 silenced)" in done.stdout, done.stderr
+
+
+def test_every_answer_carries_the_strict_policy(project):
+    project.add(["我去南京"])
+    urls = [project.run("exports/")["url"], "/static/frontend/icon.svg", "/nothing/", "/login"]
+    urls += [
+        re.sub(r"<\w+>", str(project.id), route)
+        for method, route in routes()
+        if method == "GET" and not re.search("schema|outlook|models|next-step", route)
+    ]
+    for url in urls:
+        answer = project.api.client.get(url)
+        assert answer["X-Content-Type-Options"] == "nosniff", url
+        assert set(answer["Content-Security-Policy"].split("; ")) == {
+            *("default-src 'self'", "img-src 'self' data:", "object-src 'none'"),
+            *("base-uri 'none'", "form-action 'self'", "frame-ancestors 'none'"),
+        }, url
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        ("[" * 21 + "]" * 21, "nested 20 levels"),
+        ("[" * 100_000, "nested 20 levels"),
+        (json.dumps({"name": "a", "labels": [{}] * 30_000}), "30,000 JSON values"),
+        (json.dumps({"name": "a", "labels": "a," * 1_000_000}), "no more than 50"),
+        (json.dumps({"name": "a" * 3_000_000}), "may hold 2.5 MB"),
+    ],
+    ids=range(5),
+)
+def test_json_past_a_limit_is_refused_with_the_limit(supervisor, body, reason):
+    answer = supervisor.client.post("/api/v1/projects/", body, content_type="application/json")
+    assert reason in answer.json()["error"]["message"]
+
+
+def test_json_in_a_form_has_the_same_limit(project):
+    answer = project.api.call(
+        "POST", project.path + "imports/", {"label_map": "[" * 100_000}, ("a.txt", b"a")
+    )
+    assert "nested 20 levels" in answer.json()["error"]["message"]
+
+
+@pytest.mark.parametrize("codec", ["bz2", "punycode"])
+def test_a_body_is_not_run_through_whichever_codec_it_names(codec):
+    answer = Client().generic("POST", "/login/", b"a", f"multipart/form-data; charset={codec}")
+    assert answer.status_code == 415
+
+
+def test_a_label_spelled_like_a_stored_message_stays_a_label(project):
+    project.api.wait(
+        project.upload([{"text": "南京", "label": [[0, 2, "$message"]]}], preview=True)
+    )
+    assert "$message" in json.dumps(project.get("jobs/"))
