@@ -88,7 +88,8 @@ def doccano(environment: Path) -> Iterator[Client]:
             command = [str(programs / "doccano"), *arguments]
             subprocess.run(command, env=settings, check=True, capture_output=True)
         address = f"{HOST}:{client.port}"
-        web = [programs / "gunicorn", "--bind", address, "--chdir", backend, "config.wsgi"]
+        workers = f"--workers={2 * (os.cpu_count() or 1) + 1}"  # As `doccano webserver` does.
+        web = [programs / "gunicorn", workers, "--bind", address, "--chdir", backend, "config.wsgi"]
         for server in (web, [programs / "doccano", "task", "--concurrency", "1"]):
             stack.enter_context(_running(server, settings, home))
         account = {"username": "admin", "password": password}
