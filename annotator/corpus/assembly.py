@@ -1,8 +1,9 @@
 """Turns a file's records into documents and sentences, ready to be stored."""
 
 import hashlib
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from models_engine.text.records import Record
@@ -24,7 +25,7 @@ class NewSentence:
     """The file says that no person has read it."""
 
 
-@dataclass(slots=True)
+@dataclass
 class NewDocument:
     first: Record
     parts: list[str] = field(default_factory=list)
@@ -44,7 +45,7 @@ class NewDocument:
         named = (value for key, value in self.meta.items() if key.lower() in ("domain", "领域"))
         return str(next(named, "") or "").strip()[:100]
 
-    @property
+    @cached_property
     def digest(self) -> int:
         hashed = hashlib.blake2b(self.text.encode(), digest_size=8)
         return int.from_bytes(hashed.digest(), signed=True)
@@ -81,7 +82,10 @@ class NewDocument:
         self.parts += [before, record.text]
         self.length = offset + len(record.text)
         by_model = record.provenance.get("tagged_by") == "model"
-        for start, end, spans in spans_by_range(record.spans, _sentence_ranges(record)):
+        ranges = _sentence_ranges(record)
+        is_whole = ranges == [(0, len(record.text))]
+        dealt = [(*ranges[0], record.spans)] if is_whole else spans_by_range(record.spans, ranges)
+        for start, end, spans in dealt:
             tags = spans if record.annotated else None
             self.sentences.append(
                 NewSentence(offset + start, record.text[start:end], tags, by_model)
@@ -98,6 +102,11 @@ def assemble(records: Iterable[Record]) -> Iterator[NewDocument]:
         document.append(record)
     if document:
         yield document
+
+
+def totals_of(documents: Sequence[NewDocument]) -> dict[str, int]:
+    lengths = [len(sentence.text) for document in documents for sentence in document.sentences]
+    return {"documents": len(documents), "sentences": len(lengths), "characters": sum(lengths)}
 
 
 def _sentence_ranges(record: Record) -> list[tuple[int, int]]:

@@ -3,44 +3,42 @@
 from collections.abc import Sequence
 
 from annotator.common.bulk import delete_gradually
+from annotator.common.loading import insert_rows
 from annotator.corpus.assembly import NewDocument, NewSentence
 from annotator.corpus.models import Block, Document, Sentence, Upload
-from models_engine.text.folding import fingerprint
+from models_engine.text.folding import fingerprints
 
 BLOCK_SENTENCES = 2_000
 
 
-def store_documents(*, upload: Upload, documents: Sequence[NewDocument]) -> list[Document]:
-    return Document.objects.bulk_create(
-        Document(
-            upload_id=upload.pk,
-            name=(document.first.document or "")[:255],
-            text=document.text,
-            digest=document.digest,
-            domain=document.domain,
-            meta=document.meta,
-        )
-        for document in documents
+def store_documents(*, upload: Upload, documents: Sequence[NewDocument]) -> list[int]:
+    return insert_rows(
+        Document,
+        upload=[upload.pk] * len(documents),
+        name=[(document.first.document or "")[:255] for document in documents],
+        text=[document.text for document in documents],
+        digest=[document.digest for document in documents],
+        domain=[document.domain for document in documents],
+        meta=[document.meta for document in documents],
     )
 
 
-def store_block(
-    *, upload: Upload, sentences: Sequence[tuple[Document, NewSentence]]
-) -> list[Sentence]:
-    characters = sum(len(sentence.text) for _, sentence in sentences)
-    block = upload.blocks.create(size=len(sentences), characters=characters)
-    return Sentence.objects.bulk_create(
-        Sentence(
-            document_id=document.pk,
-            start=sentence.start,
-            text=sentence.text,
-            length=len(sentence.text),
-            fingerprint=fingerprint(sentence.text),
-            block_id=block.pk,
-            slot=slot,
-        )
-        for slot, (document, sentence) in enumerate(sentences)
+def store_block(*, upload: Upload, sentences: Sequence[tuple[int, NewSentence]]) -> Block:
+    """Each sentence comes after the id of its document."""
+    texts = [sentence.text for _, sentence in sentences]
+    block = upload.blocks.create(size=len(texts), characters=sum(map(len, texts)))
+    insert_rows(
+        Sentence,
+        document=[document_id for document_id, _ in sentences],
+        start=[sentence.start for _, sentence in sentences],
+        text=texts,
+        length=list(map(len, texts)),
+        fingerprint=fingerprints(texts),
+        block=[block.pk] * len(texts),
+        slot=range(len(texts)),
+        retired=[False] * len(texts),
     )
+    return block
 
 
 def delete_text(*, upload: Upload) -> None:

@@ -8,9 +8,10 @@ from annotator.annotation.jobs import CORPUS_LANE
 from annotator.annotation.models import Item, Revision
 from annotator.common.bulk import delete_gradually
 from annotator.common.files import in_home
-from annotator.corpus.assembly import NewDocument
+from annotator.corpus.assembly import NewDocument, totals_of
 from annotator.corpus.models import Upload
 from annotator.corpus.services import delete_text
+from annotator.exchange.known_text import KnownText
 from annotator.exchange.reading import UploadReader
 from annotator.exchange.staging import Stager
 from annotator.jobs.kinds import FanOut, Finish, JobKind
@@ -48,14 +49,11 @@ class Preview(UploadJob):
         reader = UploadReader(self.upload, self.step.report)
         totals: Counter[str] = Counter()
         sample: list[dict[str, Any]] = []
+        known = KnownText(reader)
         for documents in reader.groups():
-            for document, repeated in zip(documents, reader.repeats(documents), strict=True):
+            for document in documents[:_SAMPLE_SENTENCES]:
                 sample += _sample(document, _SAMPLE_SENTENCES - len(sample))
-                if repeated:
-                    reader.note_repeat(document)
-                else:
-                    lengths = [len(sentence.text) for sentence in document.sentences]
-                    totals.update(documents=1, sentences=len(lengths), characters=sum(lengths))
+            totals.update(totals_of(known.sort(documents).new))
         report = reader.report
         result = reader.findings() | {name: totals[name] for name in _TOTALS}
         result |= {
@@ -93,11 +91,12 @@ class Import(UploadJob, LayerJob):
                 batch = upload.batches.create(
                     project=self.project, purpose=upload.role, strategy="import"
                 )
-        stager = Stager(reader := UploadReader(upload, self.step.report), self.step, batch)
+        reader = UploadReader(upload, self.step.report)
+        known, stager = KnownText(reader), Stager(upload, self.step, batch)
         for documents in reader.groups():
             # Once the file is bound to be refused, it is read on only to list its problems.
             if upload.options.get("skip_bad") or not reader.report.problem_count:
-                stager.stage(documents)
+                stager.stage(known.sort(documents))
         if reader.refusal:
             raise reader.refusal
         if batch and not (stager.counts["labelled_sentences"] or stager.counts["labels_left_out"]):
@@ -109,7 +108,7 @@ class Import(UploadJob, LayerJob):
         self.job.notes["result"] = reader.findings() | {
             name: stager.counts[name] for name in counted
         }
-        self.job.notes["builds_on"] = sorted(reader.builds_on)
+        self.job.notes["builds_on"] = sorted(known.builds_on)
         self.open_layer(live_layer(self.project).version, [])
         return self.tag(upload.blocks.all(), then="publish", progress_from=self.start_share)
 

@@ -1,12 +1,13 @@
-"""Reads an upload in groups of documents, and knows which of them the project has already."""
+"""Reads an upload in groups of documents, and keeps what there is to say about it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from typing import Any
 
 from annotator.common.files import in_home
 from annotator.corpus.assembly import NewDocument, assemble
 from annotator.corpus.models import Upload
-from annotator.corpus.selectors import documents_of
 from annotator.corpus.services import BLOCK_SENTENCES
 from models_engine.formats.options import ReadOptions
 from models_engine.formats.reading import read_records
@@ -23,27 +24,38 @@ class UploadReader:
         self.report = ReadReport()
         self.refusal: Refusal | None = None
         self.repeated_count = 0
-        self.builds_on: set[int] = set()
         self._repeated: list[Message] = []
-        self._digests: set[int] = set()
+        self._known_count = 0
+        self._known: list[Message] = []
+        self._options = ReadOptions(labels=upload.project.label_names(), **upload.options)
         self._on_progress = on_progress
 
     def _records(self) -> Iterator[Record]:
         upload = self.upload
-        options = ReadOptions(labels=upload.project.label_names(), **upload.options)
         try:
             yield from read_records(
-                in_home(upload.path), name=upload.name, options=options, report=self.report
+                in_home(upload.path), name=upload.name, options=self._options, report=self.report
             )
         except Refusal as refusal:
             self.refusal = refusal
 
     def groups(self) -> Iterator[list[NewDocument]]:
-        """The good documents, about a block's worth at a time. Look at `refusal` afterwards."""
+        """The good documents, about a block's worth at a time. Look at `refusal` afterwards.
+
+        The next group is read while the caller waits for the database.
+        """
+        groups = self._groups()
+        with closing(groups), ThreadPoolExecutor(1) as thread:
+            coming = thread.submit(next, groups, None)
+            while group := coming.result():
+                self._on_progress(self.report.progress)
+                coming = thread.submit(next, groups, None)
+                yield group
+
+    def _groups(self) -> Generator[list[NewDocument]]:
         group: list[NewDocument] = []
         sentences = 0
         for document in assemble(self._records()):
-            self._on_progress(self.report.progress)
             if group and sentences + len(document.sentences) > BLOCK_SENTENCES:
                 yield group
                 group, sentences = [], 0
@@ -51,19 +63,6 @@ class UploadReader:
             sentences += len(document.sentences)
         if group:
             yield group
-
-    def repeats(self, documents: Sequence[NewDocument]) -> list[bool]:
-        """For each: whether the project, or this file further up, has the same text."""
-        digests = [document.digest for document in documents]
-        stored = documents_of(self.upload.project).filter(digest__in=digests)
-        for digest, upload_id in stored.values_list("digest", "upload"):
-            self._digests.add(digest)
-            self.builds_on.add(upload_id)
-        found = []
-        for digest in digests:
-            found.append(digest in self._digests)
-            self._digests.add(digest)
-        return found
 
     def note_repeat(self, document: NewDocument) -> None:
         self.repeated_count += 1
@@ -86,7 +85,9 @@ class UploadReader:
         what = Message(
             "Sentences that are there already, not stored again: %(count)s.", count=count
         )
-        self.report.add_note(document.first.file, None, what)
+        self._known_count += 1
+        if len(self._known) < _MOST_REPEATS_LISTED:
+            self._known.append(located(document.first.file, None, what))
 
     def findings(self) -> dict[str, Any]:
         report = self.report
@@ -97,6 +98,6 @@ class UploadReader:
             "repeated_documents": self.repeated_count,
             "problems": report.problems,
             "problem_count": report.problem_count,
-            "notes": report.notes + self._repeated,
-            "note_count": report.note_count + self.repeated_count,
+            "notes": report.notes + self._known + self._repeated,
+            "note_count": report.note_count + self._known_count + self.repeated_count,
         }

@@ -49,10 +49,11 @@ def mend(*, project: Project, user: User, sentence: Sentence, lines: str) -> lis
         if replaced.update(retired=True) < len(old):
             raise Refusal("Someone else has just mended this passage. Reload the page.")
         document = sentence.document
-        new = store_block(upload=document.upload, sentences=[(document, p) for p in pieces])
+        block = store_block(upload=document.upload, sentences=[(document.pk, p) for p in pieces])
+        new = list(block.sentences.order_by("slot"))
         BlockTags.objects.create(
             layer=live_layer(project),
-            block_id=new[0].block_id,
+            block=block,
             source=layer.source,
             **pack(machine),
         )

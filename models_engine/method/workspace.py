@@ -25,7 +25,7 @@ from models_engine.method.inputs import (
     TrainingInput,
     check_enough,
 )
-from models_engine.text.folding import fingerprint
+from models_engine.text.folding import fingerprint, fingerprints
 from models_engine.text.records import Record
 from models_engine.text.spans import Span, in_text_order
 from models_engine.trigram.classes import Classes
@@ -83,7 +83,7 @@ class Workspace:
     def raw_shard(self, index: int) -> tuple[list[str], NDArray[np.int64]]:
         """The sentences that may be learnt from, with their fingerprints."""
         texts = self.raw.shard(index)
-        prints = np.fromiter(map(fingerprint, texts), np.int64, len(texts))
+        prints = np.array(fingerprints(texts), np.int64)
         _, excluded = find_keys(storage.read_array(self._input, "excluded"), prints)
         return [texts[row] for row in np.flatnonzero(~excluded)], prints[~excluded]
 

@@ -2,7 +2,9 @@
 
 import hashlib
 import unicodedata
+from collections.abc import Iterable
 from functools import cache
+from itertools import accumulate, pairwise
 
 import numpy as np
 import opencc
@@ -41,5 +43,13 @@ def fold(text: str) -> str:
 
 def fingerprint(text: str) -> int:
     """A signed 64-bit hash shared by texts that fold alike, surrounding white space aside."""
-    folded = folding_table()[code_points(text.strip())].astype("<i4", copy=False)
-    return int.from_bytes(hashlib.blake2b(folded.tobytes(), digest_size=8).digest(), signed=True)
+    return fingerprints([text])[0]
+
+
+def fingerprints(texts: Iterable[str]) -> list[int]:
+    stripped = [text.strip() for text in texts]
+    folded = folding_table().take(code_points("".join(stripped))).astype("<i4", copy=False).data
+    return [
+        int.from_bytes(hashlib.blake2b(folded[start:end], digest_size=8).digest(), signed=True)
+        for start, end in pairwise(accumulate(map(len, stripped), initial=0))
+    ]

@@ -39,10 +39,13 @@ _FILLED = re.compile(r"\S")
 
 def split_sentences(text: str, spans: Iterable[Span] = ()) -> list[tuple[int, int]]:
     """Ranges that cover all but the white space between sentences, and never cut a span."""
+    endings = (*_endings(text), len(text))
+    if 0 < endings[0] == len(text) == len(text.strip()) <= MAX_SENTENCE:
+        return [(0, len(text))]
     whole = _Unbreakable(spans)
     sentences = []
     start = 0
-    for end in (*_endings(text), len(text)):
+    for end in endings:
         if end <= start or whole.around(end):
             continue
         while start < end:

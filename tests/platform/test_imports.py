@@ -26,6 +26,13 @@ def test_text_is_split_and_highlighted_at_once_with_its_spaces_kept(project):
     assert (result["documents"], result["sentences"]) == (1, 4)
 
 
+def test_text_that_looks_like_a_table_or_an_escape_is_stored_as_it_is(project):
+    given = ["\\.", "甲\n\\.\n乙", '说"好",\t\\N', "NULL", "丙\r\n丁", "%s 𠮷"]
+    meta = {"来源": '"a",\n\\b'}
+    project.add([{"text": text, "is_sentence": True, "meta": meta} for text in given])
+    assert [(row["text"], row["meta"]) for row in project.export()] == [(t, meta) for t in given]
+
+
 @pytest.mark.parametrize(
     "spans",
     [[(2, 9, "LOC")], [(0, 3, "LOC"), (2, 4, "PER")], [(2, 4, "CITY")]],
@@ -142,7 +149,9 @@ DAYS = [f"第{n}天去[LOC 南京]。" for n in range(6)]
 @pytest.mark.parametrize("second_role", ["corpus", "seed"])
 def test_a_file_with_one_more_sentence_adds_just_that(project, first_role, second_role):
     first = project.add(conll(DAYS[:5]), "old.bio", role=first_role)
+    preview = project.add(conll(DAYS), "new.bio", role=second_role, preview=True)
     second = project.add(conll(DAYS), "new.bio", role=second_role)
+    assert (preview["sentences"], preview["notes"]) == (second["sentences"], second["notes"])
     assert texts(project) == [record(day)["text"] for day in DAYS]
     assert second["notes"] == ["new.bio: Sentences that are there already, not stored again: 5."]
     seeds = 6 if second_role == "seed" else 5 * (first_role == "seed")

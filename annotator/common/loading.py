@@ -1,0 +1,66 @@
+"""Adds rows in bulk. `bulk_create` takes ten times as long to build its statements."""
+
+import csv
+import io
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import connection
+from django.db.models import JSONField, Model
+
+
+def insert_rows(model: type[Model], **columns: Sequence[Any]) -> list[int]:
+    """Gives the new ids, rising. Call in a transaction, with every column that may not be null.
+
+    The values are numbers, booleans, text and JSON.
+    """
+    count = len(next(iter(columns.values())))
+    if not count:
+        return []
+    fields: list[Any] = [model._meta.get_field(name) for name in columns]
+    names = [connection.ops.quote_name(field.column) for field in fields]
+    values = [
+        map(json.dumps, column) if isinstance(field, JSONField) else column
+        for field, column in zip(fields, columns.values(), strict=True)
+    ]
+    insert = _copy if connection.vendor == "postgresql" else _insert_each
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        return insert(cursor, model._meta.db_table, names, values, count)
+
+
+def _copy(cursor: Any, table: str, names: list[str], values: list[Any], count: int) -> list[int]:
+    cursor.execute(
+        "SELECT array_agg(nextval(sequence::regclass)) "
+        "FROM pg_get_serial_sequence(%s, 'id') AS sequence, generate_series(1, %s)",
+        [table, count],
+    )
+    ids = sorted(cursor.fetchone()[0])
+    lines = io.StringIO(newline="")
+    csv.writer(lines, quoting=csv.QUOTE_NONNUMERIC).writerows(zip(ids, *values, strict=True))
+    command = f"COPY {table} (id, {', '.join(names)}) FROM STDIN (FORMAT csv)"
+    cursor.copy_expert(command, io.BytesIO(lines.getvalue().encode()), size=2**20)
+    return ids
+
+
+def _insert_each(
+    cursor: Any, table: str, names: list[str], values: list[Any], count: int
+) -> list[int]:
+    """SQLite has one writer at a time, so the ids follow one another."""
+    command = f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join(['%s'] * len(names))})"
+    cursor.executemany(command, list(zip(*values, strict=True)))
+    cursor.execute("SELECT last_insert_rowid()")
+    last = cursor.fetchone()[0]
+    return list(range(last - count + 1, last + 1))
+
+
+def refresh_statistics(*models: type[Model]) -> None:
+    """PostgreSQL plans for the size that a table had a minute ago, and would scan a grown one."""
+    if connection.vendor != "postgresql":
+        return
+    for model in models:
+        fields = model._meta.concrete_fields
+        keys = [f.column for f in fields if f.get_internal_type() not in ("TextField", "JSONField")]
+        columns = ", ".join(map(connection.ops.quote_name, keys))
+        with connection.cursor() as cursor:
+            cursor.execute(f"ANALYZE (SKIP_LOCKED) {model._meta.db_table} ({columns})")
