@@ -21,12 +21,16 @@ def insert_rows(model: type[Model], **columns: Sequence[Any]) -> list[int]:
     fields: list[Any] = [model._meta.get_field(name) for name in columns]
     names = [connection.ops.quote_name(field.column) for field in fields]
     values = [
-        map(json.dumps, column) if isinstance(field, JSONField) else column
+        map(_as_json, column) if isinstance(field, JSONField) else column
         for field, column in zip(fields, columns.values(), strict=True)
     ]
     insert = _copy if connection.vendor == "postgresql" else _insert_each
     with connection.cursor() as cursor, connection.wrap_database_errors:
         return insert(cursor, model._meta.db_table, names, values, count)
+
+
+def _as_json(value: Any) -> str:
+    return "{}" if value == {} else json.dumps(value)
 
 
 def _copy(cursor: Any, table: str, names: list[str], values: list[Any], count: int) -> list[int]:

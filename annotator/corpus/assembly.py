@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 from models_engine.text.records import Record
@@ -25,12 +24,13 @@ class NewSentence:
     """The file says that no person has read it."""
 
 
-@dataclass
+@dataclass(slots=True)
 class NewDocument:
     first: Record
     parts: list[str] = field(default_factory=list)
     length: int = 0
     sentences: list[NewSentence] = field(default_factory=list)
+    _digest: int = 0
 
     @property
     def text(self) -> str:
@@ -42,13 +42,18 @@ class NewDocument:
 
     @property
     def domain(self) -> str:
-        named = (value for key, value in self.meta.items() if key.lower() in ("domain", "领域"))
-        return str(next(named, "") or "").strip()[:100]
+        for key, value in self.meta.items():
+            if key.lower() in ("domain", "领域"):
+                return str(value or "").strip()[:100]
+        return ""
 
-    @cached_property
+    @property
     def digest(self) -> int:
-        hashed = hashlib.blake2b(self.text.encode(), digest_size=8)
-        return int.from_bytes(hashed.digest(), signed=True)
+        """Ask only once the document is complete."""
+        if not self._digest:
+            hashed = hashlib.blake2b(self.text.encode(), digest_size=8)
+            self._digest = int.from_bytes(hashed.digest(), signed=True)
+        return self._digest
 
     @property
     def is_collection(self) -> bool:
@@ -115,6 +120,8 @@ def _sentence_ranges(record: Record) -> list[tuple[int, int]]:
     if record.is_sentence and len(text) <= LONGEST_GIVEN_SENTENCE:
         return [(0, len(text))]
     ranges = split_sentences(text, record.spans)
+    if ranges == [(0, len(text))]:
+        return ranges
     widened: list[tuple[int, int]] = []
     for index, (start, end) in enumerate(ranges):
         floor = widened[-1][1] if widened else 0

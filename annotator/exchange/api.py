@@ -65,5 +65,5 @@ project_urlpatterns = [
     path("imports/", Imports.as_view()),
     path("imports/<id:import_id>/", OneImport.as_view()),
     path("exports/", Exports.as_view()),
-    path("exports/<id:job_id>/file/", ExportFile.as_view(), name="export-file"),
+    path("exports/<id:job_id>/file/", ExportFile.as_view()),
 ]

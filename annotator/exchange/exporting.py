@@ -6,8 +6,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from django.urls import reverse
-
 from annotator.common.bulk import chunks
 from annotator.common.files import in_home
 from annotator.exchange.snapshot import MODEL, PERSON, Filters, Snapshot
@@ -49,10 +47,13 @@ class Export(JobKind):
             stream.flush()
             os.fsync(stream.fileno())
 
+        # Not by `reverse`, which would load every page's code into the worker.
+        url = f"/api/v1/projects/{self.project.pk}/exports/{self.job.pk}/file/"
+
         def publish() -> dict[str, object]:
             draft.replace(path)
             return {
-                "url": reverse("export-file", args=[self.project.pk, self.job.pk]),
+                "url": url,
                 "bytes": path.stat().st_size,
                 "sentences": counts.total(),
                 "by_person": counts[PERSON],

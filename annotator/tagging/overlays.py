@@ -34,6 +34,13 @@ class SparseTags:
             for index, start, end in unpacked.ranges(label)
         ]
 
+    def all_spans(self) -> dict[int, list[Span]]:
+        return {
+            slots[index]: spans
+            for slots, unpacked in self._parts
+            for index, spans in unpacked.all_spans().items()
+        }
+
     def spans(self, slot: int) -> list[Span] | None:
         if slot not in self._places:
             return None

@@ -45,6 +45,19 @@ class Unpacked:
         columns = (slots.tolist(), spans["start"].tolist(), spans["end"].tolist())
         return list(zip(*columns, strict=True))
 
+    def all_spans(self) -> dict[int, list[Span]]:
+        """By slot, for the sentences that were looked at. Far quicker than asking for each."""
+        sure = self._spans["confidence"].astype(np.float64)
+        columns = (
+            self._spans["start"].tolist(),
+            self._spans["end"].tolist(),
+            map(self._labels.__getitem__, self._spans["label"].tolist()),
+            np.where(np.isnan(sure), np.array(None), sure.round(3)).tolist(),
+        )
+        spans = list(map(Span._make, zip(*columns, strict=True)))
+        places = enumerate(zip(self._counts.tolist(), self._ends.tolist(), strict=True))
+        return {slot: spans[end - count : end] for slot, (count, end) in places if count >= 0}
+
     def spans(self, slot: int) -> list[Span] | None:
         count, end = int(self._counts[slot]), int(self._ends[slot])
         if count < 0:

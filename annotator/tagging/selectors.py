@@ -48,6 +48,17 @@ class LayerReader:
                 return MachineTags([s for s in spans if s.label not in self._archived], source)
         raise BlockTags.DoesNotExist(f"Layer {self.layer.pk} lacks block {block_id}.")
 
+    def all_tags(self, block_id: int) -> dict[int, tuple[list[Span], str]]:
+        """`tags` for each slot of the block."""
+        found = {
+            slot: (spans, source)
+            for source, unpacked in reversed(self._block(block_id))
+            for slot, spans in unpacked.all_spans().items()
+        }
+        for spans, _ in found.values() if self._archived else ():
+            spans[:] = [span for span in spans if span.label not in self._archived]
+        return found
+
     def ranges(self, block_id: int, label: str = "") -> list[tuple[int, int, int]]:
         """As `Unpacked.ranges`: all that `tags` shows, and some that other tags hide."""
         return [found for _, unpacked in self._block(block_id) for found in unpacked.ranges(label)]

@@ -18,9 +18,14 @@ _DETAILS = "zhuanming"
 
 def _span_key(fields: dict[str, Any]) -> str | None:
     """Under the same keys, a project that classifies texts has a list of strings."""
-    lists = [key for key in _SPAN_KEYS if isinstance(fields.get(key), list)]
-    filled = [key for key in lists if any(isinstance(item, list | dict) for item in fields[key])]
-    return next(iter(filled or [key for key in lists if not fields[key]]), None)
+    empty = None
+    for key in _SPAN_KEYS:
+        if isinstance(items := fields.get(key), list):
+            for item in items:
+                if isinstance(item, (list, dict)):
+                    return key
+            empty = empty or (None if items else key)
+    return empty
 
 
 def recognises(fields: dict[str, Any]) -> bool:
@@ -47,7 +52,8 @@ def from_json(fields: dict[str, Any], source: Source) -> Record:
         if fields.pop(unused, None):
             message = Message("This record's “%(key)s” are passed over.", key=unused)
             source.note(source.object_line, message)
-    return jsonl.with_details(Record(text, spans, annotated=key is not None), fields | details)
+    record = Record(text, spans, annotated=key is not None)
+    return jsonl.with_details(record, fields | details) if fields or details else record
 
 
 def write(records: Iterable[Record], export: Export) -> None:

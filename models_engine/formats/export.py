@@ -15,7 +15,7 @@ from models_engine.text.records import Record
 from models_engine.text.spans import Span
 
 _NOT_IN_PLAIN_LABEL = re.compile(r"[\s\[\]/\ufeff\x1a]")
-_ENCODER = json.JSONEncoder(ensure_ascii=False)
+_ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False)
 
 
 def to_json(value: Any) -> str:
@@ -31,6 +31,8 @@ def plain_label(label: str) -> str:
 
 
 class Loss(Enum):
+    __hash__ = object.__hash__  # Enum's own is written in Python, and each record counts several.
+
     DOCUMENTS = Message("This format does not say which document a text is part of.")
     METADATA = Message("This format cannot hold all of a document's metadata.")
     TAGGER = Message("This format does not say whether a person or a model tagged a text.")

@@ -25,10 +25,11 @@ _SPLITS = {"dev": "validation", "test": "test"}
 def _keys(fields: dict[str, Any]) -> tuple[str | None, str | None]:
     """The keys of the tokens and of the tags. The tokens may be the characters of a text."""
     lists = [key for key, value in fields.items() if isinstance(value, list)]
-    token_key = next(
-        (key for key in _TOKEN_KEYS if key in lists and _has_strings(fields[key])), None
-    )
-    for key in (key for key in _TAG_KEYS if key in lists):
+    texts = [key for key in lists if _has_strings(fields[key])]
+    if not texts:
+        return None, None
+    token_key = next(filter(texts.__contains__, _TOKEN_KEYS), None)
+    for key in filter(lists.__contains__, _TAG_KEYS):
         names = fields[key]
         is_spelled = names and all(isinstance(name, str) and tags.is_tag(name) for name in names)
         if token_key and (key == "ner_tags" or is_spelled or len(names) == len(fields[token_key])):
@@ -45,7 +46,9 @@ def _has_strings(items: list[Any]) -> bool:
 def split_tag_strings(fields: dict[str, Any], source: Source) -> None:
     """Makes lists of tags and tokens that stand in one string each, as in "O B-LOC I-LOC"."""
     for key in _TAG_KEYS:
-        names = _SEPARATOR.split(fields[key].strip()) if isinstance(fields.get(key), str) else []
+        if not isinstance(fields.get(key), str):
+            continue
+        names = _SEPARATOR.split(fields[key].strip())
         if len(names) > 1 and all(map(tags.is_tag, names)):
             text = take_text(fields, source)
             tokens = _SEPARATOR.split(text.strip())

@@ -25,7 +25,10 @@ def read(source: Source) -> Iterator[Record]:
 def _unwrapped(values: Iterable[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
     """Takes the records out of ``{"data": [...]}``, and reads bare strings and spaCy's pairs."""
     for line, value in values:
-        wraps = isinstance(value, dict) and "text" not in value and "tokens" not in value
+        wraps = isinstance(value, dict)
+        if wraps and ("text" in value or "tokens" in value):
+            yield line, value
+            continue
         inner = [key for key in ("data", "records", "items") if wraps and key in value]
         items = value[inner[0]] if inner and isinstance(value[inner[0]], list) else [value]
         for item in items:
@@ -71,4 +74,7 @@ def records_of(objects: Iterable[tuple[int, Any]], source: Source) -> Iterator[R
 def _format_of(fields: dict[str, Any]) -> str:
     if "spans" in fields and "text" in fields:
         return "jsonl"
-    return next((name for name, fits in _RECOGNISERS.items() if fits(fields)), "jsonl")
+    for name, fits in _RECOGNISERS.items():
+        if fits(fields):
+            return name
+    return "jsonl"

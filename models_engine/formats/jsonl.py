@@ -1,7 +1,7 @@
 """Our JSON lines, which hold all that a record does."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from itertools import starmap
 from typing import Any
 
 from models_engine.formats import json_fields
@@ -21,6 +21,13 @@ _MEANINGFUL_KEYS = {
 def record_to_json(record: Record) -> dict[str, Any]:
     """Just ``text`` and ``spans``, where there is nothing more to say."""
     fields: dict[str, Any] = {"text": record.text, "spans": spans_to_json(record.spans)}
+    _add_details(record, fields)
+    if record.words is not None:
+        fields["words"] = spans_to_json(record.words)
+    return fields
+
+
+def _add_details(record: Record, fields: dict[str, Any]) -> None:
     if not record.annotated:
         fields["annotated"] = False
     if record.document is not None:
@@ -33,17 +40,14 @@ def record_to_json(record: Record) -> dict[str, Any]:
         fields["meta"] = record.meta
     if record.provenance:
         fields["provenance"] = record.provenance
-    if record.words is not None:
-        fields["words"] = spans_to_json(record.words)
-    return fields
 
 
 def details(record: Record) -> dict[str, Any]:
     """What `with_details` reads, for tools that keep unknown keys and can filter by plain ones."""
-    fields = record_to_json(replace(record, spans=[], words=None))
-    del fields["text"], fields["spans"]
-    if all(_is_harmless(key, value) for key, value in record.meta.items()):
-        fields.update(fields.pop("meta", {}))
+    fields: dict[str, Any] = {}
+    _add_details(record, fields)
+    if record.meta and all(starmap(_is_harmless, record.meta.items())):
+        fields.update(fields.pop("meta"))
     return fields
 
 
