@@ -18,13 +18,15 @@ def word_lists_of(project: Project) -> list[WordListFile]:
     return list(project.word_lists.filter(archived=False))
 
 
-def read_lists(files: Iterable[WordListFile]) -> list[WordList]:
+def read_lists(files: Iterable[WordListFile], *, is_new: bool = False) -> list[WordList]:
+    """A list that was once accepted goes on working, though the reader may since be stricter."""
     return [
         read_word_list(
             in_home(file.path),
             name=file.name,
             label=file.label or None,
             replaces_default=file.replaces_default,
+            skip_bad=not is_new,
         )
         for file in files
     ]

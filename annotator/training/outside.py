@@ -1,5 +1,7 @@
 """Other systems' output on the test set, scored in the same table as our models."""
 
+from collections.abc import Iterable
+
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
@@ -14,6 +16,7 @@ from models_engine.formats.options import ReadOptions
 from models_engine.formats.reading import read_records
 from models_engine.messages import Message, Refusal
 from models_engine.scoring.alignment import align
+from models_engine.text.records import Record
 
 MAX_OUTPUT_BYTES = 50 * 1024**2
 
@@ -27,7 +30,10 @@ def add_outside_system(
     path = in_home(keep_upload(file, max_bytes=MAX_OUTPUT_BYTES))
     try:
         options = ReadOptions(labels=project.label_names(), label_map=label_map)
-        output = list(read_records(path, name=file.name, options=options))
+        records = read_records(
+            path, name=file.name, options=options, most_unpacked_bytes=MAX_OUTPUT_BYTES
+        )
+        output = _no_more_than(sum(len(s.record.text) for s in sets.test), records)
     finally:
         path.unlink()
     # In the order in which the test set is exported.
@@ -40,6 +46,17 @@ def add_outside_system(
         system.save()
         audit.record(project, user, Message("Added the output of %(name)s.", name=name))
     return system
+
+
+def _no_more_than(characters: int, records: Iterable[Record]) -> list[Record]:
+    """What is left out cannot match the test set, and `align` says where the texts part."""
+    kept: list[Record] = []
+    for record in records:
+        kept.append(record)
+        characters -= len("".join(record.text.split()))
+        if characters < 0:
+            break
+    return kept
 
 
 @transaction.atomic

@@ -32,7 +32,7 @@ def add_word_list(
         replaces_default=replaces_default,
     )
     try:
-        entries, known = read_lists([row])[0].entries, project.label_names()
+        entries, known = read_lists([row], is_new=True)[0].entries, project.label_names()
         for used in sorted({entry.label for entry in entries if entry.label}):
             if not equivalent_label(used, known):
                 raise Refusal("The project has no label %(label)s.", label=used)

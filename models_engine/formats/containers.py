@@ -27,12 +27,17 @@ _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
     b"BZh91AY&SY": bz2.open,
 }
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+_DIRECTORY_ENTRY, _SHORTEST_ENTRY = b"PK\x01\x02", 46
+# `zipfile` unpacks the other methods without regard to how much was asked for.
+_BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _NAMES_ARE_UTF_8, _ENCRYPTED = 0x800, 0x1
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, gzip.BadGzipFile),
     *(EOFError, OSError, ValueError, RuntimeError, OverflowError),
+    MemoryError,  # An xz header can ask for a dictionary of gigabytes.
 )
 _CLUTTER = re.compile(r"(?:^|/)(?:\.(?!\.?/)|__MACOSX/|~\$|(?:Thumbs\.db|desktop\.ini)$)", re.I)
+_MEDIA = re.compile(r"(?:word|xl)/(?:media|embeddings|fonts)/")
 _IN_MEMORY_BYTES = 8 * MEGABYTE
 
 
@@ -44,8 +49,8 @@ class _Member(NamedTuple):
 class Unpacker:
     """Yields each file with its kind: "workbook", "document" (Word) or "other"."""
 
-    def __init__(self, packed_bytes: int) -> None:
-        self._limit = self._left = limits.max_unpacked_bytes(packed_bytes)
+    def __init__(self, packed_bytes: int, most_bytes: int = limits.MAX_FILE_BYTES) -> None:
+        self._limit = self._left = min(most_bytes, limits.max_unpacked_bytes(packed_bytes))
         self._members_left = limits.MAX_ARCHIVE_MEMBERS
 
     def files(self, source: Source, depth: int = 0) -> Iterator[tuple[str, Source]]:
@@ -78,6 +83,8 @@ class Unpacker:
         return self._members(members, source, 0)
 
     def _zip(self, source: Source, depth: int) -> Iterator[tuple[str, Source]]:
+        if _lists_too_many(source):
+            raise _too_many(source)
         with _unpacking(source):
             archive = zipfile.ZipFile(source.stream)
         infos = [info for info in archive.infolist() if not info.filename.endswith(("/", "\\"))]
@@ -85,6 +92,9 @@ class Unpacker:
             raise self._too_large(source)
         if any(info.flag_bits & _ENCRYPTED for info in infos):
             raise source.refusal(None, Message("The archive has a password. Zip it without one."))
+        if any(info.compress_type not in _BOUNDED_METHODS for info in infos):
+            message = Message("The archive uses a rare method. Zip it with the usual one, Deflate.")
+            raise source.refusal(None, message)
         members = {
             name: _Member(info.file_size, partial(archive.open, info))
             for name, info in zip(_names(infos), infos, strict=True)
@@ -93,7 +103,9 @@ class Unpacker:
             raise source.refusal(None, Message("The archive holds two files of the same name."))
         if office.WORKBOOK_PART in members or office.DOCUMENT_PART in members:
             self._left -= sum(member.size for member in members.values())
-            yield "workbook" if office.WORKBOOK_PART in members else "document", source
+            kind = "workbook" if office.WORKBOOK_PART in members else "document"
+            with _checked_office_file(members, source, kind) as stream:
+                yield kind, replace(source, stream=stream)
         elif "mimetype" in members:
             source.problem(None, Message("Save this file as .docx, .xlsx or plain text."))
         else:
@@ -104,11 +116,7 @@ class Unpacker:
     ) -> Iterator[tuple[str, Source]]:
         self._members_left -= len(members)
         if self._members_left < 0:
-            message = Message(
-                "An archive may hold %(limit)s files. Split it.",
-                limit=f"{limits.MAX_ARCHIVE_MEMBERS:,}",
-            )
-            raise parent.refusal(None, message)
+            raise _too_many(parent)
 
         by_lower_case = {name.lower(): name for name in members}
 
@@ -149,6 +157,46 @@ class Unpacker:
             limit=self._limit // MEGABYTE,
         )
         return source.refusal(None, message)
+
+
+def _lists_too_many(source: Source) -> bool:
+    """Asked first, because `zipfile` holds the whole list in memory. Folders count here too."""
+    most = 2 * limits.MAX_ARCHIVE_MEMBERS
+    if source.size <= most * _SHORTEST_ENTRY:
+        return False
+    source.stream.seek(0)
+    pieces = iter(partial(source.stream.read, MEGABYTE), b"")
+    return sum(piece.count(_DIRECTORY_ENTRY) for piece in pieces) > most
+
+
+def _too_many(source: Source) -> Exception:
+    message = Message(
+        "An archive may hold %(limit)s files. Split it.", limit=f"{limits.MAX_ARCHIVE_MEMBERS:,}"
+    )
+    return source.refusal(None, message)
+
+
+@contextmanager
+def _checked_office_file(
+    members: dict[str, _Member], source: Source, kind: str
+) -> Iterator[IO[bytes]]:
+    """An unpacked copy, since Word's and Excel's libraries trust the sizes that a file states."""
+    left = limit = limits.max_markup(source.size, is_held_whole=kind == "document")
+    with SpooledTemporaryFile(_IN_MEMORY_BYTES) as copy:
+        with zipfile.ZipFile(copy, "w") as archive:
+            for name, member in members.items():
+                with archive.open(name, "w", force_zip64=True) as part:
+                    for data in () if _MEDIA.match(name) else _pieces(member.open, source):
+                        left -= data.count(b"<") + data.count(b"=")
+                        if left < 0:
+                            message = Message(
+                                "The file holds more than %(limit)s pieces of formatting. "
+                                "Split it, or save it as plain text or CSV.",
+                                limit=f"{limit:,}",
+                            )
+                            raise source.refusal(None, message)
+                        part.write(data)
+        yield copy
 
 
 def small_file(name: str, stream: IO[bytes], beside: Source) -> Source:

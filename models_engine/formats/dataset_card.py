@@ -1,6 +1,7 @@
 """The files that describe a Hugging Face dataset, and in them the names of its tags."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -12,6 +13,7 @@ from models_engine.formats.source import Source
 _CARD = "README.md"
 DESCRIPTIONS = (_CARD, "dataset_info.json", "dataset_infos.json", "label.json")
 _PLACES_SEARCHED = 10_000
+_LONGEST_HEADER = 200_000
 
 _BODY = """
 # {title}
@@ -69,8 +71,13 @@ def card(
         f"| {split} | {' | '.join(str(counts[split, by]) for by in (*tags.TAGGERS, None))} |"
         for split in splits
     )
-    body = _BODY.format(title=title, labels=", ".join(labels), rows=rows)
+    body = _BODY.format(title=_as_text(title), labels=_as_text(", ".join(labels)), rows=rows)
     return f"---\n{yaml.safe_dump(header, allow_unicode=True, sort_keys=False)}---\n{body}"
+
+
+def _as_text(typed: str) -> str:
+    """In Markdown."""
+    return re.sub(r"[\\`*_\[\]<>&]", r"\\\g<0>", typed)
 
 
 def is_description(source: Source) -> bool:
@@ -91,8 +98,7 @@ def tag_names_beside(source: Source) -> list[str]:
 def _tag_names(source: Source) -> list[str]:
     text = source.text()
     try:
-        is_card = source.name.endswith(_CARD)
-        described = yaml.safe_load(text.split("\n---")[0]) if is_card else json.loads(text)
+        described = _card_header(text) if source.name.endswith(_CARD) else json.loads(text)
     except (ValueError, RecursionError, yaml.YAMLError):
         return []
     found: list[list[str]] = []
@@ -106,6 +112,13 @@ def _tag_names(source: Source) -> list[str]:
             waiting.extend(value.values() if isinstance(value, dict) else value)
     # With several lists, as for chunks and entities, the user has to say which.
     return found[0] if found and all(names == found[0] for names in found) else []
+
+
+def _card_header(text: str) -> Any:
+    """YAML is slow to parse, and its merge key lets each line double the work."""
+    header = text.split("\n---")[0]
+    is_plain = len(header) <= _LONGEST_HEADER and not re.search(r"<<\s*:|\? *<<|!\S*merge", header)
+    return yaml.safe_load(header) if is_plain else None
 
 
 def _as_tag_names(value: Any) -> list[str] | None:

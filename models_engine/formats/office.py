@@ -10,6 +10,7 @@ from itertools import islice
 from typing import Any
 
 from models_engine.formats import tables
+from models_engine.formats.limits import MAX_CELLS
 from models_engine.formats.source import Source
 from models_engine.messages import Message, Refusal
 from models_engine.text.records import Record
@@ -18,7 +19,8 @@ WORKBOOK_PART = "xl/workbook.xml"
 DOCUMENT_PART = "word/document.xml"
 
 _MAX_ROWS = 1_048_576
-_SHOWN = "[not(ancestor::*[local-name()='Fallback'] or ancestor::w:moveFrom or ancestor::w:rt)]"
+_WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_NOT_SHOWN = ("{*}Fallback", f"{_WORD}moveFrom", f"{_WORD}rt")
 
 
 @contextmanager
@@ -33,13 +35,21 @@ def _parsing(source: Source) -> Iterator[None]:
         raise source.refusal(None, message) from error
 
 
-def read_workbook(source: Source) -> Iterator[Record]:
-    """The visible sheets that name a text column, or all of them if none does."""
+def _visible_sheets(source: Source) -> list[Any]:
     import openpyxl  # Slow to load, and seldom needed.
 
     with _parsing(source), warnings.catch_warnings(action="ignore"):
         workbook = openpyxl.load_workbook(source.stream, read_only=True, data_only=True)
-    sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
+    return [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
+
+
+def rows_of_sheets(source: Source) -> Iterator[Iterator[tables.Row]]:
+    return (tables.filled(_rows(sheet, source)) for sheet in _visible_sheets(source))
+
+
+def read_workbook(source: Source) -> Iterator[Record]:
+    """The visible sheets that name a text column, or all of them if none does."""
+    sheets = _visible_sheets(source)
     heights = [sheet.max_row or _MAX_ROWS for sheet in sheets]
     named = [sheet for sheet in sheets if _names_text_column(sheet, source)]
     for index, sheet in enumerate(sheets):
@@ -68,8 +78,16 @@ def _rows(sheet: Any, source: Source) -> Iterator[tables.Row]:
     with _parsing(source):
         # Some programs state a wrong size, which would cut the sheet short.
         sheet.reset_dimensions()
+        cells = 0
         for number, values in enumerate(islice(sheet.iter_rows(values_only=True), _MAX_ROWS), 1):
-            yield number, [_as_text(value) for value in values]
+            cells += len(values)
+            if cells > MAX_CELLS:
+                message = Message(
+                    "A sheet may have %(limit)s cells. Delete its empty columns, or split it.",
+                    limit=f"{MAX_CELLS:,}",
+                )
+                raise source.refusal(None, message)
+            yield number, ["" if value is None else _as_text(value) for value in values]
 
 
 def _as_text(value: object) -> str:
@@ -78,7 +96,7 @@ def _as_text(value: object) -> str:
         value = value.date()
     elif isinstance(value, float) and value.is_integer():
         value = int(value)
-    return "" if value is None else str(value).replace("_x000D_", "").replace("\r\n", "\n")
+    return str(value).replace("_x000D_", "").replace("\r\n", "\n")
 
 
 def text_of_document(source: Source) -> Source:
@@ -87,9 +105,12 @@ def text_of_document(source: Source) -> Source:
 
     with _parsing(source):
         body = docx.Document(source.stream).element.body
-        paragraphs: dict[Any, list[str]] = {one: [] for one in body.xpath(f".//w:p{_SHOWN}")}
-        for run in body.xpath(f".//w:p//w:r{_SHOWN}"):
-            paragraphs[next(run.iterancestors("{*}p"))].append(run.text)
+        for hidden in list(body.iter(*_NOT_SHOWN)):
+            hidden.clear()
+        paragraphs: dict[Any, list[str]] = {one: [] for one in body.iter(f"{_WORD}p")}
+        for run in body.iter(f"{_WORD}r"):
+            if (paragraph := next(run.iterancestors(f"{_WORD}p"), None)) is not None:
+                paragraphs[paragraph].append(run.text)
     text = "\n".join(map("".join, paragraphs.values()))
     options = replace(source.options, encoding="utf_8")
     return replace(source, stream=io.BytesIO(text.encode("utf-8")), options=options)

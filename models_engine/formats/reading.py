@@ -88,6 +88,7 @@ def read_records(
     name: str | None = None,
     options: ReadOptions = ReadOptions(),  # noqa: B008 (it is frozen)
     report: ReadReport | None = None,
+    most_unpacked_bytes: int = MAX_FILE_BYTES,
 ) -> Iterator[Record]:
     """The good records of a file or folder, streamed.
 
@@ -111,7 +112,7 @@ def read_records(
             )
         if name is None:
             whole.neighbour = partial(_beside, path, whole)
-        unpacker = Unpacker(whole.size)
+        unpacker = Unpacker(whole.size, most_unpacked_bytes)
         for kind, source in (
             unpacker.folder(path, whole) if path.is_dir() else unpacker.files(whole)
         ):

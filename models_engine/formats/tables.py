@@ -10,6 +10,7 @@ from typing import Any
 
 from models_engine.formats import json_records
 from models_engine.formats.json_fields import text_name
+from models_engine.formats.limits import MAX_COLUMNS
 from models_engine.formats.report import storable
 from models_engine.formats.source import Source
 from models_engine.messages import Message
@@ -57,6 +58,9 @@ def read(rows: Iterable[Row], source: Source) -> Iterator[Record]:
     remaining = filled(rows)
     if not (sample := list(islice(remaining, _SAMPLE_ROWS))):
         return iter(())
+    if wide := next((line for line, cells in sample if len(cells) > MAX_COLUMNS), None):
+        message = Message("A table may have %(limit)s columns.", limit=f"{MAX_COLUMNS:,}")
+        raise source.refusal(wide, message)
     header = _header(sample, source)
     source.report.column = header.names[header.text_column]
     if header.rows_used > 1:

@@ -1,44 +1,42 @@
 """Users' own word and name lists.
 
-A line holds a word, then optionally a frequency and a label or part of speech, in either order.
-Tabs, commas or spaces separate them, so spreadsheets and jieba's user dictionaries both fit.
+A line holds a word, and optionally a frequency and a label or part of speech. Tabs, commas or
+spaces separate them, so spreadsheets and jieba's user dictionaries both fit.
 """
 
-import csv
+import io
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from models_engine.formats.report import located
-from models_engine.formats.source import BYTE_ORDER_MARK, encoding_of
+from models_engine.formats import office
+from models_engine.formats.containers import Unpacker
+from models_engine.formats.limits import MEGABYTE
+from models_engine.formats.lists import SPACES, Row, row_of, rows_of, without_title
+from models_engine.formats.options import ReadOptions
+from models_engine.formats.report import ReadReport, located
+from models_engine.formats.source import BYTE_ORDER_MARK, Source
+from models_engine.lexicon import list_columns as columns
+from models_engine.lexicon.list_columns import PART_OF_SPEECH_TAG
 from models_engine.messages import Refusal
 
 LONGEST_WORD = 100
 MOST_ENTRIES = 1_500_000
 MOST_LABELS = 200
-LARGEST_FILE = 100 * 2**20
+LARGEST_FILE = 100 * MEGABYTE
 
-_PART_OF_SPEECH = re.compile(
-    r"[a-z]|[abdmnrtvz]g|a[dn]|df|mq|n[rstxz]|nrfg|nrt|r[rz]|u[djlvz]|v[dinq]"
-)
+_SAMPLE_ROWS = 200
 # Rosters pad a name of two characters to the width of three.
 _PADDED_NAME = re.compile(r"^([\u3400-\u9fff])[ \u3000]+([\u3400-\u9fff])(?!\S)")
-_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
-_HEADINGS = {"序号", "编号", "姓名", "词条"}
-_SECOND_HEADINGS = {
-    "label",
-    "type",
-    "frequency",
-    "count",
-    "pos",
-    "标签",
-    "类型",
-    "类别",
-    "词频",
-    "词性",
-}
+_NUMBER = re.compile(r"[-+]?(?:\d{1,3}(?:[,\s]\d{3})+|\d+)(?:\.\d+)?(?:[eE][-+]?\d+)?")
+_THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_NO_VALUE = re.compile(r"[-—–/]+|#?n/?a|nan|null|none|无", re.I)
+_UNIT = re.compile(r"[(（\[].*[)）\]]|[-—–/]*")
 
 
 class Entry(NamedTuple):
@@ -56,23 +54,26 @@ class WordList:
 
 
 def read_word_list(
-    path: Path, *, name: str, label: str | None = None, replaces_default: bool = False
+    path: Path,
+    *,
+    name: str,
+    label: str | None = None,
+    replaces_default: bool = False,
+    skip_bad: bool = False,
 ) -> WordList:
     """`name` is the file's name for messages; `label` is for the lines that give none."""
     if path.stat().st_size > LARGEST_FILE:
         raise _too_long(name)
-    text = _decode(path.read_bytes(), name)
     entries: list[Entry] = []
-    for number, line in enumerate(text.splitlines(), 1):
-        fields = _fields(line.strip())
-        if not fields or (not entries and _is_heading(fields)):
-            continue
-        try:
-            entries.append(_entry(fields, label))
-        except Refusal as refusal:
-            raise Refusal(located(name, number, refusal.message)) from None
-        if len(entries) > MOST_ENTRIES:
-            raise _too_long(name)
+    spellings: dict[str, str] = {}
+    sheets = [(list(islice(rows, _SAMPLE_ROWS)), rows) for rows in _sheets(path.read_bytes(), name)]
+    # Beside a sheet with headings, the others hold notes.
+    for sample, rest in [one for one in sheets if columns.find_headings(one[0])] or sheets:
+        for word, given, frequency, tag in _entries(sample, rest, name, skip_bad):
+            spelled = spellings.setdefault(given.casefold(), given) if given else label
+            entries.append(Entry(word, spelled, frequency, tag))
+            if len(entries) > MOST_ENTRIES:
+                raise _too_long(name)
     if not entries:
         raise Refusal("%(file)s holds no words. Write one word on each line.", file=name)
     if len({entry.label for entry in entries}) > MOST_LABELS:
@@ -85,45 +86,152 @@ def read_word_list(
     return WordList(name, entries, replaces_default)
 
 
-def _decode(data: bytes, name: str) -> str:
-    text = data.decode(encoding_of(data), errors="replace")
-    if "\0" in text or "\ufffd" in text:
-        raise Refusal("%(file)s is not a text file. Save the list as UTF-8 text or CSV.", file=name)
-    return text.replace(BYTE_ORDER_MARK, "")
+def _sheets(data: bytes, name: str) -> Iterator[Iterator[Row]]:
+    if not data.startswith(b"PK\x03\x04") or office.WORKBOOK_PART.encode() not in data:
+        yield rows_of(_lines(data, name))
+        return
+    whole = _source(data, name)
+    for kind, source in Unpacker(whole.size, LARGEST_FILE).files(whole):
+        if kind != "workbook":
+            raise _not_text(name)
+        for sheet in office.rows_of_sheets(source):
+            # The workbook is closed before the sheets are used.
+            rows = [row_of(line, cells, "\t") for line, cells in sheet]
+            yield iter(rows)
 
 
-def _fields(line: str) -> list[str]:
-    if len(line) > 10 * LONGEST_WORD:
-        return [line]
-    if "\t" in line:
-        fields = line.split("\t")
-    elif separator := next((mark for mark in ",;，；" if mark in line[1:]), None):
-        fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+def _source(data: bytes, name: str) -> Source:
+    return Source(name, io.BytesIO(data), ReadOptions(), ReadReport())
+
+
+def _lines(data: bytes, name: str) -> Iterator[str]:
+    if max(data.count(b"\n"), data.count(b"\r")) > 2 * MOST_ENTRIES:
+        raise _too_long(name)
+    # A list sorted by code may start with a long run of ASCII, which fits every encoding.
+    encoding = _source(data.lstrip(bytes(range(128))), name).encoding
+    for line in io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace"):
+        if "\0" in line or "\ufffd" in line:
+            raise _not_text(name)
+        yield line.replace(BYTE_ORDER_MARK, "")
+
+
+def _entries(sample: list[Row], rest: Iterator[Row], name: str, skip_bad: bool) -> Iterator[Entry]:
+    if headings := columns.find_headings(sample):
+        sample = sample[sample.index(headings.row) + 1 :]
+        if sample and all(_UNIT.fullmatch(cell) for cell in sample[0].cells):
+            del sample[0]
     else:
-        fields = _PADDED_NAME.sub(r"\1\2", line).split()
-        # "New York" is one name: after Latin words, only a number starts the next field.
-        while len(fields) > 1 and _is_latin(fields[0][-1]) and _is_latin(fields[1][0]):
-            if fields[1] in ("PER", "LOC", "ORG"):
-                break
-            fields[:2] = [f"{fields[0]} {fields[1]}"]
-    fields = [_PADDED_NAME.sub(r"\1\2", field.strip()) for field in fields if field.strip()]
-    is_numbered = (
-        len(fields) > 1 and fields[0].rstrip(".、").isdecimal() and not fields[1].isascii()
+        sample = without_title(sample)
+    order = _Order.of([] if headings else [_fields(row) for row in sample])
+    if order.labels_first is None and not skip_bad:
+        raise Refusal(
+            "%(file)s: it is not clear which column holds the words. Write the headings “word” "
+            "and “label” above the columns.",
+            file=name,
+        )
+    for row, following in pairwise(chain(sample, rest, [None])):
+        assert row
+        if headings and len(row.cells) > 1 and row.cells == headings.row.cells:
+            continue
+        if (headings or not following) and _sums_up(row, is_last=not following):
+            continue
+        try:
+            cells = headings.cells_of(row) if headings else None
+            if cells is None:
+                yield _typed_entry(order.arranged(_fields(row)), row.separator)
+            elif cells[columns.WORD]:
+                yield _entry_under_headings(cells, row.separator)
+        except Refusal as refusal:
+            if not skip_bad:
+                raise Refusal(located(name, row.line, refusal.message)) from None
+
+
+def _sums_up(row: Row, *, is_last: bool) -> bool:
+    """合计 is also a word, but not in the last row, nor outside the column of words."""
+    if not row.is_total or any(
+        columns.is_usual_label(cell) or PART_OF_SPEECH_TAG.fullmatch(cell) for cell in row.cells
+    ):
+        return False
+    return is_last or "" in row.cells
+
+
+class _Order(NamedTuple):
+    """Of the fields of a list without headings."""
+
+    frequencies_first: bool
+    labels_first: bool | None
+
+    @classmethod
+    def of(cls, sample: list[list[str]]) -> "_Order":
+        leading = [fields[0] for fields in sample if _starts_with_number(fields)]
+        texts = ([one for one in fields if not _is_number(one)] for fields in sample)
+        return cls(
+            columns.are_frequencies(leading),
+            columns.labels_come_first([(pair[0], pair[1]) for pair in texts if len(pair) == 2]),
+        )
+
+    def arranged(self, fields: list[str]) -> list[str]:
+        """With the word first."""
+        if _starts_with_number(fields):
+            is_frequency = self.frequencies_first and not any(map(_is_number, fields[1:]))
+            fields = fields[1:] + fields[:is_frequency]
+        if self.labels_first:
+            numbers = [field for field in fields if _is_number(field)]
+            return [field for field in reversed(fields) if not _is_number(field)] + numbers
+        return fields
+
+
+def _starts_with_number(fields: list[str]) -> bool:
+    """Digits before a label or a frequency are themselves the word."""
+    return (
+        len(fields) > 1
+        and fields[0].rstrip(".、").isdecimal()
+        and not (fields[1].isascii() and (len(fields) == 2 or _is_number(fields[1])))
     )
-    return fields[1:] if is_numbered else fields
+
+
+def _is_number(field: str) -> bool:
+    return bool(_NUMBER.fullmatch(field))
+
+
+def _fields(row: Row) -> list[str]:
+    if row.separator != SPACES or len(row.cells[0]) > 10 * LONGEST_WORD or "\n" in row.cells[0]:
+        return row.filled
+    fields = _PADDED_NAME.sub(r"\1\2", row.cells[0]).split()
+    # "New York" is one name: after Latin words, only a number starts the next field.
+    while len(fields) > 1 and _is_latin(fields[0][-1]) and _is_latin(fields[1][0]):
+        if {fields[0], fields[1]} & {"PER", "LOC", "ORG"}:
+            break
+        fields[:2] = [f"{fields[0]} {fields[1]}"]
+    return fields
 
 
 def _is_latin(character: str) -> bool:
     return "LATIN" in unicodedata.name(character, "") or character in ".&"
 
 
-def _is_heading(fields: list[str]) -> bool:
-    first, *rest = map(str.lower, fields)
-    return first.startswith("sep=") or first in _HEADINGS or bool(_SECOND_HEADINGS & set(rest))
-
-
-def _entry(fields: list[str], label: str | None) -> Entry:
+def _typed_entry(fields: list[str], separator: str) -> Entry:
     word, *rest = fields
+    numbers = [field for field in rest if _is_number(field)]
+    names = [field for field in rest if field not in numbers and not _NO_VALUE.fullmatch(field)]
+    if len(numbers) > 1 or len(names) > 1:
+        raise Refusal(
+            "Expected a word, then at most one frequency and one label, but found “%(fields)s”. "
+            "If the list has further columns, write the headings “word”, “frequency” and “label” "
+            "above those that count.",
+            fields=" | ".join(fields)[:LONGEST_WORD],
+        )
+    return _entry(word, "".join(names), _frequency("".join(numbers), separator))
+
+
+def _entry_under_headings(cells: dict[str, str], separator: str) -> Entry:
+    frequency = _frequency(cells.get(columns.FREQUENCY, ""), separator)
+    label, tag = cells.get(columns.LABEL, ""), cells.get(columns.PART_OF_SPEECH, "")
+    entry = _entry(cells[columns.WORD], label or tag * columns.is_usual_label(tag), frequency)
+    return entry._replace(part_of_speech=tag) if PART_OF_SPEECH_TAG.fullmatch(tag) else entry
+
+
+def _entry(word: str, label: str, frequency: float | None) -> Entry:
     if len(word) > LONGEST_WORD:
         raise Refusal(
             "A word may have up to %(limit)s characters, and this one has %(length)s. "
@@ -131,18 +239,41 @@ def _entry(fields: list[str], label: str | None) -> Entry:
             limit=LONGEST_WORD,
             length=len(word),
         )
-    numbers = [float(field) for field in rest if _NUMBER.fullmatch(field)]
-    names = [field for field in rest if not _NUMBER.fullmatch(field)]
-    if len(numbers) > 1 or len(names) > 1 or not all(0 <= number < 1e15 for number in numbers):
-        raise Refusal(
-            "Expected a word, then at most one frequency (0 or more) and one label, "
-            "but found “%(fields)s”.",
-            fields=" | ".join(fields)[:LONGEST_WORD],
-        )
-    frequency = numbers[0] if numbers else None
-    if names and _PART_OF_SPEECH.fullmatch(names[0]):
-        return Entry(word, label, frequency, names[0])
-    return Entry(word, names[0] if names else label, frequency)
+    if "\n" in word or "\n" in label:
+        raise Refusal("A cell in this row holds a line break. Write one word on each line.")
+    word = _PADDED_NAME.sub(r"\1\2", word)
+    if PART_OF_SPEECH_TAG.fullmatch(label):
+        return Entry(word, None, frequency, label)
+    if not label or _NO_VALUE.fullmatch(label):
+        return Entry(word, None, frequency)
+    return Entry(word, _tidied(label), frequency)
+
+
+@lru_cache(maxsize=MOST_LABELS)
+def _tidied(label: str) -> str:
+    """A Chinese keyboard types ＰＥＲ as readily as PER."""
+    plain = unicodedata.normalize("NFKC", label).rstrip(".。")
+    return plain if columns.is_usual_label(plain) else label
+
+
+def _frequency(cell: str, separator: str) -> float | None:
+    if not cell or _NO_VALUE.fullmatch(cell):
+        return None
+    # Spreadsheets separate with semicolons where the comma is the decimal mark.
+    is_unclear = separator == ";" and _THOUSANDS_OR_DECIMALS.fullmatch(cell)
+    if _is_number(cell) and not is_unclear:
+        number = float("".join(cell.replace(",", "").split()))
+        if 0 <= number < 1e15:
+            return number
+    raise Refusal(
+        "“%(value)s” is not a clear frequency. Write a number from 0 up, without marks between "
+        "the thousands.",
+        value=cell[:LONGEST_WORD],
+    )
+
+
+def _not_text(name: str) -> Refusal:
+    return Refusal("%(file)s is not a text file. Save the list as UTF-8 text or CSV.", file=name)
 
 
 def _too_long(name: str) -> Refusal:
@@ -151,5 +282,5 @@ def _too_long(name: str) -> Refusal:
         "%(megabytes)s MB.",
         file=name,
         entries=MOST_ENTRIES,
-        megabytes=LARGEST_FILE // 2**20,
+        megabytes=LARGEST_FILE // MEGABYTE,
     )

@@ -87,7 +87,7 @@ def test_a_list_reads_the_same_however_it_was_saved(tmp_path, encoding):
     ("content", "reason"),
     [
         ("北京\n上海 广州 深圳\n", "names.txt, line 2: Expected a word"),
-        ("北京 -3\n", "line 1: Expected a word"),
+        ("北京 -3\n", "line 1: “-3” is not a clear frequency"),
         ("北京\n\n" + "长" * 101, "line 3: A word may have up to 100"),
         ("\n \n", "holds no words"),
         ("PK\x03\x04\0\0\0", "not a text file"),

@@ -25,13 +25,16 @@ def can_log_in(username, password):
         "\ufeff学号\t姓名\r\n2001\t甲\r\n\r\n2002\t乙\t\r\n",
         "２００１，甲\n2002;乙\n2002;乙",
         "甲\u30002001\n乙 2002",
+        "语言学一班\n序号\t姓名\t性别\t学 号\n1\t甲\t女\t2001\n2\t乙\t男\t2002\n合计\t2",
+        "语言学一班名单\n1\t2001\t甲\n2\t2002\t乙\n共2人",
+        '"Student ID","Name"\n"2001.0","甲"\n,\n"\'2002","乙"',
     ],
 )
 def test_a_class_list_is_read_however_it_was_pasted(pasted):
     assert read_class_list(pasted) == [("2001", "甲"), ("2002", "乙")]
 
 
-@pytest.mark.parametrize("pasted", ["a 甲\na 乙", "a\nb/c"])
+@pytest.mark.parametrize("pasted", ["a 甲\na 乙", "a\nb/c", "a\n2.02E+11", "a\nb\t乙\t男"])
 def test_a_faulty_class_list_is_refused_with_its_line(pasted):
     with pytest.raises(Refusal, match="Line 2"):
         read_class_list(pasted)

@@ -169,6 +169,9 @@ def test_an_outside_systems_output_joins_the_table(project):
     assert (score["precision"], score["labels"]["ORG"]["recall"]) == (1, 0)
     refused = project.api.call("POST", path, {"name": "x"}, file=("other.jsonl", jsonl(CORPUS)))
     assert refused.status_code == 400
+    longer = ("long.jsonl", jsonl([*output, "多出来的一句。"]) + b"never read\n")
+    refused = project.api.call("POST", path, {"name": "x"}, file=longer)
+    assert "多出来" in refused.json()["error"]["message"]
     assert System.objects.filter(kind="outside").count() == 1
 
 
