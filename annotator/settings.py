@@ -76,6 +76,7 @@ INSTALLED_APPS = [
     "annotator.planning",
     "annotator.quality",
     "annotator.exchange",
+    "annotator.upkeep",
     "annotator.demo",
     "frontend",
 ]
@@ -126,7 +127,12 @@ TIME_ZONE = get_localzone_name() or "UTC"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s [%(process)d] %(message)s"}},
+    "formatters": {
+        "plain": {
+            "class": "annotator.logs.DiscreetFormatter",
+            "format": "%(asctime)s %(levelname)s [%(process)d] %(message)s",
+        }
+    },
     "filters": {
         # A health check that is answered with 503 is no failure of the web server.
         "failures_only": {
@@ -134,8 +140,15 @@ LOGGING = {
             "callback": lambda record: getattr(record, "status_code", None) != 503,
         }
     },
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": "plain"},
+        "file": {
+            "class": "annotator.logs.SharedFileHandler",
+            "path": HOME / "logs" / "zhuanming.log",
+            "formatter": "plain",
+        },
+    },
+    "root": {"handlers": ["stderr", "file"], "level": "WARNING"},
     "loggers": {
         "annotator": {"level": "INFO"},
         "django": {"level": "WARNING"},
@@ -191,6 +204,13 @@ DATABASES = {"default": database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": T
 REDIS_URL = env.str("REDIS_URL", default="")
 BROKER_FILE = HOME / "broker.sqlite3"
 STEP_LEASE = timedelta(seconds=env.int("ZHUANMING_STEP_LEASE_SECONDS", default=30))
+
+# ---- Backups and pruning
+
+_backups = env.str("ZHUANMING_BACKUPS", default="")
+BACKUP_FOLDER = Path(_backups).expanduser().resolve() if _backups else None
+AUTOMATIC_BACKUPS = env.str("ZHUANMING_AUTOMATIC_BACKUPS", default="").lower() != "no"
+KEPT_MODELS = max(env.int("ZHUANMING_KEPT_MODELS", default=5), 1)
 
 # ---- REST API
 

@@ -12,6 +12,7 @@ from frontend.views import (
     people,
     planning,
     projects,
+    pruned_models,
     review,
     search,
 )
@@ -33,6 +34,7 @@ project_pages = [
     path("corpus/<id:import_id>/", corpus.preview, name="preview"),
     path("export/", corpus.export, name="export"),
     path("models/", models.models, name="models"),
+    path("models/pruned/", pruned_models.pruned_models, name="pruned-models"),
     path("word-lists/", models.word_lists, name="word-lists"),
     path("models/errors/", planning.errors, name="errors"),
     path("outlook/", planning.outlook, name="outlook"),

@@ -9,7 +9,10 @@ import click
 from annotator.cli.output import translated
 from models_engine.messages import Refusal
 
-COMMANDS = ("serve", "worker", "manage", "convert", "train", "tag", "score", "simulate")
+COMMANDS = (
+    "serve", "worker", "backup", "restore", "doctor", "prune", "manage",
+    "convert", "train", "tag", "score", "simulate",
+)  # fmt: skip
 
 
 class LazyCommands(click.Group):

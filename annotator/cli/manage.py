@@ -1,3 +1,5 @@
+from contextlib import ExitStack
+
 import click
 
 from annotator.startup import set_up_django
@@ -10,9 +12,14 @@ def command(arguments: tuple[str, ...]) -> None:
     set_up_django()
     from django.core.management import execute_from_command_line
 
-    from annotator.serving.database import prepare_database
+    from annotator.serving.database import database_refusals, prepare_database
+    from annotator.upkeep.upgrading import safe_to_migrate
 
     # So that an account can be made before the server has ever run.
     if arguments[:1] in (("createsuperuser",), ("drf_create_token",), ("shell",)):
         prepare_database()
-    execute_from_command_line(["zhuanming manage", *arguments])
+    with ExitStack() as guards:
+        if arguments[:1] == ("migrate",):
+            guards.enter_context(database_refusals())
+            guards.enter_context(safe_to_migrate())
+        execute_from_command_line(["zhuanming manage", *arguments])

@@ -38,9 +38,11 @@ def command(host: str, port: int, workers: int | None, demo: bool, neural: bool)
     from annotator.projects.first_account import setup_token
     from annotator.serving import database, web
     from annotator.serving.children import worker_processes
+    from annotator.serving.schedule import Chores
+    from annotator.upkeep.locks import presence
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with database.sole_server():
+    with database.sole_server(), presence():
         server = web.listen(host, port)
         database.prepare_database()
         if demo:
@@ -56,4 +58,5 @@ def command(host: str, port: int, workers: int | None, demo: bool, neural: bool)
             if token := setup_token():
                 link = f"{urls[0]}/setup/{token}/"
                 say(Message("Create your account with this one-time link: %(link)s", link=link))
+            Chores().start()
             server.run()

@@ -16,6 +16,7 @@ from annotator.jobs.models import Job
 from annotator.jobs.serializers import JobSerializer
 from annotator.projects.access import ProjectEndpoint
 from models_engine.formats.writing import WRITERS
+from models_engine.messages import Refusal
 
 
 class Imports(ProjectEndpoint):
@@ -57,6 +58,8 @@ class ExportFile(ProjectEndpoint):
     def get(self, job_id: int) -> FileResponse:
         """Download a finished export."""
         job = self.project.jobs.get(pk=job_id, kind=Export.name, state=Job.State.SUCCEEDED)
+        if not export_path(job).exists():
+            raise Refusal("This export has been removed to save space. Export the corpus again.")
         suffix = WRITERS[job.params["format"]].suffix
         return download(export_path(job), f"{self.project.name}-{job.pk}{suffix}")
 

@@ -30,11 +30,11 @@ class NeuralRun(TrainingRun):
         return self.freeze_input()
 
     def completed(self, given: TrainingInput) -> TrainingInput:
-        params = self.job.params
+        params, kept = self.job.params, neural_versions(self.project).exclude(path="")
         options = NeuralOptions(
             encoder=params["encoder"],
             minutes=params["minutes"] * TRAINING_SHARE,
-            previous=[str(in_home(version.path)) for version in neural_versions(self.project)],
+            previous=[str(in_home(version.path)) for version in kept],
         )
         return replace(given, engines=(ENGINE,), neural=options)
 

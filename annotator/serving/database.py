@@ -5,19 +5,29 @@ from contextlib import contextmanager
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db import OperationalError
-from filelock import FileLock, Timeout
+from django.db import DatabaseError
+from filelock import Timeout
 
 from annotator.jobs.broker import renew_embedded_broker
+from annotator.upkeep.locks import embedded_server_lock
+from annotator.upkeep.upgrading import safe_to_migrate
 from models_engine.messages import Refusal
 
 
-def prepare_database() -> None:
+@contextmanager
+def database_refusals() -> Iterator[None]:
     try:
-        with FileLock(settings.HOME / "migrate.lock"):
-            call_command("migrate", verbosity=0, interactive=False)
-    except OperationalError as error:
-        raise Refusal("The database cannot be used: %(reason)s", reason=str(error)) from None
+        yield
+    except DatabaseError as error:
+        raise Refusal(
+            "The database cannot be used: %(reason)s. “zhuanming doctor” may say more.",
+            reason=" ".join(str(error).split()).rstrip("."),
+        ) from None
+
+
+def prepare_database() -> None:
+    with database_refusals(), safe_to_migrate():
+        call_command("migrate", verbosity=0, interactive=False)
 
 
 @contextmanager
@@ -27,7 +37,7 @@ def sole_server() -> Iterator[None]:
         yield
         return
     try:
-        lock = FileLock(settings.HOME / "serve.lock").acquire(timeout=0)
+        lock = embedded_server_lock().acquire()
     except Timeout:
         raise Refusal(
             "Zhuanming is running already on the folder %(folder)s.", folder=str(settings.HOME)

@@ -27,7 +27,10 @@ class ModelVersion(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
     engine = models.CharField(max_length=20)
-    path = models.CharField(max_length=200, help_text="The model's folder, under the home folder.")
+    path = models.CharField(
+        max_length=200, help_text="The model's folder, under the home folder. Empty once pruned."
+    )
+    last_scores = models.JSONField(null=True, help_text="Its scores when it was pruned.")
     job = models.ForeignKey(Job, models.PROTECT, related_name="versions")
     details = json_with_messages(default=dict)
     seed_sentences = models.PositiveIntegerField()

@@ -77,13 +77,15 @@ def add_to_live_layer(layer: Layer) -> None:
     layer.blocks.update(layer=live_layer(layer.project))
 
 
-def prune_layers(project: Project, *, ended: Job) -> None:
+def prune_layers(project: Project, *, ended: Job | None = None) -> int:
     """Drops what the job left unpublished, and replaced layers that nobody can be reading."""
     live = live_layer(project)
     running_since = project.jobs.filter(state=Job.State.RUNNING).aggregate(at=Min("started_at"))
     unread_before = min(filter(None, [timezone.now() - _READING_TIME, running_since["at"]]))
     others = project.layers.exclude(pk=live.pk)
-    unpublished = others.filter(job=ended, replaced_at=None)
-    for layer in unpublished | others.filter(replaced_at__lt=unread_before):
+    unpublished = others.filter(job=ended, replaced_at=None) if ended else others.none()
+    unneeded = list(unpublished | others.filter(replaced_at__lt=unread_before))
+    for layer in unneeded:
         delete_gradually(layer.blocks.all(), 100)
         layer.delete()
+    return len(unneeded)

@@ -2,6 +2,7 @@ import shutil
 import uuid
 from typing import Any
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import FileResponse
 from django.urls import path
@@ -13,8 +14,8 @@ from annotator.common.files import download, in_home
 from annotator.jobs.models import Job
 from annotator.jobs.serializers import JobSerializer
 from annotator.projects.access import ProjectEndpoint
-from annotator.projects.models import Role
-from annotator.tagging.models import WordListFile
+from annotator.projects.models import Project, Role
+from annotator.tagging.models import ModelVersion, WordListFile
 from annotator.tagging.selectors import live_layer
 from annotator.tagging.taggers import tagger_of
 from annotator.training import outside, services, word_lists
@@ -40,20 +41,32 @@ class Models(ProjectEndpoint):
         return comparison(self.project)
 
 
+def _unpruned(project: Project, number: int) -> ModelVersion:
+    version = visible_versions(project).get(number=number)
+    if not version.path:
+        raise Refusal(
+            "The files of %(model)s have been removed to save space. Choose a newer version.",
+            model=version.name,
+        )
+    return version
+
+
 class LiveModel(ProjectEndpoint):
     @operation(takes=shapes.PinSerializer, gives=JobSerializer, status=202)
     def put(self, data: dict[str, Any]) -> Job:
         """Pin a version, or roll back to it, and re-annotate the corpus."""
         number = data["version"]
-        version = visible_versions(self.project).get(number=number) if number else None
-        return services.pin(project=self.project, user=self.user, version=version)
+        with transaction.atomic():
+            self.project.lock()  # So that it is not pruned meanwhile.
+            version = _unpruned(self.project, number) if number else None
+            return services.pin(project=self.project, user=self.user, version=version)
 
 
 class ModelFile(ProjectEndpoint):
     @operation(gives=OpenApiTypes.BINARY)
     def get(self, number: int) -> FileResponse:
         """A version as a zip archive. Unpack it, and give the folder to `zhuanming tag --model`."""
-        version = visible_versions(self.project).get(number=number)
+        version = _unpruned(self.project, number)
         folder = in_home(version.path)
         archive = folder.with_suffix(".zip")
         if not archive.exists():

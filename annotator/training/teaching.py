@@ -22,13 +22,18 @@ _OUTGROWN_BY = 10
 """With this many times a teacher's seeds, the quick models are about as good on their own."""
 
 
+def possible_teachers(project: Project, seed_characters: int) -> list[ModelVersion]:
+    """A version has tagged something only if it once beat the quick models."""
+    versions = neural_versions(project).filter(seed_characters__gt=seed_characters // _OUTGROWN_BY)
+    return [version for version in versions.exclude(path="") if version.overlay.exists()]
+
+
 def teachers_of(project: Project, given: TrainingInput) -> list[ModelVersion]:
-    """Newest first. A version has tagged something only if it once beat the quick models."""
+    """Newest first."""
     if project.live_policy != Project.LivePolicy.BEST:
         return []
     seeds = [record for batch in given.seed_batches for record in batch]
-    size = sum(len(record.text) for record in seeds)
-    versions = neural_versions(project).filter(seed_characters__gt=size // _OUTGROWN_BY)
+    versions = possible_teachers(project, sum(len(record.text) for record in seeds))
     if not versions:
         return []
     held_out = (r.text for r in seeds if given.dev is None and is_held_out(r.text))
@@ -37,8 +42,7 @@ def teachers_of(project: Project, given: TrainingInput) -> list[ModelVersion]:
         folder = in_home(version.path)
         history = History.load(folder)
         if (
-            version.overlay.exists()
-            and set(given.labels) <= set(storage.read_manifest(folder)["labels"])
+            set(given.labels) <= set(storage.read_manifest(folder)["labels"])
             and not history.has_seen(barred)
             and not history.is_outdated_by(seeds)
         ):

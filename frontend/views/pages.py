@@ -48,7 +48,7 @@ TABS = [
     ),
     Tab("search", _("Search"), Role.REVIEWER, ("fix-preview", "fixes", "queue-preview", "queued")),
     Tab("corpus", _("Corpus"), Role.SUPERVISOR, ("preview",)),
-    Tab("models", _("Models"), Role.SUPERVISOR, ("word-lists", "errors")),
+    Tab("models", _("Models"), Role.SUPERVISOR, ("word-lists", "errors", "pruned-models")),
     Tab("outlook", _("Outlook"), Role.SUPERVISOR),
     Tab("people", _("People"), Role.SUPERVISOR),
     Tab("export", _("Export"), Role.SUPERVISOR),

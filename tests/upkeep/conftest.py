@@ -1,5 +1,7 @@
 """These tests need databases that they may replace, so each has installations of its own."""
 
+import os
+import shutil
 import uuid
 from contextlib import closing
 
@@ -8,8 +10,10 @@ import psycopg2
 import pytest
 from django.db import connections
 
+from annotator.serving.database import prepare_database
 from annotator.tagging import taggers
 from tests.support.services import postgresql
+from tests.upkeep.support import FILES, unpack
 
 
 @pytest.fixture(scope="session")
@@ -50,3 +54,30 @@ def move_to(request, settings, monkeypatch, django_db_blocker):
     with django_db_blocker.unblock():
         yield move
         leave()
+
+
+@pytest.fixture(scope="session")
+def template(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("template")
+    return folder, unpack(FILES / "format-1.tar.xz", folder)
+
+
+@pytest.fixture
+def expected(template):
+    return template[1]
+
+
+@pytest.fixture
+def home(template, move_to, tmp_path, settings):
+    """An installation with something in every app, migrated."""
+    folder, _ = template
+    move_to(folder)
+    settings.AUTOMATIC_BACKUPS = False
+    prepare_database()
+    settings.AUTOMATIC_BACKUPS = True
+    home = move_to(tmp_path / "home")
+    shutil.copy(folder / "zhuanming.sqlite3", home)
+    shutil.copy(folder / "database-id", home)
+    for name in ("uploads", "models", "exports"):
+        shutil.copytree(folder / name, home / name, copy_function=os.link)
+    return home

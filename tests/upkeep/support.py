@@ -1,9 +1,12 @@
 import json
 import tarfile
 from pathlib import Path
+from unittest.mock import patch
 
+from click.testing import CliRunner
 from django.contrib.auth.models import User
 
+from annotator.cli.main import cli
 from tests.platform.support import LocalApi
 from tests.support.api import ProjectApi
 
@@ -19,3 +22,11 @@ def unpack(fixture, home):
 
 def project_of(username, project_id=1):
     return ProjectApi(LocalApi(User.objects.get(username=username)), project_id)
+
+
+def zhuanming(*arguments, status=0):
+    """What the command prints. It runs in this process, on the test's installation."""
+    with patch("django.setup"), patch.dict("os.environ", LANGUAGE="en"):
+        result = CliRunner().invoke(cli, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result.output

@@ -3,12 +3,15 @@
 from importlib.util import find_spec
 
 import pytest
+from django.db import connection
 from django.test import Client, override_settings
 
 from annotator.serving.database import prepare_database
+from annotator.upkeep.archive import open_archive
+from annotator.upkeep.schema import applied_migrations
 from models_engine.loading import load_tagger
 from tests.support.sentences import bare
-from tests.upkeep.support import FILES, project_of, unpack
+from tests.upkeep.support import FILES, project_of, unpack, zhuanming
 
 PAGES = (
     "", "corpus/", "models/", "models/errors/", "outlook/", "review/", "review/agreement/",
@@ -40,6 +43,11 @@ def assert_is_whole(expected):
 def test_a_stored_home_folder_is_migrated_and_work_goes_on(fixture, move_to, tmp_path):
     expected = unpack(fixture, move_to(tmp_path))
     prepare_database()
+    prepare_database()
+    [before] = tmp_path.glob("backups/before-upgrade-*.zip")
+    with open_archive(before) as archive:
+        assert archive.migrations < applied_migrations(connection)
+        archive.check()
     assert_is_whole(expected)
 
     texts = [row["text"] for row in expected["tagged"]["results"]]
@@ -47,3 +55,11 @@ def test_a_stored_home_folder_is_migrated_and_work_goes_on(fixture, move_to, tmp
         if "neural" not in path or find_spec("transformers"):
             tagged = load_tagger(tmp_path / path).tag(texts)
             assert [[list(span.key) for span in spans] for spans in tagged] == stored, path
+
+
+def test_the_first_backup_format_is_restored_into_postgresql_and_migrated(
+    expected, move_to, tmp_path
+):
+    move_to(tmp_path, "postgresql")
+    zhuanming("restore", FILES / "backup-1.zip")
+    assert_is_whole(expected)

@@ -1,0 +1,1 @@
+"""Backups, restoring, pruning and the doctor. See docs/backups.md."""

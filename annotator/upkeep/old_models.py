@@ -1,0 +1,132 @@
+"""Which model versions are kept, and pruning the others."""
+
+import math
+import shutil
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from annotator.common.bulk import delete_gradually
+from annotator.common.files import in_home
+from annotator.jobs.models import Job
+from annotator.neural.selectors import seed_characters
+from annotator.projects import audit
+from annotator.projects.models import Project
+from annotator.tagging.models import ModelVersion, OverlayTags, PreparedAnalysis
+from annotator.tagging.selectors import highlighting_of
+from annotator.training.models import System
+from annotator.training.selectors import visible_versions
+from annotator.training.sets import DEV, HELD_OUT
+from annotator.training.teaching import possible_teachers
+from models_engine.messages import Message
+
+_YOUNG = timedelta(hours=1)
+_NEWEST_NEURAL = 2
+_CURVE_STEP = 1.5
+"""The learning curve keeps a point for each growth of the seeds by this factor."""
+
+
+def pruned_versions(project: Project) -> list[dict[str, Any]]:
+    return [
+        {
+            "name": version.name,
+            "version": version.number,
+            "engine": version.engine,
+            "created_at": version.created_at,
+            "seed_characters": version.seed_characters,
+            "scores": version.last_scores,
+        }
+        for version in project.versions.filter(path="").defer("details")
+    ]
+
+
+def prune_models(project: Project) -> list[str]:
+    """Gives the names of the versions that have lost their files."""
+    with transaction.atomic():
+        project.lock()  # No job starts and nothing is pinned meanwhile.
+        versions = _unneeded(project)
+        folders = [folder for version in versions for folder in _retire(version)]
+        names = [version.name for version in versions]
+        if names:
+            audit.record(
+                project, None, Message("Pruned old models: %(names)s.", names=", ".join(names))
+            )
+    for tags in (OverlayTags, PreparedAnalysis):
+        delete_gradually(tags.objects.filter(version__project=project, version__path=""), 100)
+    for folder in map(in_home, folders):
+        # Windows refuses while a worker has the files mapped. They are then leftovers.
+        shutil.rmtree(folder, ignore_errors=True)
+        with suppress(OSError):
+            folder.with_suffix(".zip").unlink()
+    return names
+
+
+def _unneeded(project: Project) -> list[ModelVersion]:
+    """None that a job may be scoring, choosing or continuing just now."""
+    unfinished = project.jobs.filter(state__in=Job.UNFINISHED)
+    neural_jobs = unfinished.filter(lane__startswith="neural")
+    if unfinished.filter(state=Job.State.RUNNING).exclude(pk__in=neural_jobs).exists():
+        return []
+    versions = list(visible_versions(project).exclude(path=""))
+    kept = _in_use(project) | _worth_keeping(project, versions)
+    is_neural_busy, young = neural_jobs.exists(), timezone.now() - _YOUNG
+    return [
+        version
+        for version in versions
+        if version.pk not in kept
+        and version.created_at < young
+        and not (version.is_neural and is_neural_busy)
+    ]
+
+
+def _in_use(project: Project) -> set[int | None]:
+    used = {highlighting_of(project).pinned_id}
+    for layer in project.layers.all():
+        used |= {layer.version_id, *(overlay["version"] for overlay in layer.overlays)}
+    teachers = possible_teachers(project, seed_characters(project))
+    return used | {version.pk for version in teachers}
+
+
+def _worth_keeping(project: Project, newest_first: Sequence[ModelVersion]) -> set[int]:
+    systems = project.systems.filter(kind=System.Kind.VERSION)
+    scores = dict(systems.values_list("version", "scores"))
+    families = defaultdict(list)
+    for version in newest_first:
+        families[version.engine, version.details.get("encoder")].append(version)
+
+    def f_of(version: ModelVersion) -> float:
+        own = scores.get(version.pk, {})
+        return (own.get(DEV) or own.get(HELD_OUT) or {}).get("f") or 0
+
+    kept = []
+    for family in families.values():
+        kept.append(max(family, key=f_of))
+        if family[0].is_neural:
+            kept += family[:_NEWEST_NEURAL]  # The next round continues one of these.
+        else:
+            kept += family[: settings.KEPT_MODELS]
+            kept += {_place_on_curve(version): version for version in reversed(family)}.values()
+    return {version.pk for version in kept}
+
+
+def _place_on_curve(version: ModelVersion) -> tuple[str, bool, int]:
+    how = version.details.get("settings", {})
+    is_taught = bool((how.get("taught") or {}).get("sentences"))
+    return how.get("method"), is_taught, int(math.log(version.seed_characters + 1, _CURVE_STEP))
+
+
+def _retire(version: ModelVersion) -> list[str]:
+    """Takes it out of all scoring and choosing, and gives its folders."""
+    systems = version.systems.defer("predictions")
+    folders = [system.path for system in systems]
+    version.last_scores = systems.get(kind=System.Kind.VERSION).scores
+    version.path = ""
+    version.save(update_fields=["last_scores", "path"])
+    systems.delete()
+    return folders

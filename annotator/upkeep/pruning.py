@@ -1,0 +1,64 @@
+"""Removes what only takes up space. People's work is never among it."""
+
+import logging
+import sqlite3
+from collections import Counter
+from contextlib import closing, suppress
+from datetime import timedelta
+
+from django.conf import settings
+from django.contrib.sessions.models import Session
+from django.utils import timezone
+
+from annotator.common.bulk import delete_gradually
+from annotator.exchange.exporting import Export, export_path
+from annotator.jobs.models import Job
+from annotator.projects.models import Project
+from annotator.tagging.services import prune_layers
+from annotator.upkeep.leftovers import remove, remove_leftovers
+from annotator.upkeep.old_models import prune_models
+from annotator.upkeep.ownership import folder_belongs_to_database
+
+logger = logging.getLogger(__name__)
+
+_KEPT_EXPORTS = 10
+_EXPORT_LIFE = timedelta(days=30)
+_TIME_TO_DOWNLOAD = timedelta(days=1)
+
+
+def prune() -> Counter[str]:
+    """Call with the upkeep lock. Counts the `layers`, `models`, `exports` and `leftovers`."""
+    removed: Counter[str] = Counter()
+    may_remove_files = folder_belongs_to_database()
+    for project in Project.objects.all():
+        removed["layers"] += prune_layers(project)
+        if may_remove_files:
+            removed["models"] += len(prune_models(project))
+            removed["exports"] += _prune_exports(project)
+    if may_remove_files:
+        removed["leftovers"] = remove_leftovers()
+    delete_gradually(Session.objects.filter(expire_date__lt=timezone.now()))
+    _drop_delivered_messages()
+    if removed.total():
+        logger.info("Pruned %s.", ", ".join(f"{what}: {n}" for what, n in (+removed).items()))
+    return removed
+
+
+def _prune_exports(project: Project) -> int:
+    exports = project.jobs.filter(kind=Export.name, state=Job.State.SUCCEEDED)
+    removed = 0
+    for newer, job in enumerate(exports):
+        life = _EXPORT_LIFE if newer < _KEPT_EXPORTS else _TIME_TO_DOWNLOAD
+        if newer and job.finished_at and job.finished_at < timezone.now() - life:
+            with suppress(OSError):  # Gone already, or being downloaded on Windows.
+                remove(export_path(job).parent)
+                removed += 1
+    return removed
+
+
+def _drop_delivered_messages() -> None:
+    """kombu only hides them, and reads past them at every poll."""
+    if settings.REDIS_URL or not settings.BROKER_FILE.exists():
+        return
+    with closing(sqlite3.connect(settings.BROKER_FILE)) as broker, broker:
+        broker.execute("DELETE FROM kombu_message WHERE NOT visible")
