@@ -5,9 +5,10 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +25,36 @@ def _draft_of(path: Path) -> Path:
 
 
 @contextmanager
+def _durable_file(path: Path) -> Iterator[BinaryIO]:
+    with path.open("wb") as file:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _sync_names(folder: Path) -> None:
+    with suppress(OSError):  # Windows and some network drives cannot sync a folder.
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+@contextmanager
+def atomic_file(path: Path) -> Iterator[BinaryIO]:
+    """Yields a draft, which replaces `path` when the block ends without an error."""
+    draft = _draft_of(path)
+    try:
+        with _durable_file(draft) as file:
+            yield file
+        draft.replace(path)
+        _sync_names(path.parent)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
 def atomic_folder(folder: Path) -> Iterator[Path]:
     """Yields a draft, which becomes `folder` when the block ends without an error.
 
@@ -33,6 +64,7 @@ def atomic_folder(folder: Path) -> Iterator[Path]:
     draft.mkdir()
     try:
         yield draft
+        _sync_names(draft)
         try:
             if folder.exists():
                 folder.rmdir()
@@ -41,6 +73,7 @@ def atomic_folder(folder: Path) -> Iterator[Path]:
             if folder.is_dir() and any(folder.iterdir()):
                 raise FileExistsError(f"{folder} exists and is not empty") from None
             raise
+        _sync_names(folder.parent)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 
@@ -50,10 +83,8 @@ def write_manifest(folder: Path, kind: str, **fields: Any) -> None:
 
 
 def write_json(path: Path, content: Any) -> None:
-    with path.open("w", encoding="utf-8") as file:
-        file.write(json.dumps(content))
-        file.flush()
-        os.fsync(file.fileno())
+    with _durable_file(path) as file:
+        file.write(json.dumps(content).encode("utf-8"))
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -77,10 +108,9 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 
 def write_arrays(folder: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
     for name, array in arrays.items():
-        with (folder / f"{name}.npy").open("wb") as file:
-            np.save(file, array, allow_pickle=False)
-            file.flush()
-            os.fsync(file.fileno())
+        with _durable_file(folder / f"{name}.npy") as file:
+            # Given a real file, NumPy writes past Python and does not say that the disk is full.
+            np.save(SimpleNamespace(write=file.write), array, allow_pickle=False)
 
 
 def read_array(folder: Path, name: str) -> NDArray[Any]:
@@ -101,14 +131,30 @@ def read_only(array: NDArray[Any]) -> NDArray[Any]:
 
 def share_folder(source: Path, target: Path) -> None:
     """Copies a folder of files that never change, by hard links where the disk has them."""
-
-    def link_or_copy(file: str, copy: str) -> None:
+    # Not `copytree`, which goes on after an error and hides its kind.
+    target.mkdir(parents=True, exist_ok=True)
+    for path in source.iterdir():
+        if path.is_dir():
+            share_folder(path, target / path.name)
+            continue
         try:
-            os.link(file, copy)
+            os.link(path, target / path.name)
         except OSError:
-            shutil.copyfile(file, copy)
+            with path.open("rb") as file, atomic_file(target / path.name) as copy:
+                shutil.copyfileobj(file, copy)
+    _sync_names(target)
 
-    shutil.copytree(source, target, copy_function=link_or_copy, dirs_exist_ok=True)
+
+def keep_folder(source: Path, target: Path) -> None:
+    """Shares a finished folder under a lasting name, whole or not at all. It may be repeated."""
+    with suppress(FileExistsError), atomic_folder(target) as draft:
+        share_folder(source, draft)
+
+
+def remove_drafts(folder: Path) -> None:
+    """Those that a killed process left in `folder`. Call when nobody writes there any more."""
+    for draft in folder.glob(".*.unfinished"):
+        shutil.rmtree(draft, ignore_errors=True)
 
 
 def _unfinished(path: Path) -> Refusal:

@@ -1,5 +1,6 @@
 """The API's one error shape: ``{"error": {"code", "message", "fields"}}``."""
 
+import logging
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,7 +12,10 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from annotator.common.messages import localised
+from annotator.common.outages import Outage, outage_behind
 from models_engine.messages import Refusal
+
+logger = logging.getLogger(__name__)
 
 
 class ErrorDetailSerializer(serializers.Serializer):
@@ -34,7 +38,15 @@ def error_body(
     return {"error": {"code": code, "message": message, "fields": fields or {}}}
 
 
+def logged_outage(error: BaseException | None) -> Outage | None:
+    if outage := outage_behind(error):
+        logger.error("A request failed: %s (%s)", outage.message, error)
+    return outage
+
+
 def error_response(error: Exception, context: dict[str, Any]) -> Response | None:
+    if outage := logged_outage(error):
+        return Response(error_body(outage.code, localised(outage.message)), status=outage.status)
     if isinstance(error, Refusal):
         return Response(error_body("refused", localised(error.message)), status=400)
     if isinstance(error, Http404 | django_errors.ObjectDoesNotExist):

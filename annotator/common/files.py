@@ -1,6 +1,5 @@
 """Files under the home folder. The database holds their paths relative to it."""
 
-import os
 import re
 import uuid
 from pathlib import Path
@@ -10,6 +9,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.http import FileResponse, Http404
 
 from models_engine.messages import Refusal
+from models_engine.storage import atomic_file
 
 
 def in_home(relative: str) -> Path:
@@ -25,12 +25,8 @@ def keep_upload(file: UploadedFile, *, max_bytes: int) -> str:
             megabytes=max_bytes // 1024**2,
         )
     relative = f"uploads/{uuid.uuid4().hex}"
-    path = in_home(relative)
-    path.parent.mkdir(exist_ok=True)
-    with path.open("wb") as stream:
+    with atomic_file(in_home(relative)) as stream:
         stream.writelines(file.chunks())
-        stream.flush()
-        os.fsync(stream.fileno())
     return relative
 
 

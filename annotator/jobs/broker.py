@@ -1,6 +1,10 @@
 """The Celery app. Its one message says no more than "there may be work"."""
 
 import logging
+import threading
+from contextlib import suppress
+from functools import cache
+from queue import Full, Queue
 
 from celery import Celery
 from django.conf import settings
@@ -18,7 +22,9 @@ app = Celery("zhuanming", fixups=[])
 app.conf.update(
     broker_url=settings.REDIS_URL or f"sqla+sqlite:///{settings.BROKER_FILE.as_posix()}",
     broker_transport_options=(
-        {"socket_connect_timeout": 2, "max_retries": 0} if settings.REDIS_URL else {}
+        {"socket_connect_timeout": 2, "socket_timeout": 10, "max_retries": 0}
+        if settings.REDIS_URL
+        else {}
     ),
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
@@ -31,11 +37,26 @@ app.conf.update(
 
 
 def wake(queue: str, steps: int = 1) -> None:
-    try:
-        for _ in range(min(steps, _MOST_WAKINGS)):
-            app.send_task(WORK_TASK, queue=queue)
-    except Exception as error:  # The steps are stored, and idle workers will ask again.
-        logger.warning("The broker cannot be reached: %s", error)
+    """Never waits for the broker: the steps are stored, and idle workers also look for them."""
+    with suppress(Full):
+        _outbox().put_nowait((queue, min(steps, _MOST_WAKINGS)))
+
+
+@cache
+def _outbox() -> Queue[tuple[str, int]]:
+    outbox: Queue[tuple[str, int]] = Queue(maxsize=_MOST_WAKINGS)
+    threading.Thread(target=_send_forever, args=[outbox], daemon=True).start()
+    return outbox
+
+
+def _send_forever(outbox: Queue[tuple[str, int]]) -> None:
+    while True:
+        queue, count = outbox.get()
+        try:
+            for _ in range(count):
+                app.send_task(WORK_TASK, queue=queue)
+        except Exception as error:  # Each transport has errors of its own.
+            logger.warning("The broker cannot be reached: %s", error)
 
 
 def renew_embedded_broker() -> None:

@@ -13,14 +13,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
+from pathlib import Path
 from typing import Any, ClassVar
 
 from django.conf import settings
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from annotator.common.bulk import let_others_write
+from annotator.common.files import in_home
 from annotator.jobs.models import Job, Step
 from models_engine.messages import Message
 
@@ -29,6 +31,12 @@ NEURAL_QUEUE = "neural"
 """Its workers have the neural extra. No other process loads an encoder."""
 START = "start"
 CLEAN_UP = "clean_up"
+_TRANSACTION_CONTROL = ("BEGIN", "SAVEPOINT", "RELEASE", "ROLLBACK")
+
+
+def work_folder(job: Job) -> Path:
+    """For files that the job's steps pass to each other."""
+    return in_home(f"work/{job.pk}")
 
 
 class Interrupted(Exception):
@@ -67,12 +75,43 @@ class RunningStep:
         self.row = row
         self.index = row.index
         self._reported_at = time.monotonic()
+        self._renewed_at = time.time()  # The monotonic clock stops while a laptop sleeps.
 
     def if_still_held(self) -> QuerySet[Step]:
         return Step.objects.filter(pk=self.row.pk, lease=self.row.lease)
 
     def renew(self, **changes: Any) -> bool:
-        return bool(self.if_still_held().update(lease_until=Now() + settings.STEP_LEASE, **changes))
+        asked_at = time.time()
+        held = self.if_still_held().update(lease_until=Now() + settings.STEP_LEASE, **changes)
+        if held:
+            self._renewed_at = asked_at
+        return bool(held)
+
+    @contextmanager
+    def fenced(self) -> Iterator[None]:
+        """Stops a worker that was held up, and lost the step, at its next query.
+
+        It could otherwise take the next attempt's rows for leftovers, and delete them.
+        """
+        checking = False
+
+        def check_afterwards(execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
+            nonlocal checking
+            result = execute(sql, *rest)
+            if checking or str(sql).startswith(_TRANSACTION_CONTROL):
+                return result
+            silence = timedelta(seconds=time.time() - self._renewed_at)
+            if silence > settings.STEP_LEASE / 2:
+                checking = True
+                try:
+                    if not self.if_still_held().exists():
+                        raise Interrupted
+                finally:
+                    checking = False
+            return result
+
+        with connection.execute_wrapper(check_afterwards):
+            yield
 
     def report(self, progress: float) -> None:
         """Records the step's progress, from 0 to 1, and raises `Interrupted` if it should stop."""
@@ -90,6 +129,7 @@ class RunningStep:
             if not self.renew():
                 raise Interrupted
             yield
+            self.renew()  # The heartbeat has been locked out meanwhile.
         let_others_write()
 
 

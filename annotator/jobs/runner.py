@@ -1,21 +1,29 @@
 """Claims steps and runs them, and takes back those of workers that have died."""
 
 import logging
+import shutil
+import time
 import uuid
+from collections.abc import Callable, Collection
+from datetime import timedelta
+from functools import partial
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, close_old_connections, transaction
+from django.db import close_old_connections, connection
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
+from annotator.common.outages import DISK_FULL, NO_DATABASE, outage_behind
 from annotator.jobs import services
-from annotator.jobs.kinds import CLEAN_UP, Interrupted, JobKind, RunningStep
-from annotator.jobs.models import Step
+from annotator.jobs.kinds import CLEAN_UP, Interrupted, JobKind, RunningStep, work_folder
+from annotator.jobs.models import Job, Step
 from models_engine.messages import Message, Refusal
 
 logger = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 5
+_PAUSE = timedelta(seconds=1)
+_UNHELD = {"lease": None, "lease_until": None, "progress": 0}
 
 
 def claimable(queue: str) -> QuerySet[Step]:
@@ -32,34 +40,35 @@ def claim(queue: str) -> RunningStep | None:
     return None
 
 
-def release_expired_steps() -> None:
+def release_expired_steps(suspects: Collection[uuid.UUID]) -> set[uuid.UUID]:
+    """Frees the `suspects` that are still expired, and gives the suspects for the next look.
+
+    One look is not enough: after an outage or a laptop's sleep every lease has run out.
+    """
     expired = Step.objects.filter(lease_until__lt=Now())
-    if expired.exists():
-        count = expired.update(lease=None, lease_until=None, progress=0)
+    if suspects and (count := expired.filter(lease__in=suspects).update(**_UNHELD)):
         logger.warning("%s step(s) lost their worker and will run again.", count)
+    return set(filter(None, expired.values_list("lease", flat=True)))
 
 
 def run(step: RunningStep) -> None:
-    """Runs the step. If the database fails, its lease runs out and another attempt follows."""
+    """Runs the step and records how that went, however long the database takes to come back."""
     try:
         _attempt(step)
-    except Interrupted:
-        services.end_step(step, None, {})
-    except Refusal as refusal:
-        services.end_step(step, refusal.message, {})
-    except (OperationalError, InterfaceError):
-        logger.exception("The database failed during job %s.", step.row.job_id)
-        if not transaction.get_connection().in_atomic_block:
+        return
+    except Exception as error:
+        record = _what_follows(step, error)
+    while True:
+        if not connection.in_atomic_block:
             close_old_connections()
-    except OSError as error:
-        logger.exception("Job %s could not use a file.", step.row.job_id)
-        reason = error.strerror or str(error)
-        failure = Message("The server could not read or write a file: %(reason)s.", reason=reason)
-        services.end_step(step, failure, {})
-    except Exception:
-        logger.exception("Job %s failed in step %s.", step.row.job_id, step.row.name)
-        failure = Message("An unexpected error stopped this job. The server's log has the details.")
-        services.end_step(step, failure, {})
+        try:
+            record()
+            _sweep_if_late(step.row.job)
+            return
+        except Exception as error:
+            if not outage_behind(error):
+                raise
+        time.sleep(_PAUSE.total_seconds())
 
 
 def _attempt(step: RunningStep) -> None:
@@ -72,5 +81,44 @@ def _attempt(step: RunningStep) -> None:
     job = services.mark_running(step.row.job)
     if not job.is_unfinished and step.row.name != CLEAN_UP:
         raise Interrupted
-    outcome = getattr(JobKind.by_name[job.kind](job, step), step.row.name)()
-    services.end_step(step, outcome, job.notes)
+    with step.fenced():
+        outcome = getattr(JobKind.by_name[job.kind](job, step), step.row.name)()
+    if not services.end_step(step, outcome, job.notes):
+        raise Interrupted
+
+
+def _what_follows(step: RunningStep, error: Exception) -> Callable[[], object]:
+    """A full disk ends the job, whose files then make room for students' work again."""
+    row, outage = step.row, outage_behind(error)
+    if outage:
+        logger.error("Job %s, step %s: %s (%s)", row.job_id, row.name, outage.message, error)
+    elif not isinstance(error, Interrupted | Refusal):
+        logger.exception("Job %s failed in step %s.", row.job_id, row.name)
+    if row.name == CLEAN_UP and outage:
+        return partial(_put_back, step, attempts=row.attempts - 1)
+    if outage is NO_DATABASE or (row.name == CLEAN_UP and isinstance(error, OSError)):
+        return partial(_put_back, step, attempts=row.attempts)
+    return partial(services.end_step, step, DISK_FULL.message if outage else _reason(error), {})
+
+
+def _reason(error: Exception) -> Message | None:
+    if isinstance(error, Interrupted):
+        return None
+    if isinstance(error, Refusal):
+        return error.message
+    if isinstance(error, MemoryError):
+        return Message("The server ran out of memory. Close other programs, or use fewer workers.")
+    if isinstance(error, OSError):
+        reason = error.strerror or str(error)
+        return Message("The server could not read or write a file: %(reason)s.", reason=reason)
+    return Message("An unexpected error stopped this job. The server's log has the details.")
+
+
+def _put_back(step: RunningStep, attempts: int) -> None:
+    step.if_still_held().update(attempts=attempts, not_before=Now() + _PAUSE, **_UNHELD)
+
+
+def _sweep_if_late(job: Job) -> None:
+    """A worker that lost its step may have written files after the job had cleaned up."""
+    if not Step.objects.filter(job=job).exists():
+        shutil.rmtree(work_folder(job), ignore_errors=True)

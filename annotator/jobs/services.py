@@ -82,14 +82,15 @@ def mark_running(job: Job) -> Job:
 
 
 @transaction.atomic
-def end_step(step: RunningStep, outcome: Outcome | Message | None, notes: dict[str, Any]) -> None:
-    """Applies a step's outcome, or its error, if the step is still ours and still wanted."""
+def end_step(step: RunningStep, outcome: Outcome | Message | None, notes: dict[str, Any]) -> bool:
+    """Applies a step's outcome, or its error, if it is still wanted. False: no longer ours."""
     job = _locked(step.row.job)
     if not step.if_still_held().delete()[0]:
-        return
+        return False
     if job.is_unfinished and outcome is not None:
         _apply(job, outcome, notes)
     _advance(job)
+    return True
 
 
 def _apply(job: Job, outcome: Outcome | Message, notes: dict[str, Any]) -> None:

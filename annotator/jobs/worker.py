@@ -1,19 +1,25 @@
-"""A worker process: a Celery consumer that runs steps, and a heartbeat beside it."""
+"""A worker process: it runs steps when Celery wakes it, and has a heartbeat beside them.
+
+It also looks for steps by itself, so jobs go on while the broker is away.
+"""
 
 import logging
 import os
 import socket
 import threading
 import time
+import uuid
+from collections.abc import Callable
 
-from celery.signals import worker_ready
+from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import close_old_connections, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models.functions import Now
 
+from annotator.common.outages import outage_behind
 from annotator.jobs import runner
-from annotator.jobs.broker import WORK_TASK, app, wake
+from annotator.jobs.broker import WORK_TASK, app
 from annotator.jobs.kinds import RunningStep
 from annotator.jobs.models import Worker
 from annotator.jobs.selectors import HEARTBEAT_SECONDS, live_workers
@@ -26,18 +32,18 @@ class WorkerProcess:
         self.queue = queue
         self.name = f"{socket.gethostname()}:{os.getpid()}"
         self.running: RunningStep | None = None
+        self._working = threading.Lock()
+        self._suspects: set[uuid.UUID] = set()
 
     def serve(self) -> None:
         _wait_for_migrations()
-        Worker.objects.exclude(pk__in=live_workers()).delete()
+        _survive(self._forget_the_dead)
+        for task in (self._beat, self._run_steps):
+            threading.Thread(target=_repeat, args=[task], daemon=True).start()
 
         @app.task(name=WORK_TASK)
         def work() -> None:
-            self._run_steps()
-
-        @worker_ready.connect
-        def start_heartbeat(**_: object) -> None:
-            threading.Thread(target=self._beat_forever, daemon=True).start()
+            _survive(self._run_steps)
 
         app.Worker(
             hostname=self.name,
@@ -51,33 +57,44 @@ class WorkerProcess:
             without_heartbeat=True,
         ).start()
 
-    def _run_steps(self) -> None:
-        close_old_connections()
-        try:
-            while step := runner.claim(self.queue):
-                self.running = step
-                runner.run(step)
-        finally:
-            self.running = None
+    def _forget_the_dead(self) -> None:
+        Worker.objects.exclude(pk__in=live_workers()).delete()
 
-    def _beat_forever(self) -> None:
-        while True:
+    def _run_steps(self) -> None:
+        with self._working:
+            close_old_connections()
             try:
-                self._beat()
-            except DatabaseError as error:
-                logger.warning("The database cannot be reached: %s", error)
-                connection.close()
-            time.sleep(HEARTBEAT_SECONDS)
+                while step := runner.claim(self.queue):
+                    self.running = step
+                    runner.run(step)
+            finally:
+                self.running = None
 
     def _beat(self) -> None:
+        suspects, self._suspects = self._suspects, set()  # A failed beat clears them.
         if step := self.running:
             step.renew()
         Worker.objects.update_or_create(
             name=self.name, defaults={"queue": self.queue, "seen_at": Now()}
         )
-        runner.release_expired_steps()
-        if self.running is None and runner.claimable(self.queue).exists():
-            wake(self.queue)
+        self._suspects = runner.release_expired_steps(suspects)
+
+
+def _repeat(task: Callable[[], None]) -> None:
+    while True:
+        _survive(task)
+        time.sleep(min(HEARTBEAT_SECONDS, settings.STEP_LEASE.total_seconds() / 3))
+
+
+def _survive(task: Callable[[], None]) -> None:
+    try:
+        task()
+    except Exception as error:
+        if outage := outage_behind(error):
+            logger.warning("%s (%s)", outage.message, error)
+        else:
+            logger.exception("The worker failed between steps.")
+        connection.close()
 
 
 def _wait_for_migrations() -> None:

@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 
 from annotator.annotation.models import Item
-from annotator.common.files import in_home
 from annotator.corpus.models import Sentence
 from annotator.corpus.selectors import blocks_of
-from annotator.jobs.kinds import FanOut, Finish, JobKind, StepDone
+from annotator.jobs.kinds import FanOut, Finish, JobKind, StepDone, work_folder
 from annotator.neural.repeating import announce_turn, next_portion
 from annotator.neural.selectors import TAGGING
 from annotator.neural.training import NEURAL_LANE
@@ -52,7 +51,7 @@ class NeuralTagging(JobKind):
 
     @property
     def _folder(self) -> Path:
-        return in_home(f"work/{self.job.pk}")
+        return work_folder(self.job)
 
     def start(self) -> FanOut:
         pool = shards(blocks_of(self.project))

@@ -9,7 +9,7 @@ from typing import Any
 from annotator.annotation.models import Purpose
 from annotator.common.files import in_home
 from annotator.corpus.selectors import blocks_of
-from annotator.jobs.kinds import FanOut, Finish, JobKind, Outcome, StepDone
+from annotator.jobs.kinds import FanOut, Finish, JobKind, Outcome, StepDone, work_folder
 from annotator.jobs.models import Job
 from annotator.planning.models import Share
 from annotator.tagging.services import shards
@@ -23,6 +23,7 @@ from annotator.training.sets import current_sets
 from models_engine.messages import Message, Refusal
 from models_engine.method.curves import FEWEST_SENTENCES, can_fit, nested_shares
 from models_engine.method.recipe import Recipe
+from models_engine.storage import keep_folder
 
 _TRAINED = 0.9
 
@@ -41,7 +42,7 @@ class MeasureCurve(JobKind):
 
     @property
     def _work_folder(self) -> Path:
-        return in_home(f"work/{self.job.pk}")
+        return work_folder(self.job)
 
     def _recipe_folder(self, characters: int) -> Path:
         return self._work_folder / self.job.notes["attempt"] / str(characters)
@@ -110,7 +111,7 @@ class MeasureCurve(JobKind):
         for characters in self.job.notes["sizes"]:
             path = f"{_models_folder(self.job.pk)}/{characters}"
             [model] = self._recipe(characters).results()
-            shutil.copytree(model.folder, in_home(path), dirs_exist_ok=True)
+            keep_folder(model.folder, in_home(path))
             systems[characters] = System(project=self.project, kind=System.Kind.SHARE, path=path)
             scoring.rescore(systems[characters], sets, lambda _: self.step.report(1.0))
         return Finish(lambda: self._publish(systems))

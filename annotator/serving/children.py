@@ -47,7 +47,10 @@ def worker_processes(queues: Sequence[str]) -> Iterator[None]:
                     logger.warning(
                         "Worker %s ended (%s); starting another.", child.pid, child.returncode
                     )
-                    children[index] = _start(queues[index])
+                    try:
+                        children[index] = _start(queues[index])
+                    except OSError as error:  # Such as the lack of memory that ended it.
+                        logger.error("No worker could be started: %s", error)
 
     watcher = threading.Thread(target=replace_the_dead, daemon=True)
     watcher.start()

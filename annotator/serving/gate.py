@@ -24,6 +24,7 @@ from waitress.task import ErrorTask
 
 from annotator.common.bodies import largest_body, largest_file
 from annotator.projects.access import require_role
+from annotator.serving.spooling import Spool
 
 
 class _ErrorTask(ErrorTask):
@@ -59,6 +60,8 @@ class _Parser(HTTPRequestParser):
 
     def parse_header(self, header_plus: bytes) -> None:
         super().parse_header(header_plus)
+        if self.body_rcv is not None:
+            self.body_rcv.buf = Spool(self.adj.inbuf_overflow)
         if not self.chunked and self.content_length <= largest_body(0):
             return
         limit = largest_body(_allowed_file_bytes(self.path, self.headers))

@@ -1,6 +1,5 @@
-import shutil
-import uuid
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -24,6 +23,7 @@ from annotator.training.models import System
 from annotator.training.selectors import comparison, visible_versions
 from models_engine.lexicon.word_lists import LARGEST_FILE
 from models_engine.messages import Refusal
+from models_engine.storage import atomic_file
 from models_engine.text.spans import spans_to_json
 
 
@@ -70,8 +70,9 @@ class ModelFile(ProjectEndpoint):
         folder = in_home(version.path)
         archive = folder.with_suffix(".zip")
         if not archive.exists():
-            draft = shutil.make_archive(str(folder.with_name(uuid.uuid4().hex)), "zip", folder)
-            shutil.move(draft, archive)
+            with atomic_file(archive) as file, ZipFile(file, "w", ZIP_DEFLATED) as packed:
+                for member in sorted(folder.rglob("*")):
+                    packed.write(member, member.relative_to(folder))
         return download(archive, f"{version.name}.zip")
 
 

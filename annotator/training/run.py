@@ -12,7 +12,7 @@ from annotator.annotation.drawing import drawn_fingerprints
 from annotator.annotation.models import Purpose
 from annotator.common.files import in_home
 from annotator.corpus.selectors import block_texts, blocks_of
-from annotator.jobs.kinds import DEFAULT_QUEUE, FanOut, Outcome, StepDone
+from annotator.jobs.kinds import DEFAULT_QUEUE, FanOut, Outcome, StepDone, work_folder
 from annotator.projects.models import Project
 from annotator.tagging.models import WordListFile
 from annotator.tagging.services import shards
@@ -24,6 +24,7 @@ from annotator.training.teaching import taught_by, teachers_of
 from models_engine.messages import Message
 from models_engine.method.inputs import TrainingInput
 from models_engine.method.recipe import Recipe, TrainedModel
+from models_engine.storage import keep_folder, remove_drafts
 
 _RECIPE_SHARE = 0.75
 
@@ -60,7 +61,7 @@ class TrainingRun(PublishingJob):
 
     @property
     def _work_folder(self) -> Path:
-        return in_home(f"work/{self.job.pk}")
+        return work_folder(self.job)
 
     def recipe(self) -> Recipe:
         raw = StoredText(FrozenSeeds.objects.values_list("blocks", flat=True).get(job=self.job))
@@ -147,7 +148,7 @@ class TrainingRun(PublishingJob):
 
     def _keep(self, folder: Path, name: str) -> str:
         path = f"{self._folder}/{name}"
-        shutil.copytree(folder, in_home(path), dirs_exist_ok=True)
+        keep_folder(folder, in_home(path))
         return path
 
     def _store_versions(self, models: Sequence[TrainedModel], kept: dict[Path, str]) -> None:
@@ -189,8 +190,12 @@ class TrainingRun(PublishingJob):
         return super().result() | {"models": models}
 
     def clean_up(self) -> None:
-        super().clean_up()
+        # Files first: on a full disk the database needs their room.
         shutil.rmtree(self._work_folder, ignore_errors=True)
+        if self.succeeded:
+            remove_drafts(in_home(self._folder))
+        else:
+            shutil.rmtree(in_home(self._folder), ignore_errors=True)
+        super().clean_up()
         if not self.succeeded:
             self.job.versions.all().delete()
-            shutil.rmtree(in_home(self._folder), ignore_errors=True)

@@ -1,10 +1,13 @@
 """Errors that no view caught: a page for people, the one error shape for the API."""
 
+import sys
+
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
-from annotator.common.errors import error_body
+from annotator.common.errors import error_body, logged_outage
+from annotator.common.messages import localised
 
 
 def _error(request: HttpRequest, status: int, code: str, message: str) -> HttpResponse:
@@ -34,5 +37,7 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    if outage := logged_outage(sys.exception()):
+        return _error(request, outage.status, outage.code, localised(outage.message))
     message = _("The server failed. Try again; if it goes on, its log says why.")
     return _error(request, 500, "server_error", message)

@@ -1,15 +1,18 @@
 import errno
+import threading
+import time
 from datetime import timedelta
 
+import psycopg2
 import pytest
-from django.db import OperationalError
 from django.utils import timezone
 
-from annotator.jobs import runner
+from annotator.common.bulk import delete_gradually
+from annotator.jobs import broker, runner, services
 from annotator.jobs.kinds import DEFAULT_QUEUE, FanOut, Finish, Interrupted, JobKind, StepDone
 from annotator.jobs.models import Step, Worker
 from annotator.jobs.services import enqueue
-from annotator.projects.models import Project
+from annotator.projects.models import Label, Project
 from models_engine.messages import Message, Refusal
 from tests.platform.support import run_steps
 
@@ -18,7 +21,9 @@ FAULTS = {
     "refusal": Refusal("No such thing."),
     "disk": OSError(errno.ENOSPC, "No space left on device"),
     "bug": KeyError("secret detail"),
-    "database": OperationalError("gone"),
+    "file": PermissionError(errno.EACCES, "Permission denied"),
+    "memory": MemoryError(),
+    "database": psycopg2.OperationalError("gone"),
 }
 
 
@@ -41,6 +46,8 @@ class Counting(JobKind):
 
     def clean_up(self):
         log.append((self.job.pk, "clean"))
+        if (fault := self.job.params.get("fault_in_clean_up")) and len(log) < 20:
+            raise FAULTS[fault]
 
 
 @pytest.fixture
@@ -54,9 +61,13 @@ def start(project):
     return start
 
 
-def lose_leases():
+def expire_leases():
     Step.objects.exclude(lease=None).update(lease_until=timezone.now() - timedelta(seconds=1))
-    runner.release_expired_steps()
+
+
+def lose_leases():
+    expire_leases()
+    runner.release_expired_steps(runner.release_expired_steps(()))
 
 
 def test_progress_counts_finished_shards(start, supervisor):
@@ -80,18 +91,78 @@ def test_a_worker_that_lost_its_lease_commits_nothing(start, supervisor):
     assert log == [(job, 0), (job, 1), (job, 2), (job, 3), (job, "clean")]
 
 
-def test_a_step_that_keeps_failing_ends_the_job_with_a_message(start, supervisor):
-    job = start(fault="database")
-    for _ in range(runner.MAX_ATTEMPTS + 1):
-        assert supervisor.get(f"jobs/{job}/")["error"] is None
-        run_steps()
-        lose_leases()
-    assert "interrupted 5 times" in supervisor.get(f"jobs/{job}/")["error"]
+def test_a_worker_that_was_held_up_and_lost_its_step_reads_and_deletes_nothing(start, monkeypatch):
+    start()
+    slow = runner.claim(DEFAULT_QUEUE)
+    an_hour_on = time.time() + 3600
+    monkeypatch.setattr("annotator.jobs.kinds.time.time", lambda: an_hour_on)
+    with slow.fenced():
+        assert Project.objects.exists()
+    lose_leases()
+    with pytest.raises(Interrupted), slow.fenced():
+        delete_gradually(Label.objects.all())
+    assert Label.objects.exists()
+
+
+def test_a_live_worker_keeps_its_step_after_an_outage(start):
+    start()
+    step = runner.claim(DEFAULT_QUEUE)
+    expire_leases()
+    suspects = runner.release_expired_steps(())
+    assert step.renew()
+    runner.release_expired_steps(suspects)
+    assert step.if_still_held().exists()
+
+
+def test_a_failure_is_recorded_once_the_database_is_back(start, supervisor, monkeypatch):
+    job = start(fault="refusal")
+    run_steps(most=1)
+    outages, end_step = [FAULTS["database"], FAULTS["disk"]], services.end_step
+
+    def unreliable(*arguments):
+        if outages:
+            raise outages.pop()
+        return end_step(*arguments)
+
+    monkeypatch.setattr(services, "end_step", unreliable)
+    monkeypatch.setattr(runner, "_PAUSE", timedelta(0))
+    run_steps(most=1)
+    assert supervisor.get(f"jobs/{job}/")["error"] == "No such thing."
+
+
+@pytest.mark.parametrize(("fault", "attempts"), [("disk", 16), ("file", 5), ("bug", 1)])
+def test_cleaning_up_outlasts_a_full_disk_and_tries_a_locked_file_again(start, fault, attempts):
+    job = start(fault_in_clean_up=fault)
+    run_steps()
+    assert log.count((job, "clean")) == attempts
+    assert not Step.objects.exists()
+
+
+def test_waking_workers_does_not_wait_for_a_silent_broker(monkeypatch):
+    asked, answered = threading.Event(), threading.Event()
+
+    def send_task(*_, **__):
+        asked.set()
+        answered.wait(30)
+        answered.set()
+
+    monkeypatch.setattr(broker.app, "send_task", send_task)
+    broker.wake(DEFAULT_QUEUE)
+    assert asked.wait(30)
+    assert not answered.is_set()
+    answered.set()
 
 
 @pytest.mark.parametrize(
     ("fault", "message"),
-    [("refusal", "No such thing."), ("disk", "No space left"), ("bug", "unexpected error")],
+    [
+        ("refusal", "No such thing."),
+        ("disk", "disk is full"),
+        ("file", "Permission denied"),
+        ("memory", "out of memory"),
+        ("database", "interrupted 5 times"),
+        ("bug", "unexpected error"),
+    ],
 )
 def test_a_failing_step_fails_the_job_and_it_cleans_up(start, supervisor, fault, message):
     job = supervisor.wait({"id": start(fault=fault), "state": "queued"})
