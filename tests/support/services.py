@@ -51,13 +51,14 @@ def free_port():
 class Server:
     """A process with a port and a folder of its own, which both outlive a ``kill``."""
 
-    def __init__(self):
+    def __init__(self, within=None):
+        self.within = within
         self.port = free_port()
         self.process = None
         self.account = {}
 
     def __enter__(self):
-        self.folder = Path(tempfile.mkdtemp(prefix="zhuanming-test-"))
+        self.folder = Path(tempfile.mkdtemp(prefix="zhuanming-test-", dir=self.within))
         try:
             self.prepare()
             self.start()
@@ -121,8 +122,8 @@ class Server:
 class PostgreSQLServer(Server):
     """Its one user is a superuser, so a test may create more databases."""
 
-    def __init__(self):
-        super().__init__()
+    def __init__(self, within=None):
+        super().__init__(within)
         self.programs = Path(require("initdb")).resolve().parent
         self.url = f"postgresql://zhuanming@{HOST}:{self.port}/postgres"
 

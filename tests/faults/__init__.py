@@ -1,0 +1,1 @@
+"""Breaks a real deployment while jobs run and students submit. See docs/faults.md."""

@@ -1,0 +1,83 @@
+"""A project's four jobs, and what each must leave behind."""
+
+import json
+import re
+from hashlib import sha256
+
+from tests.faults import text
+
+IMPORT, TRAINING, REANNOTATION, EXPORT = STAGES = ("import", "training", "re-annotation", "export")
+
+
+class Story:
+    """One new project. `start` begins a stage's job, or begins it again after a failure."""
+
+    def __init__(self, site, supervisor, corpus):
+        self.site, self.corpus = site, corpus
+        self.project = supervisor.new_project(labels=text.LABELS)
+
+    def prepare(self, stage):
+        if stage == TRAINING:
+            self.project.add(text.seeds(), "seeds.jsonl", role="seed")
+
+    def start(self, stage):
+        project = self.project
+        if stage == IMPORT:
+            if refused := project.get("imports/")["results"]:
+                return project.post(f"imports/{refused[0]['id']}/")
+            return project.upload(self.corpus)
+        if stage == TRAINING:
+            return project.post("training-runs/")
+        if stage == REANNOTATION:
+            rows = project.get("models/")["results"]
+            [other] = [row["version"] for row in rows if "version" in row and not row["live"]]
+            return project.api.put(project.path + "live-model/", version=other)
+        return project.post("exports/", format="jsonl")
+
+    def rewind(self, stage):
+        """Whether the stage's job, which has succeeded, can be had once more."""
+        if stage == REANNOTATION:
+            self.project.api.finish(self.start(stage))
+        return stage in (REANNOTATION, EXPORT)
+
+    def outcome(self, stage, job):
+        """The job's result and the whole corpus with its tags, less what names this project."""
+        export = job["result"] if stage == EXPORT else self.project.run("exports/", format="jsonl")
+        content = re.sub(rb'"document": ?"\d+"', b"", self.project.api.download(export["url"]))
+        result = {k: v for k, v in job["result"].items() if k not in ("import", "url", "bytes")}
+        return {"result": json.dumps(result, sort_keys=True), "export": sha256(content).hexdigest()}
+
+    def row_counts(self):
+        """Published or not."""
+        ours = f"project_id = {self.project.id}"
+        uploads = f"upload_id IN (SELECT id FROM corpus_upload WHERE {ours})"
+        layers = f"tagging_layer WHERE {ours} AND replaced_at IS NULL"
+        tables = [
+            f"corpus_document WHERE {uploads}",
+            f"corpus_block WHERE {uploads}",
+            f"corpus_sentence WHERE block_id IN (SELECT id FROM corpus_block WHERE {uploads})",
+            layers,
+            f"tagging_blocktags WHERE layer_id IN (SELECT id FROM {layers})",
+            f"tagging_modelversion WHERE {ours}",
+            f"training_system WHERE {ours}",
+        ]
+        return {rows.split()[0]: self.site.count(rows) for rows in tables}
+
+
+def stray_files(site):
+    """What belongs to no upload and to no job that succeeded."""
+    home = site.server.home
+    succeeded = {
+        str(pk) for (pk,) in site.rows("SELECT id FROM jobs_job WHERE state = 'succeeded'")
+    }
+    uploads = {home / path for (path,) in site.rows("SELECT path FROM corpus_upload")}
+    stray = [
+        *home.glob("work/*"),
+        *home.rglob("*.unfinished"),
+        *set(home.glob("uploads/*")) - uploads,
+    ]
+    stray += [
+        p for p in [*home.glob("models/*"), *home.glob("exports/*")] if p.name not in succeeded
+    ]
+    stray += [path for path in home.glob("exports/*/*") if path.name != "corpus"]
+    return sorted(path.relative_to(home).as_posix() for path in stray)
