@@ -12,7 +12,7 @@ RUN [ "$NEURAL" = no ] || /opt/zhuanming/bin/pip install -c requirements.txt ".[
 
 FROM python:3.12-slim
 # The user needs a home: Numba keeps its compiled code there.
-RUN useradd --create-home --uid 1000 zhuanming && install -d -o zhuanming -m 700 /data
+RUN useradd --create-home --uid 1000 zhuanming && install -d -o zhuanming -m 700 /data /backups
 COPY --from=build /opt/zhuanming /opt/zhuanming
 ENV PATH=/opt/zhuanming/bin:$PATH PYTHONUNBUFFERED=1 ZHUANMING_HOME=/data
 USER zhuanming

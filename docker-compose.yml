@@ -12,7 +12,10 @@ x-application: &application
     PGPASSWORD: &password ${POSTGRES_PASSWORD:?Copy .env.example to .env and set POSTGRES_PASSWORD}
     REDIS_URL: redis://redis:6379/0
     ZHUANMING_ALLOWED_HOSTS:
+    ZHUANMING_AUTOMATIC_BACKUPS:
+    ZHUANMING_BACKUPS: /backups  # Only web has it, and makes the backups.
     ZHUANMING_HOME: /data
+    ZHUANMING_KEPT_MODELS:
     ZHUANMING_PUBLIC_URL:
   volumes:
     - home:/data
@@ -23,6 +26,9 @@ services:
   web:
     <<: *application
     command: zhuanming serve --host 0.0.0.0 --port 8000 --workers 0
+    volumes:
+      - home:/data
+      - ${BACKUP_FOLDER:-backups}:/backups
     ports:
       - "${WEB_ADDRESS:-127.0.0.1}:${WEB_PORT:-8000}:8000"
     depends_on:
@@ -104,6 +110,7 @@ services:
       retries: 12
 
 volumes:
+  backups:
   home:
   postgres:
   redis:

@@ -40,6 +40,7 @@ def _unreferenced() -> Iterator[Path]:
     active |= {*Step.objects.values_list("job", flat=True)}
     used = set(map(in_home, paths_in_use()))
     yield from (file for file in in_home("uploads").glob("[0-9a-f]" * 32) if file not in used)
+    yield from in_home("uploads").glob(".*.unfinished")
     yield from _of_ended_jobs("work", active)
     for folder in _of_ended_jobs("models", active):
         entries = list(folder.iterdir())

@@ -48,6 +48,8 @@ def pruned_versions(project: Project) -> list[dict[str, Any]]:
 
 def prune_models(project: Project) -> list[str]:
     """Gives the names of the versions that have lost their files."""
+    if not _unneeded(project):  # As nearly always, and then nobody has to wait for the lock.
+        return []
     with transaction.atomic():
         project.lock()  # No job starts and nothing is pinned meanwhile.
         versions = _unneeded(project)

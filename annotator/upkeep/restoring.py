@@ -7,7 +7,6 @@ was killed in between.
 
 import json
 import logging
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -28,7 +27,7 @@ from annotator.upkeep.archive import FOLDERS, Archive
 from annotator.upkeep.backup_folder import BEFORE_RESTORE, add_backup
 from annotator.upkeep.loading import replacing_tables
 from models_engine.messages import Message, Refusal
-from models_engine.storage import write_json
+from models_engine.storage import atomic_file, write_json
 
 logger = logging.getLogger(__name__)
 
@@ -120,11 +119,8 @@ def _load(archive: Archive, old_files: Path) -> None:
 
 
 def _unpack(archive: Archive, digest: str, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with archive.open_file(digest) as source, target.open("wb") as copy:
+    with archive.open_file(digest) as source, atomic_file(target) as copy:
         shutil.copyfileobj(source, copy)
-        copy.flush()
-        os.fsync(copy.fileno())
 
 
 def conclude_restore() -> None:

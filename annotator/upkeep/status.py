@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from annotator.common.messages import MessageDecoder, MessageEncoder
 from models_engine.messages import Message, Refusal
+from models_engine.storage import atomic_file
 
 logger = logging.getLogger(__name__)
 
@@ -49,10 +50,8 @@ def _store(status: BackupStatus) -> None:
     made_at = status.made_at and status.made_at.isoformat()
     content = json.dumps([made_at, status.file, status.error], cls=MessageEncoder)
     # On a full disk the last status stands, and soon counts as overdue.
-    with suppress(OSError):
-        draft = _status_file().with_suffix(".new")
-        draft.write_text(content, encoding="ascii")
-        draft.replace(_status_file())
+    with suppress(OSError), atomic_file(_status_file()) as file:
+        file.write(content.encode("ascii"))
 
 
 def record_failure(error: Message) -> None:
