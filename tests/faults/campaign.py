@@ -36,6 +36,10 @@ class State:
     rows: dict
 
 
+def _as_far_as_needed(plan):
+    return [stage for at, stage in enumerate(STAGES) if any(plan[s] for s in STAGES[at:])]
+
+
 class Campaign:
     def __init__(self, site, *, seed, sentences, hurried=False, tell=lambda trial: None):
         """When `hurried`, every fault is aimed at its job's longest phase, and rarely misses."""
@@ -55,10 +59,10 @@ class Campaign:
         for student in self.students:
             student.start()
         try:
-            self._round(defaultdict(list), STAGES)
+            self._round(defaultdict(list), _as_far_as_needed(plan))
             for _ in range(max(map(len, plan.values())) + _SPARE_ROUNDS):
-                if wanted := [index for index, stage in enumerate(STAGES) if plan[stage]]:
-                    self._round(plan, STAGES[: wanted[-1] + 1])
+                if stages := _as_far_as_needed(plan):
+                    self._round(plan, stages)
         finally:
             for student in self.students:
                 student.stop()
