@@ -24,7 +24,7 @@ from waitress.task import ErrorTask
 
 from annotator.common.bodies import largest_body, largest_file
 from annotator.projects.access import require_role
-from annotator.serving.spooling import Spool
+from annotator.serving.spooling import LostBody, Spool
 
 
 class _ErrorTask(ErrorTask):
@@ -51,6 +51,10 @@ class _Parser(HTTPRequestParser):
     def __init__(self, adjustments: Any, channel: Channel) -> None:
         super().__init__(adjustments)
         self._channel = channel
+        self._lost_body: LostBody | None = None
+
+    def get_body_stream(self) -> Any:
+        return self._lost_body or super().get_body_stream()
 
     def received(self, data: bytes) -> int:
         if dropped := min(len(data), self._channel.unwanted_bytes):
@@ -64,7 +68,10 @@ class _Parser(HTTPRequestParser):
             self.body_rcv.buf = Spool(self.adj.inbuf_overflow)
         if not self.chunked and self.content_length <= largest_body(0):
             return
-        limit = largest_body(_allowed_file_bytes(self.path, self.headers))
+        try:
+            limit = largest_body(_allowed_file_bytes(self.path, self.headers))
+        except DatabaseError as error:
+            limit, self._lost_body = largest_body(0), LostBody(error)
         self.adj = copy(self.adj)
         self.adj.max_request_body_size = limit + 1
         if self.content_length > limit:
@@ -83,7 +90,7 @@ def _allowed_file_bytes(path: str, headers: dict[str, str]) -> int:
         if not file_bytes or not (sender := _sender(headers)):
             return 0
         require_role(sender, route.kwargs["project_id"], route.func.cls.role)
-    except (Http404, PermissionDenied, DatabaseError, ValueError, LookupError):
+    except (Http404, PermissionDenied, ValueError, LookupError):
         return 0
     finally:
         connection.close()

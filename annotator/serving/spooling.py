@@ -10,8 +10,10 @@ from typing import Any
 from waitress.buffers import OverflowableBuffer
 
 
-class _LostBody(io.RawIOBase):
-    def __init__(self, error: OSError) -> None:
+class LostBody(io.RawIOBase):
+    """Whoever reads it gets the error that cost the body."""
+
+    def __init__(self, error: Exception) -> None:
         self._error = error
 
     def readinto(self, buffer: Any) -> int:
@@ -37,7 +39,7 @@ class Spool(OverflowableBuffer):
                 self.close()
 
     def getfile(self) -> Any:
-        return _LostBody(self._error) if self._error else super().getfile()
+        return LostBody(self._error) if self._error else super().getfile()
 
     def close(self) -> None:
         with suppress(OSError):

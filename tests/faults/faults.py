@@ -9,6 +9,7 @@ import time
 import psutil
 
 from tests.faults.aiming import has_ended
+from tests.faults.clients import OUTAGES
 from tests.faults.deployment import LEASE_SECONDS, PATIENCE_SECONDS, SERVER, wait_until
 
 _STEP_LOST = "lost their worker"
@@ -104,7 +105,7 @@ def _upload_in_vain(project):
     """Large enough for the web server to spool it to a temporary file."""
     file = ("long.txt", "南京。\n".encode() * 500_000)
     answer = project.api.call("POST", project.path + "imports/", {}, file)
-    assert answer.status_code == 507, answer.text
+    assert answer.status_code in OUTAGES, answer.text
 
 
 def _start_if_it_gave_up(postgresql):
