@@ -172,6 +172,7 @@ LOGIN_REDIRECT_URL = "home"
 # By name and address together: a classroom shares one address.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_USERNAME_CALLABLE = "annotator.projects.throttling.counted_name"
+AXES_CLIENT_STR_CALLABLE = "annotator.projects.throttling.logged_name"
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = timedelta(minutes=5)
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False

@@ -24,8 +24,17 @@ class SpanSerializer(serializers.Serializer):
         return Span(**super().to_internal_value(data))
 
 
+class ShortListField(serializers.ListField):
+    """Counts the items before it checks each of them, which is slow."""
+
+    def to_internal_value(self, data: Any) -> list[Any]:
+        if isinstance(data, list) and self.max_length and len(data) > self.max_length:
+            self.fail("max_length", max_length=self.max_length)
+        return super().to_internal_value(data)
+
+
 def spans_field(**options: Any) -> serializers.ListField:
-    return serializers.ListField(child=SpanSerializer(), max_length=MAX_SPANS, **options)
+    return ShortListField(child=SpanSerializer(), max_length=MAX_SPANS, **options)
 
 
 def _label() -> serializers.CharField:

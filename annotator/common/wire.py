@@ -22,6 +22,13 @@ class _Encoder(JSONEncoder):
 class Renderer(JSONRenderer):
     encoder_class = _Encoder
 
+    def render(self, *args: Any, **kwargs: Any) -> bytes:
+        try:
+            return super().render(*args, **kwargs)
+        except UnicodeEncodeError:  # An error may quote half of a surrogate pair.
+            self.ensure_ascii = True
+            return super().render(*args, **kwargs)
+
 
 class Parser(JSONParser):
     def parse(

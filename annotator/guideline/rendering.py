@@ -1,7 +1,10 @@
 """Markdown as HTML that is safe to show: no raw HTML, no images, examples as marked spans."""
 
 import difflib
-from functools import lru_cache
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from django.utils.html import escape, format_html
@@ -13,6 +16,8 @@ from markdown_it.token import Token
 from annotator.guideline.examples import ENTITY, label_meant, read_marked
 
 Labels = tuple[str, ...]
+_MOST_LINE_PAIRS = 1_000_000
+"""Longer texts take too long to align, so only their lines are counted."""
 
 
 class Section(NamedTuple):
@@ -50,31 +55,43 @@ def _text_with_marks(_: Any, tokens: list[Token], index: int, __: Any, env: dict
     return html + escape(record.text[at:])
 
 
-# Tables lose their alignment, which would be an inline style.
-_MARKDOWN = MarkdownIt("commonmark", {"html": False, "breaks": True})
-_MARKDOWN.enable("table").disable(["image", "reference"])
-_MARKDOWN.inline.ruler.before("link", "example", _keep_example_from_links)
-_MARKDOWN.add_render_rule("text", _text_with_marks)
-_MARKDOWN.add_render_rule("th_open", lambda *_: "<th>")
-_MARKDOWN.add_render_rule("td_open", lambda *_: "<td>")
+@cache
+def _parser(*, with_tables: bool) -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"html": False, "breaks": True})
+    parser.enable(["table"] if with_tables else []).disable(["image", "reference"])
+    parser.inline.ruler.before("link", "example", _keep_example_from_links)
+    parser.add_render_rule("text", _text_with_marks)
+    # Tables lose their alignment, which would be an inline style.
+    parser.add_render_rule("th_open", lambda *_: "<th>")
+    parser.add_render_rule("td_open", lambda *_: "<td>")
+    return parser
+
+
+def _parser_for(markdown: str) -> MarkdownIt:
+    """Short rows are filled up with cells, so a page of text could make millions of them."""
+    cells = width = 0
+    for line in re.split(r"\r\n?|\n", markdown):
+        width = max(width, line.count("|")) if line.strip(" \t") else 0
+        cells += width
+    return _parser(with_tables=cells <= len(markdown))
 
 
 def html_of(markdown: str, labels: Labels) -> SafeString:
-    return mark_safe(_MARKDOWN.render(markdown, {"labels": labels}))
+    return mark_safe(_parser_for(markdown).render(markdown, {"labels": labels}))
 
 
 @lru_cache(maxsize=16)
 def sections_of(markdown: str, labels: Labels) -> list[Section]:
     """Each heading with what follows it."""
-    env = {"labels": labels}
+    env, parser = {"labels": labels}, _parser_for(markdown)
     parts: list[list[Token]] = []
-    for token in _MARKDOWN.parse(markdown, env):
+    for token in parser.parse(markdown, env):
         if not parts or (token.type == "heading_open" and token.level == 0):
             parts.append([])
         parts[-1].append(token)
     return [
         Section(
-            mark_safe(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, env)),
+            mark_safe(parser.renderer.render(tokens, parser.options, env)),
             read_marked("\n".join(t.content for t in tokens if t.content), labels).text,
         )
         for tokens in parts
@@ -86,8 +103,15 @@ def differences(old: str, new: str, labels: Labels) -> list[Difference]:
     before, after = ([line.strip() for line in t.split("\n") if line.strip()] for t in (old, new))
     return [
         Difference(added, html_of(line, labels))
-        for kind, i, j, k, m in difflib.SequenceMatcher(None, before, after).get_opcodes()
-        if kind != "equal"
-        for added, lines in ((False, before[i:j]), (True, after[k:m]))
+        for went, came in _changes(before, after)
+        for added, lines in ((False, went), (True, came))
         for line in lines
     ]
+
+
+def _changes(before: list[str], after: list[str]) -> list[tuple[Iterable[str], Iterable[str]]]:
+    if len(before) * len(after) > _MOST_LINE_PAIRS:
+        old, new = Counter(before), Counter(after)
+        return [((old - new).elements(), (new - old).elements())]
+    steps = difflib.SequenceMatcher(None, before, after).get_opcodes()
+    return [(before[i:j], after[k:m]) for kind, i, j, k, m in steps if kind != "equal"]

@@ -5,6 +5,7 @@ from django.http import QueryDict
 from django.urls import reverse
 from rest_framework import serializers
 
+from annotator.common.serializers import ShortListField
 from annotator.projects.models import AuditEvent, Invitation, Label, Membership, Project, Role
 from annotator.projects.services import MAX_LABELS
 
@@ -28,7 +29,7 @@ class NewLabelSerializer(serializers.ModelSerializer):
         return super().to_internal_value({"name": data} if isinstance(data, str) else data)
 
 
-class LabelListField(serializers.ListField):
+class LabelListField(ShortListField):
     """A list of labels, or their names in one string as people type them."""
 
     def get_value(self, dictionary: Any) -> Any:
@@ -39,8 +40,6 @@ class LabelListField(serializers.ListField):
     def to_internal_value(self, data: Any) -> list[Any]:
         if isinstance(data, str):
             data = re.findall(r"[^\s,，;；、]+", data)
-        if isinstance(data, list) and len(data) > MAX_LABELS:
-            self.fail("max_length", max_length=MAX_LABELS)  # Before each is checked, which is slow.
         return super().to_internal_value(data)
 
 

@@ -24,6 +24,11 @@ def counted_name(request: HttpRequest, credentials: Mapping[str, Any] | None) ->
     return f"{login} {mark}" if is_own else login
 
 
+def logged_name(username: str | None, address: str | None, *_: Any) -> str:
+    """Nothing that the client wrote: it could be a mistyped password, or pose as a log line."""
+    return str(address)
+
+
 def remember_browser(response: HttpResponse, account: User) -> HttpResponse:
     response.set_cookie(
         _COOKIE,

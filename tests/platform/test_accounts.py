@@ -86,6 +86,12 @@ def test_the_form_for_changing_a_password_is_throttled_and_stores_none(student):
     assert OWN not in stored
 
 
+def test_a_failed_login_puts_nothing_of_the_clients_into_the_log(caplog):
+    log_in("typed\nname", "wrong", Client(headers={"User-Agent": "typed"}))
+    assert "login failure by 127.0.0.1" in caplog.text
+    assert "typed" not in caplog.text
+
+
 def test_guessing_at_a_link_shuts_that_link_and_no_other(project):
     aimed_at, other = (project.post("invitations/")["url"] for _ in range(2))
     for link in (aimed_at, f"/setup/{setup_token()}/"):

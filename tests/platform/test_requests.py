@@ -82,3 +82,25 @@ def test_a_label_spelled_like_a_stored_message_stays_a_label(project):
         project.upload([{"text": "南京", "label": [[0, 2, "$message"]]}], preview=True)
     )
     assert "$message" in json.dumps(project.get("jobs/"))
+
+
+def test_a_table_of_more_cells_than_characters_stays_text(project):
+    def html(width):
+        table = "|a" * width + "\n" + "|-" * width + "\n" + "|b\n" * width
+        return project.post("guideline/preview/", markdown=table)["html"]
+
+    assert html(3).count("<td>") == 9
+    assert "<td>" not in html(100)
+
+
+def test_a_very_long_guideline_still_shows_what_changed(project):
+    lines = [f"line {number}" for number in range(1_100)]
+    for last in ("old", "new"):
+        version = project.api.put(project.path + "guideline/", markdown="\n".join([*lines, last]))
+    changes = [(change["added"], change["html"]) for change in version["changes"]]
+    assert changes == [(False, "<p>old</p>\n"), (True, "<p>new</p>\n")]
+
+
+def test_an_error_that_quotes_half_a_character_is_still_an_answer(project):
+    answer = project.api.call("POST", project.path + "exports/", {"format": "\ud800"})
+    assert list(answer.json()["error"]["fields"]) == ["format"]
