@@ -70,6 +70,31 @@ def test_the_pinned_the_best_and_the_curves_models_stay(aged):
     assert pruned(aged) == []
 
 
+def test_a_neural_version_stays_while_it_is_shown_can_teach_or_may_be_continued(aged, home):
+    def is_pruned():
+        zhuanming("prune")
+        return "neural-v3" in pruned(aged)
+
+    neural, newer = (ModelVersion.objects.filter(number=3), ModelVersion.objects.get(number=3))
+    shown = Highlighting.objects.get().layer.overlays
+    Layer.objects.update(overlays=[])
+    neural.update(seed_characters=1)
+    assert not is_pruned()
+    for number in (6, 7):
+        newer.pk, newer.number, newer.path = None, number, f"models/12/neural-{number}"
+        newer.save()
+        newer.systems.create(project=newer.project, kind="version", scores={"dev": {"f": 1}})
+    Layer.objects.update(overlays=shown)
+    assert not is_pruned()
+    Layer.objects.update(overlays=[])
+    neural.update(seed_characters=1_000)
+    assert not is_pruned()
+    neural.update(seed_characters=1)
+    assert is_pruned()
+    assert not neural.get().overlay.exists()
+    assert not (home / "models/12/neural-0").exists()
+
+
 def test_no_model_is_pruned_under_a_running_job(aged):
     Job.objects.filter(kind="curve").update(state="running")
     assert "models: 0" in zhuanming("prune")
