@@ -16,7 +16,11 @@ _modules = [
 urlpatterns: list[URLPattern | URLResolver] = [
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     # The default view is blank under our content security policy.
-    path("docs/", SpectacularSwaggerSplitView.as_view(), name="api-docs"),
+    path(
+        "docs/",
+        SpectacularSwaggerSplitView.as_view(template_name="frontend/api_docs.html"),
+        name="api-docs",
+    ),
 ]
 for module in _modules:
     urlpatterns += getattr(module, "urlpatterns", [])

@@ -113,3 +113,9 @@ def test_what_users_wrote_is_text_on_every_page(server, project, new_context):
             if "<x-y>" in page.evaluate(TEXT_OF_CONTENT):
                 showing.add(resolve(path).url_name)
     assert not SHOWING_IT - showing, " ".join(SHOWING_IT - showing)
+
+
+def test_the_api_reference_works_under_the_content_security_policy(server, page):
+    page.goto(f"{server.url}/api/v1/docs/")
+    page.locator(".opblock-summary").first.click()
+    page.get_by_role("button", name="Try it out").wait_for()
