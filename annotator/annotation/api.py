@@ -58,9 +58,8 @@ class MyWork(ProjectEndpoint):
     @operation(gives=shapes.AssignmentSerializer, paged=True)
     def get(self) -> Response:
         """The caller's submitted and skipped sentences, newest first."""
-        mine = self.project.assignments.filter(user=self.user).exclude(state=Assignment.State.OPEN)
-        ordered = presenting.with_details(mine).order_by("-finished_at", "-id")
-        return self.page_of(ordered, lambda page: presenting.present(self.project, page))
+        finished = progress.finished_work(self.membership)
+        return self.page_of(finished, lambda page: presenting.present(self.project, page))
 
 
 class MyProgress(ProjectEndpoint):

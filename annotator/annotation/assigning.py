@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from annotator.annotation.highlights import machine_tags
 from annotator.annotation.models import Assignment, Revision, Slot
+from annotator.annotation.selectors import work_of
 from annotator.projects.models import Membership, Project
 from models_engine.text.spans import spans_to_json
 
@@ -22,7 +23,7 @@ A receiver may replace entries."""
 
 
 def open_work(project: Project, user: User) -> QuerySet[Assignment]:
-    mine = project.assignments.filter(user=user, state=Assignment.State.OPEN, slot__isnull=False)
+    mine = project.assignments.filter(user=user, finished_at=None, slot__isnull=False)
     return mine.order_by("id")
 
 
@@ -85,10 +86,9 @@ def _wait_for_the_queue(project: Project, user: User) -> None:
 def _room_in_quota(membership: Membership) -> float:
     if membership.quota is None:
         return float("inf")
-    taken = membership.project.assignments.filter(
-        Q(state=Assignment.State.SUBMITTED) | Q(slot__isnull=False), user=membership.user
-    )
-    return membership.quota - taken.aggregate(sum=Sum("item__characters", default=0))["sum"]
+    held = open_work(membership.project, membership.user)
+    taken = held.aggregate(sum=Sum("item__characters", default=0))["sum"]
+    return membership.quota - work_of(membership)["characters"] - taken
 
 
 def _lock_free_slots(project: Project, user: User, most: int, room: float) -> list[Slot]:

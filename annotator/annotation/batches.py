@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from django.db.models import Max, OuterRef, Subquery
 from django.dispatch import Signal
 
+from annotator.annotation import counting, tallies
 from annotator.annotation.models import Batch, Item, Mention, Purpose, Revision, Slot
 from annotator.annotation.settling import mentions
-from annotator.common.bulk import delete_gradually
+from annotator.common.bulk import chunks, delete_gradually
 from annotator.corpus.models import Sentence
 from models_engine.text.spans import Span, in_text_order, spans_to_json
 
@@ -53,6 +54,8 @@ def queue_sentences(
         for item in items
         for _ in range(item.copies)
     )
+    for chunk in chunks(item.pk for item in items) if batch.number is not None else ():
+        tallies.add(batch.project_id, counting.of_items(Item.objects.filter(pk__in=chunk)))
     return items
 
 
@@ -95,6 +98,7 @@ def publish_batch(batch: Batch) -> None:
     earlier = Batch.objects.filter(project=batch.project, purpose=batch.purpose)
     batch.number = earlier.aggregate(last=Max("number", default=0))["last"] + 1
     batch.save(update_fields=["number"])
+    tallies.add(batch.project_id, counting.of_items(batch.items.all()))
     queue_changed.send(Batch, project=batch.project)
 
 

@@ -1,12 +1,18 @@
+from functools import cached_property
+
 from django.contrib.auth.models import User
-from django.db import models
+from django.db import models, transaction
+from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from annotator.corpus.models import Sentence, Upload
+from annotator.corpus.models import Document, Sentence, Upload
 from annotator.jobs.models import Job
 from annotator.projects.models import Project
 from models_engine.text.spans import Span, spans_from_json
+
+deleting_items = Signal()
+"""Sent with the query set ``items``. Django's own signal would be sent for each row."""
 
 
 class Purpose(models.TextChoices):
@@ -33,6 +39,13 @@ class Batch(models.Model):
         ]
 
 
+class ItemQuerySet(models.QuerySet["Item"]):
+    @transaction.atomic
+    def delete(self) -> tuple[int, dict[str, int]]:
+        deleting_items.send(Item, items=self)
+        return super().delete()
+
+
 class Item(models.Model):
     """A sentence that people are asked about. `status` and `current` follow from its revisions."""
 
@@ -55,8 +68,17 @@ class Item(models.Model):
     status = models.CharField(max_length=12, choices=Status, default=Status.OPEN)
     current = models.ForeignKey("Revision", models.SET_NULL, null=True, related_name="+")
 
+    objects = ItemQuerySet.as_manager()
+
     class Meta:
-        indexes = [models.Index(fields=["batch", "status", "characters"])]
+        indexes = [
+            models.Index(fields=["batch", "status", "characters"]),
+            models.Index(fields=["status", "id"]),
+        ]
+
+    @cached_property
+    def domain(self) -> str:
+        return Document.objects.values_list("domain", flat=True).get(pk=self.sentence.document_id)
 
 
 class Assignment(models.Model):
@@ -91,7 +113,10 @@ class Assignment(models.Model):
     finished_at = models.DateTimeField(null=True)
 
     class Meta:
-        indexes = [models.Index(fields=["project", "user", "state"])]
+        indexes = [
+            models.Index(fields=["project", "user", "finished_at", "id"]),
+            models.Index(fields=["project", "state", "finished_at"]),
+        ]
 
 
 class Slot(models.Model):
@@ -140,6 +165,7 @@ class Revision(models.Model):
 
     class Meta:
         ordering = ["id"]
+        indexes = [models.Index(fields=["kind", "author", "id"])]
         constraints = [
             models.UniqueConstraint(
                 fields=["assignment", "submission_id"],
@@ -163,8 +189,17 @@ class Mention(models.Model):
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
 
+
+class Tally(models.Model):
+    """A part of a running total. Only `tallies` reads and writes it."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="tallies", db_index=False)
+    kind = models.CharField(max_length=12)
+    key = models.CharField(max_length=200, blank=True)
+    counts = models.TextField(help_text="A JSON object of whole numbers.")
+
     class Meta:
-        indexes = [models.Index(fields=["project", "text"])]
+        indexes = [models.Index(fields=["project", "kind", "key"])]
 
 
 class SpanFix(models.Model):

@@ -7,8 +7,8 @@ from django.db.models import QuerySet
 
 from annotator.annotation import highlights
 from annotator.annotation.models import Assignment
+from annotator.annotation.neighbours import neighbours
 from annotator.annotation.selectors import team_tags
-from annotator.corpus.selectors import neighbours
 from annotator.projects.models import Project
 from annotator.tagging.selectors import SUGGESTION
 from models_engine.text.spans import spans_from_json
@@ -36,9 +36,13 @@ def check_items(assignments: Sequence[Assignment]) -> list[int]:
 
 
 def present(project: Project, assignments: Sequence[Assignment]) -> list[dict[str, Any]]:
-    _add_hints(project, [assignment for assignment in assignments if assignment.hints is None])
     labels = project.label_names()
-    rows = [_describe(assignment, labels) for assignment in assignments]
+    _add_hints(project, [a for a in assignments if a.hints is None], labels)
+    around = neighbours([assignment.item.sentence for assignment in assignments])
+    rows = [
+        _describe(assignment, labels) | {"before": before, "after": after}
+        for assignment, (before, after) in zip(assignments, around, strict=True)
+    ]
     strings = [{row["text"][s["start"] : s["end"]] for s in row["spans"]} for row in rows]
     usage = team_tags(project, set().union(*strings), check_items(assignments))
     for assignment, row, shown in zip(assignments, rows, strings, strict=True):
@@ -48,16 +52,12 @@ def present(project: Project, assignments: Sequence[Assignment]) -> list[dict[st
 
 
 def _describe(assignment: Assignment, labels: Sequence[str]) -> dict[str, Any]:
-    sentence = assignment.item.sentence
-    before, after = neighbours(sentence)
     spans = assignment.latest.spans if assignment.latest else assignment.shown
     return {
         "id": assignment.pk,
-        "text": sentence.text,
+        "text": assignment.item.sentence.text,
         "spans": [span for span in spans if assignment.latest or span["label"] in labels],
         **(assignment.hints or {}),
-        "before": before,
-        "after": after,
         "blind": assignment.item.blind,
         "revision": assignment.latest_id,
         "state": assignment.state,
@@ -66,10 +66,9 @@ def _describe(assignment: Assignment, labels: Sequence[str]) -> dict[str, Any]:
     }
 
 
-def _add_hints(project: Project, assignments: Sequence[Assignment]) -> None:
+def _add_hints(project: Project, assignments: Sequence[Assignment], labels: Sequence[str]) -> None:
     if not assignments:
         return
-    labels = project.label_names()
     analyses = highlights.analyses(project, [a.item.sentence for a in assignments])
     for assignment, analysis in zip(assignments, analyses, strict=True):
         shown = spans_from_json(assignment.shown)

@@ -1,44 +1,31 @@
 """How far the work has come, by batch and by person."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections import Counter
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Count, Max, Q, QuerySet, Sum
-from django.db.models.functions import TruncDate
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
+from annotator.annotation import counting, tallies
 from annotator.annotation.assigning import free_slots, open_work
 from annotator.annotation.models import Assignment, Item
-from annotator.annotation.selectors import items_of
+from annotator.annotation.presenting import with_details
+from annotator.annotation.selectors import work_of
+from annotator.annotation.sizes import batch_sizes, settled
+from annotator.common.paging import Counted
 from annotator.projects.models import Membership, Project
 
 _DAYS_SHOWN = 30
-_SUBMITTED = Q(state=Assignment.State.SUBMITTED)
-_WORK = {
-    "sentences": Count("pk", filter=_SUBMITTED),
-    "characters": Sum("item__characters", filter=_SUBMITTED, default=0),
-    "timed_characters": Sum("item__characters", filter=_SUBMITTED & Q(active_ms__gt=0), default=0),
-    "total_ms": Sum("active_ms", default=0),
-    "skipped": Count("pk", filter=Q(state=Assignment.State.SKIPPED)),
-    "last_at": Max("finished_at"),
-}
 
 
 def batch_progress(project: Project) -> list[dict[str, Any]]:
     """Each batch, with the corrected characters of the nested set that it completes."""
-    sentences: dict[int, Counter[str]] = defaultdict(Counter)
-    characters: dict[int, Counter[str]] = defaultdict(Counter)
-    groups = items_of(project).exclude(status=Item.Status.RETIRED).values_list("batch", "status")
-    for batch_id, status, count, length in groups.annotate(
-        count=Count("*"), length=Sum("characters")
-    ):
-        sentences[batch_id][status], characters[batch_id][status] = count, length
     nested: Counter[str] = Counter()
     rows = []
-    for batch in project.batches.exclude(number=None).order_by("number"):
-        corrected = sum(characters[batch.pk][status] for status in Item.SETTLED)
+    for batch, sentences, characters in batch_sizes(project):
+        del sentences[Item.Status.RETIRED], characters[Item.Status.RETIRED]
+        corrected = settled(characters)
         nested[batch.purpose] += corrected
         rows.append(
             {
@@ -46,12 +33,12 @@ def batch_progress(project: Project) -> list[dict[str, Any]]:
                 "purpose": batch.purpose,
                 "number": batch.number,
                 "strategy": batch.strategy,
-                "sentences": sentences[batch.pk].total(),
-                "characters": characters[batch.pk].total(),
-                "corrected_sentences": sum(sentences[batch.pk][s] for s in Item.SETTLED),
+                "sentences": sentences.total(),
+                "characters": characters.total(),
+                "corrected_sentences": settled(sentences),
                 "corrected_characters": corrected,
-                "disputed": sentences[batch.pk][Item.Status.DISPUTED],
-                "skipped": sentences[batch.pk][Item.Status.SKIPPED],
+                "disputed": sentences[Item.Status.DISPUTED],
+                "skipped": sentences[Item.Status.SKIPPED],
                 "set_characters": nested[batch.purpose],
             }
         )
@@ -59,7 +46,8 @@ def batch_progress(project: Project) -> list[dict[str, Any]]:
 
 
 def member_progress(project: Project) -> list[dict[str, Any]]:
-    work = {row["user"]: row for row in project.assignments.values("user").annotate(**_WORK)}
+    work = tallies.read(project.pk, counting.MEMBER)
+    last_at = Subquery(_finished(project, OuterRef("user")).values("finished_at")[:1])
     rows = [
         {
             "id": member.pk,
@@ -69,9 +57,10 @@ def member_progress(project: Project) -> list[dict[str, Any]]:
             "active": member.active,
             "left_out": member.left_out,
             **_terms(member),
-            **_summary(work.get(member.user_id, {})),
+            **_summary(work[str(member.user_id)]),
+            "last_at": member.last_at,
         }
-        for member in project.memberships.select_related("user")
+        for member in project.memberships.select_related("user").annotate(last_at=last_at)
     ]
     return [row | {"overdue": _is_overdue(row)} for row in rows]
 
@@ -81,14 +70,27 @@ def _is_overdue(row: dict[str, Any]) -> bool:
     return is_late and row["characters"] < (row["quota"] or 0)
 
 
+def _finished(project: Project, user: int | OuterRef) -> QuerySet[Assignment]:
+    mine = project.assignments.filter(user=user, finished_at__isnull=False)
+    return mine.order_by("-finished_at", "-id")
+
+
+def finished_work(membership: Membership) -> Counted:
+    """The member's submitted and skipped sentences, newest first."""
+    work = work_of(membership)
+    rows = with_details(_finished(membership.project, membership.user_id))
+    return Counted(rows, work["sentences"] + work["skipped"])
+
+
 def own_progress(membership: Membership) -> dict[str, Any]:
     project, user = membership.project, membership.user
-    mine = project.assignments.filter(user=user)
-    days = _by_day(mine)
+    days = recent_days(membership, _DAYS_SHOWN)
     today = next((day for day in days if day["date"] == timezone.localdate()), {})
+    last_at = _finished(project, user.pk).values_list("finished_at", flat=True).first()
     waiting = free_slots(project, user).values("item").distinct().count()
     return {
-        **_summary(mine.aggregate(**_WORK)),
+        **_summary(work_of(membership)),
+        "last_at": last_at,
         **_terms(membership),
         "today": {name: today.get(name, 0) for name in ("sentences", "characters")},
         "days": days,
@@ -96,23 +98,22 @@ def own_progress(membership: Membership) -> dict[str, Any]:
     }
 
 
-def _by_day(assignments: QuerySet[Assignment]) -> list[dict[str, Any]]:
-    recent = assignments.filter(finished_at__gt=timezone.now() - timedelta(days=_DAYS_SHOWN))
-    days = recent.values(date=TruncDate("finished_at")).annotate(**_WORK).order_by("date")
-    return [{"date": day["date"], **_summary(day)} for day in days]
+def recent_days(membership: Membership, count: int) -> list[dict[str, Any]]:
+    """Those of the last so many days on which the member has finished something."""
+    dates = [timezone.localdate() - timedelta(days=ago) for ago in reversed(range(count))]
+    keys = {counting.day_key(membership.user_id, date): date for date in dates}
+    work = tallies.read(membership.project_id, counting.DAY, keys)
+    return [{"date": date, **_summary(work[key])} for key, date in keys.items() if +work[key]]
 
 
 def _terms(membership: Membership) -> dict[str, Any]:
     return {"quota": membership.quota, "deadline": membership.deadline}
 
 
-def _summary(work: Mapping[str, Any]) -> dict[str, Any]:
-    active_ms = int(work.get("total_ms", 0))
+def _summary(work: Counter[str]) -> dict[str, Any]:
+    active_ms = work["ms"]
     return {
-        **{name: work.get(name, 0) for name in ("sentences", "characters", "skipped")},
-        "last_at": work.get("last_at"),
+        **{name: work[name] for name in ("sentences", "characters", "skipped")},
         "active_ms": active_ms,
-        "characters_per_hour": (
-            round(work["timed_characters"] * 3_600_000 / active_ms) if active_ms else None
-        ),
+        "characters_per_hour": round(work["timed"] * 3_600_000 / active_ms) if active_ms else None,
     }

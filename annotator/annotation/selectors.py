@@ -1,13 +1,14 @@
 """Reading human work."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
-from django.db.models import Count, QuerySet
+from django.db.models import QuerySet
 
-from annotator.annotation.models import Item, Purpose
-from annotator.projects.models import Project
+from annotator.annotation import counting, tallies
+from annotator.annotation.models import Item, Mention, Purpose
+from annotator.projects.models import Membership, Project
 from models_engine.text.records import Record
 from models_engine.text.spans import spans_from_json
 
@@ -33,10 +34,18 @@ def items_of(project: Project) -> QuerySet[Item]:
     return Item.objects.filter(batch__project=project, batch__number__isnull=False)
 
 
+def settled_items(project: Project, purpose: str) -> QuerySet[Item]:
+    return items_of(project).filter(batch__purpose=purpose, status__in=Item.SETTLED)
+
+
 def labelled_sentences(project: Project, purpose: str) -> list[Labelled]:
-    """The corrected and adjudicated sentences of a set, read in one query; no archived label."""
+    """The corrected and adjudicated sentences of a set."""
+    return labelled(project, settled_items(project, purpose))
+
+
+def labelled(project: Project, items: QuerySet[Item]) -> list[Labelled]:
+    """Settled items, read in one query; no archived label."""
     labels = set(project.label_names())
-    items = items_of(project).filter(batch__purpose=purpose, status__in=Item.SETTLED)
     rows: Iterable[tuple[Any, ...]] = items.order_by("batch__number", "id").values_list(
         "sentence_id", "current_id", "batch__number", "sentence__fingerprint",
         "sentence__document__domain", "sentence__document_id", "sentence__start",
@@ -50,14 +59,19 @@ def labelled_sentences(project: Project, purpose: str) -> list[Labelled]:
     ]
 
 
+def work_of(membership: Membership) -> Counter[str]:
+    """What the member has finished."""
+    user = str(membership.user_id)
+    return tallies.read(membership.project_id, counting.MEMBER, [user])[user]
+
+
 def team_tags(
     project: Project, texts: Collection[str], hidden_items: Collection[int] = ()
 ) -> dict[str, dict[str, int]]:
     """How often each string carries each label in the seed set."""
-    counts: dict[str, dict[str, int]] = defaultdict(dict)
-    mentions = project.mentions.filter(
-        text__in=texts, item__batch__purpose=Purpose.SEED, item__batch__number__isnull=False
-    ).exclude(item__in=hidden_items)
-    for text, label, count in mentions.values_list("text", "label").annotate(Count("pk")):
-        counts[text][label] = count
-    return {text: counts[text] for text in texts}
+    counts = tallies.read(project.pk, counting.NAME, texts)
+    if hidden_items:
+        hidden = Mention.objects.filter(item__in=hidden_items, item__batch__purpose=Purpose.SEED)
+        for text, label in hidden.values_list("text", "label"):
+            counts[text][label] -= 1
+    return {text: dict(+counts[text]) for text in texts}

@@ -12,8 +12,10 @@ with the answers that it was made on, and a later answer that differs from it ma
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from django.db.models import F
 from django.dispatch import Signal
 
+from annotator.annotation import counting, tallies
 from annotator.annotation.models import Item, Mention, Revision
 from annotator.projects.models import Project
 
@@ -77,12 +79,13 @@ def left_out_users(project: Project) -> set[int]:
 def lock_item(item_id: int) -> Item:
     """Every change to an item's revisions or slots starts here."""
     locked = Item.objects.select_for_update(of=["self"], no_key=True)
-    return locked.select_related("sentence", "batch").get(pk=item_id)
+    detailed = locked.select_related("sentence", "batch")
+    return detailed.annotate(domain=F("sentence__document__domain")).get(pk=item_id)
 
 
-def settle(project: Project, item: Item) -> None:
-    """Brings a locked item in line with its revisions."""
-    revisions = list(item.revisions.all())
+def settle(project: Project, item: Item, revisions: list[Revision] | None = None) -> None:
+    """Brings a locked item in line with its revisions, all of which the caller may have at hand."""
+    revisions = revisions or list(item.revisions.all())
     item_revised.send(Item, project=project, item=item, revisions=revisions)
     status, revision = verdict(revisions, left_out_users(project))
     if item.sentence.retired:
@@ -91,12 +94,16 @@ def settle(project: Project, item: Item) -> None:
         status = Item.Status.SKIPPED
     if (status, revision and revision.pk) == (item.status, item.current_id):
         return
-    newly = status in Item.SETTLED and item.status not in Item.SETTLED
+    was_settled, found = item.status in Item.SETTLED, []
+    before = counting.of_item(item, item.mentions.all() if was_settled else ())
     item.status, item.current = status, revision
     item.save(update_fields=["status", "current"])
-    item.mentions.all().delete()
+    if was_settled:
+        item.mentions.all().delete()
     if revision and status in Item.SETTLED:
-        Mention.objects.bulk_create(mentions(project, item, item.sentence.text, revision))
+        found = Mention.objects.bulk_create(mentions(project, item, item.sentence.text, revision))
+    tallies.add(project.pk, counting.of_item(item, found) - before)
+    newly = status in Item.SETTLED and not was_settled
     item_settled.send(Item, project=project, item=item, newly=newly)
 
 

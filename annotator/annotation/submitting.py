@@ -6,8 +6,9 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
+from annotator.annotation import counting, tallies
 from annotator.annotation.batches import stored_form
-from annotator.annotation.models import Assignment, Item, Revision
+from annotator.annotation.models import Assignment, Item, Revision, Slot
 from annotator.annotation.settling import lock_item, settle
 from models_engine.messages import Refusal
 from models_engine.text.spans import Span, span_problem
@@ -28,15 +29,17 @@ def submit(
 ) -> Revision:
     project = assignment.project
     item = lock_item(assignment.item_id)
-    assignment = Assignment.objects.get(pk=assignment.pk)
-    if submission_id and (
-        known := assignment.revisions.filter(submission_id=submission_id).first()
-    ):
-        return known
+    assignment = Assignment.objects.defer("shown", "hints").get(pk=assignment.pk)
+    assignment.item, revisions = item, list(item.revisions.all())
+    for known in revisions if submission_id else ():
+        if (known.assignment_id, known.submission_id) == (assignment.pk, submission_id):
+            return known
     # An archived label stays valid, because work may have been waiting in an outbox.
-    if problem := span_problem(item.sentence.text, spans, project.label_names(with_archived=True)):
+    labels = project.label_names(with_archived=True) if spans else ()
+    if problem := span_problem(item.sentence.text, spans, labels):
         raise Refusal(problem)
-    revision = assignment.revisions.create(
+    revision = Revision.objects.create(
+        assignment=assignment,
         item=item,
         author_id=assignment.user_id,
         kind=Revision.Kind.CHECK if assignment.is_check else Revision.Kind.ANSWER,
@@ -49,6 +52,7 @@ def submit(
     )
     if revision.conflict:
         return revision
+    before = counting.of_assignments([assignment])
     if assignment.state != Assignment.State.SUBMITTED:
         _fill_slot(item, assignment)
         assignment.finished_at = timezone.now()
@@ -58,14 +62,15 @@ def submit(
         None,
     )
     assignment.active_ms += revision.active_ms
-    assignment.save()
-    settle(project, item)
+    assignment.save(update_fields=["state", "latest", "hints", "active_ms", "finished_at"])
+    tallies.add(project.pk, counting.of_assignments([assignment]) - before)
+    settle(project, item, [*revisions, revision])
     return revision
 
 
 def _fill_slot(item: Item, assignment: Assignment) -> None:
     """A late answer fills a slot even if another holds it now; theirs will be kept too."""
-    if item.slots.filter(assignment=assignment).delete()[0] or assignment.is_check:
+    if Slot.objects.filter(assignment=assignment).delete()[0] or assignment.is_check:
         return
     answered = item.assignments.filter(
         user_id=assignment.user_id, round=item.round, state=Assignment.State.SUBMITTED
@@ -89,6 +94,8 @@ def skip(*, assignment: Assignment, reason: str, note: str = "") -> None:
         finished_at=timezone.now(),
     ):
         return
+    assignment.refresh_from_db(fields=["state", "finished_at"])
+    tallies.add(assignment.project_id, counting.of_assignments([assignment]))
     slot = item.slots.filter(assignment=assignment)
     is_faulty = reason in (Assignment.SkipReason.BAD_SPLIT, Assignment.SkipReason.UNREADABLE)
     skips = item.assignments.filter(round=item.round, state=Assignment.State.SKIPPED).count()

@@ -4,8 +4,8 @@ from typing import Any
 
 from django.db.models import QuerySet, Sum
 
-from annotator.annotation.models import Item, Purpose
-from annotator.annotation.selectors import items_of
+from annotator.annotation.models import Purpose
+from annotator.annotation.sizes import batch_sizes, of_set, settled
 from annotator.corpus.selectors import corpus_size
 from annotator.jobs.models import Job
 from annotator.jobs.selectors import has_neural_worker
@@ -35,8 +35,7 @@ def jobs_of(project: Project, kind: str) -> QuerySet[Job]:
 
 
 def seed_characters(project: Project) -> int:
-    seeds = items_of(project).filter(batch__purpose=Purpose.SEED, status__in=Item.SETTLED)
-    return seeds.aggregate(sum=Sum("characters", default=0))["sum"]
+    return sum(settled(size.characters) for size in of_set(batch_sizes(project), Purpose.SEED))
 
 
 def status(project: Project, minutes: int | None = None) -> dict[str, Any]:

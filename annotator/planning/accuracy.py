@@ -8,8 +8,9 @@ from typing import Any
 from django.db.models import QuerySet, Sum
 from django.db.models.functions import Length
 
+from annotator.annotation import counting, tallies
 from annotator.annotation.models import Item
-from annotator.annotation.selectors import items_of
+from annotator.annotation.sizes import entity_counts
 from annotator.corpus.models import Document
 from annotator.corpus.selectors import blocks_of
 from annotator.planning.effort import Effort
@@ -49,7 +50,7 @@ def corpus_accuracy(project: Project) -> dict[str, Any] | None:
     suggested = blocks_of(project).filter(suggestions__isnull=False)
     if SUGGESTION not in sources and suggested.exclude(upload__in=layer.beaten_uploads).exists():
         return None  # The export would hold imported suggestions, of which the sample says nothing.
-    right = project.mentions.filter(label__in=labels, item__batch__number__isnull=False).count()
+    right = sum(count for label, count in entity_counts(project).items() if label in labels)
     estimate = estimate_corpus(sample, _machine_characters(project), right)
     if estimate is None:
         return None
@@ -96,10 +97,8 @@ def _machine_characters(project: Project) -> dict[str, float]:
     sizes: Counter[str] = Counter()
     for upload in project.uploads.filter(published=True):
         sizes.update(_domain_sizes(upload.pk, upload.created_at, upload.characters))
-    settled = items_of(project).filter(status__in=Item.SETTLED)
-    sizes.subtract(
-        dict(settled.values_list("sentence__document__domain").annotate(Sum("characters")))
-    )
+    for domain, settled in tallies.read(project.pk, counting.DOMAIN).items():
+        sizes[domain] -= settled["characters"]
     return {domain: size for domain, size in sizes.items() if size > 0}
 
 

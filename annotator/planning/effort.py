@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.db.models import Q, Sum
-
-from annotator.annotation.models import Assignment, Item, Purpose
-from annotator.annotation.selectors import items_of
+from annotator.annotation import counting, tallies
+from annotator.annotation.models import Item, Purpose
+from annotator.annotation.sizes import batch_sizes, of_set, settled
 from annotator.projects.models import Project
 
 MS_AN_HOUR = 3_600_000
@@ -54,25 +53,13 @@ class Effort:
 
 
 def effort_of(project: Project) -> Effort:
-    answer = Q(state=Assignment.State.SUBMITTED, is_check=False)
-    times = project.assignments.values("item__batch").annotate(
-        all_ms=Sum("active_ms"),
-        answer_ms=Sum("active_ms", filter=answer, default=0),
-        submitted=Sum("item__characters", filter=answer, default=0),
-        timed=Sum("item__characters", filter=answer & Q(active_ms__gt=0), default=0),
-    )
-    by_batch = {row["item__batch"]: row for row in times}
-    seeds = items_of(project).filter(batch__purpose=Purpose.SEED)
-    sizes = seeds.values_list("batch").annotate(
-        settled=Sum("characters", filter=Q(status__in=Item.SETTLED), default=0),
-        disputed=Sum("characters", filter=Q(status=Item.Status.DISPUTED), default=0),
-    )
-    batches = []
-    for batch_id, settled, disputed in sizes.order_by("batch__number"):
-        measured = hours = 0.0
-        if (time := by_batch.get(batch_id)) and time["timed"]:
-            measured = int(time["answer_ms"]) / MS_AN_HOUR
+    times, batches = tallies.read(project.pk, counting.EFFORT), []
+    for batch, _, characters in of_set(batch_sizes(project), Purpose.SEED):
+        time, measured, hours = times[str(batch.pk)], 0.0, 0.0
+        if time["timed"]:
+            measured = time["answer_ms"] / MS_AN_HOUR
             # An answer that came without a time is taken to have been as quick as the others.
             hours = measured * time["submitted"] / time["timed"]
-        batches.append(BatchEffort(settled, settled + disputed, hours, measured))
-    return Effort(batches, sum(int(row["all_ms"]) for row in by_batch.values()) / MS_AN_HOUR)
+        answered = settled(characters) + characters[Item.Status.DISPUTED]
+        batches.append(BatchEffort(settled(characters), answered, hours, measured))
+    return Effort(batches, sum(time["all_ms"] for time in times.values()) / MS_AN_HOUR)

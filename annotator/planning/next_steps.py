@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from django.db.models import Count, Sum
-
 from annotator.annotation.drawing import undrawn
 from annotator.annotation.models import Item, Purpose
-from annotator.annotation.selectors import items_of
+from annotator.annotation.sizes import batch_sizes, entity_counts, of_set, settled
 from annotator.corpus.selectors import corpus_size
 from annotator.guideline.selectors import open_question_count
 from annotator.jobs.models import Job
@@ -41,24 +39,26 @@ def next_steps(project: Project) -> list[NextStep]:
 class _State:
     def __init__(self, project: Project) -> None:
         self.project = project
-        groups = items_of(project).values_list("batch__purpose", "status")
-        self.groups = list(groups.annotate(count=Count("*"), length=Sum("characters")))
-        seeds = [g for g in self.groups if g[0] == Purpose.SEED and g[1] in Item.SETTLED]
-        self.seed_sentences = sum(count for *_, count, _ in seeds)
-        self.seed_characters = sum(length for *_, length in seeds)
+        self.sizes = [size for size in batch_sizes(project) if size.sentences.total()]
+        seeds = of_set(self.sizes, Purpose.SEED)
+        self.seed_sentences = sum(settled(size.sentences) for size in seeds)
+        self.seed_characters = sum(settled(size.characters) for size in seeds)
         runs = visible_versions(project).filter(
             job__kind=TrainingRun.name, job__params__method=SEED_METHOD
         )
         self.trained_on = runs.values_list("seed_characters", flat=True).first() or 0
         self.jobs = list(project.jobs.filter(state__in=Job.UNFINISHED, kind__in=_AWAITED))
-        self.waiting = project.slots.filter(item__batch__number__isnull=False).count()
+        # Mostly there are none, and then no item is read.
+        unpublished = list(project.batches.filter(number=None))
+        slots = project.slots.exclude(item__batch__in=unpublished) if unpublished else project.slots
+        self.waiting = slots.count()
 
     def pressing_steps(self) -> Iterator[NextStep]:
         project = self.project
         if questions := open_question_count(project):
             text = Message("Answer the students' questions (%(count)s).", count=f"{questions:,}")
             yield NextStep("answer_questions", text)
-        if disputed := sum(n for _, status, n, _ in self.groups if status == Item.Status.DISPUTED):
+        if disputed := sum(size.sentences[Item.Status.DISPUTED] for size in self.sizes):
             text = Message(
                 "Adjudicate the disputed sentences (%(count)s). Until then they neither train "
                 "nor score a model.",
@@ -79,7 +79,7 @@ class _State:
             yield NextStep("correct", text)
         if self.jobs:
             yield NextStep("wait", Message("Wait for this job: %(job)s.", job=self.jobs[-1].title))
-        elif not self.groups:
+        elif not self.sizes:
             yield from self._first_steps()
         elif self.trained_on and not self._has(Purpose.TEST) and undrawn(project).exists():
             text = Message("Draw a test set, for scores that no choice of model has flattered.")
@@ -118,16 +118,15 @@ class _State:
         return NextStep("draw", Message("Draw another batch: the target F is not reached yet."))
 
     def _has(self, purpose: str) -> bool:
-        return any(group[0] == purpose for group in self.groups)
+        return bool(of_set(self.sizes, purpose))
 
     def _is_training_due(self) -> bool:
         growth = _GROWTH_WORTH_TRAINING if self.waiting else _GROWTH_AT_A_BATCHS_END
-        entities = self.project.mentions.filter(item__batch__purpose=Purpose.SEED)
         return (
             self.seed_sentences >= LEAST_SENTENCES
             and self.seed_characters >= growth * self.trained_on
             and not any(job.kind == TrainingRun.name for job in self.jobs)
-            and entities[:LEAST_ENTITIES].count() == LEAST_ENTITIES
+            and entity_counts(self.project, [Purpose.SEED]).total() >= LEAST_ENTITIES
         )
 
     def _can_measure(self) -> bool:

@@ -2,10 +2,7 @@
 
 from typing import Any
 
-from django.db.models import Sum
-
-from annotator.annotation.models import Item
-from annotator.annotation.selectors import items_of
+from annotator.annotation.sizes import batch_sizes, settled
 from annotator.corpus.selectors import corpus_size
 from annotator.planning.accuracy import corpus_accuracy, labour
 from annotator.planning.advice import TOO_FEW_POINTS, Advice
@@ -24,8 +21,7 @@ class Outlook:
         self._project = project
         self._series, self._effort = series_of(project, engine, on), effort_of(project)
         self._corpus = corpus_size(project)["characters"]
-        settled = items_of(project).filter(status__in=Item.SETTLED)
-        self._corrected = settled.aggregate(total=Sum("characters", default=0))["total"]
+        self._corrected = sum(settled(size.characters) for size in batch_sizes(project))
         self._seeds = sum(batch.characters for batch in self._effort.seed_batches)
         curve = fit(self._series.points())
         left = max(self._corpus - self._corrected, 0)

@@ -15,6 +15,7 @@ from annotator.projects.models import Role
 from annotator.quality import adjudicating, cases, consistency, mending, selectors, students
 from annotator.quality import serializers as shapes
 from annotator.quality.agreement import agreement_report
+from annotator.quality.checks import known_answers
 from annotator.quality.models import Variation
 from annotator.quality.sending_back import send_back
 
@@ -30,7 +31,8 @@ class Waiting(ReviewEndpoint):
     @operation()
     def get(self) -> dict[str, Any]:
         """How many sentences are disputed or flagged, and how many can serve as check items."""
-        return selectors.review_counts(self.project)
+        known = known_answers(self.project).count()
+        return selectors.review_counts(self.project) | {"known_answers": known}
 
 
 class Disputes(ReviewEndpoint):

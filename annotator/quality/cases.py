@@ -8,9 +8,9 @@ from django.db.models import QuerySet
 
 from annotator.annotation import highlights
 from annotator.annotation.models import Assignment, Item, Purpose, Revision
+from annotator.annotation.neighbours import neighbours
 from annotator.annotation.settling import counting_revisions, latest_answers, left_out_users
 from annotator.corpus.models import Sentence
-from annotator.corpus.selectors import neighbours
 from annotator.projects.models import Project
 from annotator.quality.selectors import open_flags
 from models_engine.scoring.differences import differences
@@ -53,7 +53,7 @@ def case(project: Project, sentence: Sentence) -> dict[str, Any]:
         spans = item.current.tags
     else:
         spans = [] if unaided else highlights.machine_tags(project, [sentence])[0].spans
-    before, after = neighbours(sentence)
+    [(before, after)] = neighbours([sentence])
     flags = open_flags(project).filter(item__sentence=sentence)
     return {
         "sentence": sentence.pk,

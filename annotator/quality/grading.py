@@ -1,15 +1,18 @@
 """Measures answers against each other and against rulings, whenever a sentence's versions change.
 
-The results are stored, so that pages only add them up.
+The results are stored, and added to the tallies that pages read.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
+from annotator.annotation import tallies
 from annotator.annotation.models import Assignment, Item, Revision
 from annotator.annotation.settling import verdict
+from annotator.annotation.tallies import Tallies
 from annotator.projects.models import Project
+from annotator.quality import counting
 from annotator.quality.models import BoundarySlip, Grade, PairTally, PlantedError
 from models_engine.scoring.agreement import compare
 from models_engine.scoring.differences import differences
@@ -24,16 +27,22 @@ def regrade(project: Project, item: Item, revisions: Sequence[Revision]) -> None
     for revision in revisions:
         if not (revision.conflict or revision.withdrawn):
             rounds[revision.round].append(revision)
-    item.pair_tallies.all().delete()
-    item.grades.all().delete()
+    before = counting.recount(item.pair_tallies.all(), item.grades.all())
+    if before.counts:
+        item.pair_tallies.all().delete()
+        item.grades.all().delete()
+    pairs: list[PairTally] = []
+    graded = Tallies()
     for versions in rounds.values():
         # A mended sentence's answers are measured in the sentences that replace it.
         answers = [] if item.sentence.retired else _unaided_answers(versions)
-        PairTally.objects.bulk_create(_tallies(project, item, answers))
+        pairs += compared(project, item, answers)
         status, ruling = verdict(versions)
         if ruling and status == Item.Status.ADJUDICATED:
             checks = {r.author_id: r for r in versions if r.kind == Revision.Kind.CHECK}
-            _grade(project, item, [*answers, *checks.values()], ruling.tags)
+            graded += _grade(project, item, [*answers, *checks.values()], ruling.tags)
+    PairTally.objects.bulk_create(pairs)
+    tallies.add(project.pk, counting.of_pairs(pairs) + graded - before)
 
 
 def _unaided_answers(versions: Sequence[Revision]) -> list[Revision]:
@@ -48,7 +57,7 @@ def _unaided_answers(versions: Sequence[Revision]) -> list[Revision]:
     return [answers[author] for author in sorted(answers)]
 
 
-def _tallies(project: Project, item: Item, answers: Sequence[Revision]) -> Iterator[PairTally]:
+def compared(project: Project, item: Item, answers: Sequence[Revision]) -> Iterator[PairTally]:
     for first, second in combinations(answers, 2):
         for label, tally in compare(item.characters, first.tags, second.tags).items():
             yield PairTally(
@@ -62,7 +71,7 @@ def _tallies(project: Project, item: Item, answers: Sequence[Revision]) -> Itera
             )
 
 
-def _grade(project: Project, item: Item, answers: Sequence[Revision], right: list[Span]) -> None:
+def _grade(project: Project, item: Item, answers: Sequence[Revision], right: list[Span]) -> Tallies:
     highlights = dict(Assignment.objects.filter(item=item).values_list("pk", "shown"))
     planted = {error.user_id: error for error in item.planted_errors.all()}
     grades: list[Grade] = []
@@ -94,6 +103,7 @@ def _grade(project: Project, item: Item, answers: Sequence[Revision], right: lis
                 slips += _slips(grade, item.sentence.text, own, ruled)
     Grade.objects.bulk_create(grades)
     BoundarySlip.objects.bulk_create(slips)
+    return counting.of_grades(grades, slips)
 
 
 def _only_shifted(own: Sequence[Span], ruled: Sequence[Span]) -> bool:

@@ -3,12 +3,12 @@
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from annotator.annotation.models import Assignment, Item, Purpose, Revision
 from annotator.annotation.selectors import items_of
+from annotator.annotation.sizes import batch_sizes
 from annotator.projects.models import Project
-from annotator.quality.checks import known_answers
 
 _FAULTS = (Assignment.SkipReason.BAD_SPLIT, Assignment.SkipReason.UNREADABLE)
 
@@ -38,12 +38,13 @@ def open_flags(project: Project) -> QuerySet[Assignment]:
 
 
 def review_counts(project: Project) -> dict[str, Any]:
-    by_set = dict(disputes(project).order_by().values_list("batch__purpose").annotate(Count("pk")))
+    by_set = dict.fromkeys(Purpose.values, 0)
+    for batch, sentences, _ in batch_sizes(project):
+        by_set[batch.purpose] += sentences[Item.Status.DISPUTED]
     return {
         "disputed": sum(by_set.values()),
-        "disputed_by_set": {purpose: by_set.get(purpose, 0) for purpose in Purpose.values},
+        "disputed_by_set": by_set,
         "flagged": open_flags(project).count(),
-        "known_answers": known_answers(project).count(),
     }
 
 

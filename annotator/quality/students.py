@@ -4,10 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from django.db.models import Count, Q, Sum
+from django.db.models import Count
 
+from annotator.annotation import tallies
 from annotator.annotation.progress import member_progress
 from annotator.projects.models import Project
+from annotator.quality.counting import GRADES, SLIPS
 from annotator.quality.models import BoundarySlip
 from models_engine.messages import Message
 from models_engine.scoring.counts import Counts
@@ -18,22 +20,6 @@ FALSE_ALARMS = 0.01
 LEAST_RATIO = 2
 """With much work any difference is significant. Only this many times the others' rate matters."""
 
-_CHECK = Q(is_check=True)
-_TOTALS = {
-    "graded": Count("pk"),
-    "checks": Count("pk", filter=_CHECK),
-    "with_entities": Count("pk", filter=Q(gold__gt=0)),
-    "planted": Count("passed_planted"),
-    "passed": Count("pk", filter=Q(passed_planted=True)),
-    "shown_wrong": Count("left_wrong"),
-    "unchanged": Count("pk", filter=Q(left_wrong=True)),
-    "misreadings": Count("pk", filter=Q(misread=True)),
-    **{f"all_{name}": Sum(name) for name in ("correct", "predicted", "gold")},
-    **{
-        f"check_{name}": Sum(name, filter=_CHECK, default=0)
-        for name in ("correct", "predicted", "gold")
-    },
-}
 _RATE_TESTS = 4
 
 Finding = dict[str, Any]
@@ -89,14 +75,15 @@ class _Cohort:
 
     def __init__(self, project: Project) -> None:
         self.totals: dict[int, Counter[str]] = defaultdict(Counter)
-        for user, *sums in project.grades.values_list("user").annotate(**_TOTALS):
-            self.totals[user].update(dict(zip(_TOTALS, sums, strict=True)))
+        for user, counts in tallies.read(project.pk, GRADES).items():
+            if counts["graded"]:
+                self.totals[int(user)] = counts
         self.slips = BoundarySlip.objects.filter(grade__project=project)
-        self.habits: dict[int, list[tuple[str, str]]] = defaultdict(list)
-        counted = self.slips.values_list("grade__user", "label", "kind")
-        for user, label, kind, count in counted.annotate(Count("grade", distinct=True)):
-            self.totals[user][f"{label} {kind}"] = count
-            self.habits[user].append((label, kind))
+        self.habits: dict[int, list[list[str]]] = defaultdict(list)
+        for user, counts in tallies.read(project.pk, SLIPS).items():
+            for habit, count in (+counts).items():
+                self.totals[int(user)][habit] = count
+                self.habits[int(user)].append(habit.split())
         self.everyone = sum(self.totals.values(), Counter[str]())
         tests = _RATE_TESTS + len(BoundarySlip.Kind) * project.labels.count()
         self.level = FALSE_ALARMS / (tests * max(len(self.totals), 1))

@@ -16,13 +16,14 @@ from django.db import connection, transaction
 from django.db.models import OuterRef, Subquery
 from django.utils import timezone
 
-from annotator.annotation import batches, drawing, settling, submitting
+from annotator.annotation import batches, counting, drawing, settling, submitting, tallies
 from annotator.annotation.models import Assignment, Batch, Item, Mention, Purpose, Revision
 from annotator.common.bulk import chunks
 from annotator.corpus.models import Sentence
 from annotator.guideline.questions import ask
 from annotator.projects.models import Project, Role
 from annotator.quality import adjudicating, cases, grading
+from annotator.quality.counting import of_pairs
 from annotator.quality.models import PairTally
 from annotator.tagging.selectors import LayerReader, live_layer
 from annotator.training.services import rescore
@@ -147,7 +148,7 @@ class Term:
             item.status = settling.verdict(given[-1][1]).status
         items = Item.objects.bulk_create(item for item, _ in given)
         answers = [answer for _, own in given for answer in own]
-        Assignment.objects.bulk_create(answer.assignment for answer in answers if answer.assignment)
+        work = Assignment.objects.bulk_create(a.assignment for a in answers if a.assignment)
         Revision.objects.bulk_create(answers)
         first = Revision.objects.order_by("id").values("pk")
         new = Item.objects.filter(pk__gte=items[0].pk)
@@ -160,9 +161,11 @@ class Term:
             if item.status in Item.SETTLED
             for mention in settling.mentions(self.project, item, item.sentence.text, own[0])
         )
-        PairTally.objects.bulk_create(
-            tally for item, own in given for tally in grading._tallies(self.project, item, own)
+        pairs = PairTally.objects.bulk_create(
+            tally for item, own in given for tally in grading.compared(self.project, item, own)
         )
+        counted = counting.of_items(new) + counting.of_assignments(work) + of_pairs(pairs)
+        tallies.add(self.project.pk, counted)
         return items, answers
 
     def _unsaved_answer(self, item: Item, author: User) -> Revision:

@@ -2,7 +2,7 @@
 
 from django.http import HttpRequest
 
-from annotator.annotation import presenting, progress
+from annotator.annotation import progress
 from annotator.annotation.models import Assignment
 from annotator.projects.models import Membership, Profile, Role
 from frontend.practice import practice
@@ -24,7 +24,7 @@ def desk(request: HttpRequest, membership: Membership) -> Context:
         "owner": _storage_owner(membership),
         "project": project.pk,
         "labels": list(labels.values("name", "title", "colour", "key")),
-        "today": progress.own_progress(membership)["today"]["sentences"],
+        "today": sum(day["sentences"] for day in progress.recent_days(membership, 1)),
         "practised": Profile.objects.filter(user=membership.user, practice_done=True).exists(),
         "practice": practice(),
     }
@@ -33,10 +33,8 @@ def desk(request: HttpRequest, membership: Membership) -> Context:
 
 @project_page(Role.STUDENT, "desk/my_work.html")
 def my_work(request: HttpRequest, membership: Membership) -> Context:
-    mine = membership.project.assignments.filter(user=membership.user)
-    finished = presenting.with_details(mine.exclude(state=Assignment.State.OPEN))
     return {
         "own": progress.own_progress(membership),
-        "page": page_of(request, finished.order_by("-finished_at", "-id"), size=20),
+        "page": page_of(request, progress.finished_work(membership), size=20),
         "owner": _storage_owner(membership),
     }

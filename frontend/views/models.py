@@ -5,8 +5,7 @@ from typing import Any
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from annotator.annotation.models import Item
-from annotator.annotation.selectors import items_of
+from annotator.annotation.sizes import batch_sizes, settled
 from annotator.projects.models import Membership, Project, Role
 from annotator.tagging.selectors import live_layer
 from annotator.tagging.taggers import word_lists_of
@@ -44,7 +43,7 @@ def comparison_table(
     domains = list(sample.get("domains", ()))
     for row in rows:
         row["by_domain"] = [(row["score"] or {}).get("domains", {}).get(name) for name in domains]
-    selected = items_of(project).filter(batch__strategy=SELECTED)
+    selected = [size.sentences for size in batch_sizes(project) if size.batch.strategy == SELECTED]
     return {
         "on": on,
         "sets": [(name, SET_TITLES[name]) for name in available],
@@ -54,8 +53,8 @@ def comparison_table(
         "domains": domains if len(domains) > 1 else [],
         "has_versions": bool(versions),
         "hidden": len(hidden),
-        "seeds_selected": selected.exists(),
-        "selected_corrected": selected.filter(status__in=Item.SETTLED).exists(),
+        "seeds_selected": any(sentences.total() for sentences in selected),
+        "selected_corrected": any(map(settled, selected)),
         "live": " + ".join(live_layer(project).sources),
     }
 

@@ -13,6 +13,7 @@ from annotator.annotation.models import Assignment, Item, Purpose, Revision
 from annotator.projects.models import Membership, Role
 from annotator.quality import cases, consistency, mending, selectors
 from annotator.quality.agreement import agreement_report
+from annotator.quality.checks import known_answers
 from annotator.quality.students import student_report
 from frontend.views.pages import Context, page_of, project_page
 
@@ -121,6 +122,7 @@ def students(request: HttpRequest, membership: Membership) -> Context:
     project = membership.project
     return _shared(request, membership) | {
         "students": sorted(student_report(project), key=lambda row: not row["findings"]),
+        "has_known_answers": known_answers(project).exists(),
         "readers": project.memberships.filter(active=True, left_out=False).select_related("user"),
     }
 

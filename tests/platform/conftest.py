@@ -2,7 +2,7 @@ import pytest
 from django.contrib.auth.models import User
 
 from annotator.tagging import taggers
-from tests.platform.support import LocalApi
+from tests.platform.support import LocalApi, assert_tallies_equal_a_recount
 
 
 @pytest.fixture(autouse=True)
@@ -10,6 +10,9 @@ def isolated(db, settings, tmp_path, monkeypatch):
     settings.HOME = tmp_path
     monkeypatch.setattr("annotator.jobs.services.wake", lambda *_: None)
     taggers._trained.cache_clear()
+    yield
+    # Whatever a test has done, it has also tried the tallies.
+    assert_tallies_equal_a_recount()
 
 
 @pytest.fixture

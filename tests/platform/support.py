@@ -8,9 +8,14 @@ from django.db.models.functions import Now
 from django.test import TestCase
 from rest_framework.test import APIClient
 
+from annotator.annotation import counting
+from annotator.annotation.models import Item
+from annotator.annotation.tallies import Tallies
 from annotator.jobs import runner
 from annotator.jobs.kinds import DEFAULT_QUEUE, NEURAL_QUEUE
 from annotator.jobs.models import Step
+from annotator.projects.models import Project
+from annotator.quality import counting as quality_counting
 from tests.support.api import Api
 
 
@@ -22,6 +27,16 @@ def run_steps(most=None, neural=False):
             return
         with TestCase.captureOnCommitCallbacks(execute=True):
             runner.run(step)
+
+
+def assert_tallies_equal_a_recount():
+    for project in Project.objects.all():
+        kept, items = Tallies(), Item.objects.filter(batch__project=project)
+        for row in project.tallies.all():
+            kept.count(row.kind, row.key, json.loads(row.counts))
+        recounted = counting.recount(items, project.assignments.all())
+        recounted += quality_counting.recount(project.pair_tallies.all(), project.grades.all())
+        assert kept.nonzero() == recounted.nonzero()
 
 
 class LocalApi(Api):

@@ -3,8 +3,10 @@ import random
 import pytest
 from django.contrib.auth.models import User
 
+from annotator.annotation import tallies
 from annotator.annotation.models import Assignment, Item
 from annotator.projects.models import Project
+from annotator.quality.counting import of_grades
 from annotator.quality.models import Grade, PlantedError
 from annotator.quality.students import singled_out
 from tests.platform.quality.support import id_of, page, rule, rule_on
@@ -117,9 +119,10 @@ def test_equally_fallible_students_are_not_singled_out(project, reviewer, add_me
         counts = {"correct": 1, "predicted": 1, "gold": 1, "is_check": False}
         return Grade(project=stored, item=item, user=user, **counts, **facts)
 
-    Grade.objects.bulk_create(
-        grade(user, 0.2) for user in users for _ in range(dice.randint(3, 60))
-    )
+    def store(grades):
+        tallies.add(stored.pk, of_grades(Grade.objects.bulk_create(grades), []))
+
+    store(grade(user, 0.2) for user in users for _ in range(dice.randint(3, 60)))
     assert singled_out(stored) == []
-    Grade.objects.bulk_create(grade(users[0], 0.8) for _ in range(60))
+    store(grade(users[0], 0.8) for _ in range(60))
     assert [row["name"] for row in singled_out(stored)] == ["student0"]

@@ -1,0 +1,43 @@
+"""How much each batch and each set holds, from the tallies."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from annotator.annotation import counting, tallies
+from annotator.annotation.models import Batch, Item, Purpose
+from annotator.projects.models import Project
+
+
+class BatchSize(NamedTuple):
+    """The counts are by status."""
+
+    batch: Batch
+    sentences: Counter[str]
+    characters: Counter[str]
+
+
+def settled(by_status: Counter[str]) -> int:
+    return sum(by_status[status] for status in Item.SETTLED)
+
+
+def batch_sizes(project: Project) -> list[BatchSize]:
+    """Of the published batches, by number."""
+    sentences = tallies.read(project.pk, counting.SENTENCES)
+    characters = tallies.read(project.pk, counting.CHARACTERS)
+    return [
+        BatchSize(batch, sentences[str(batch.pk)], characters[str(batch.pk)])
+        for batch in project.batches.exclude(number=None).order_by("number")
+    ]
+
+
+def of_set(sizes: Iterable[BatchSize], purpose: str) -> list[BatchSize]:
+    return [size for size in sizes if size.batch.purpose == purpose]
+
+
+def entity_counts(project: Project, purposes: Collection[str] = Purpose.values) -> Counter[str]:
+    """The entities in settled sentences, by label."""
+    total: Counter[str] = Counter()
+    for by_label in tallies.read(project.pk, counting.ENTITIES, purposes).values():
+        total.update(by_label)
+    return total
