@@ -48,8 +48,8 @@ class Assignments(ProjectEndpoint):
     @operation(takes=shapes.WorkRequestSerializer, gives=shapes.AssignmentSerializer, many=True)
     def post(self, data: dict[str, Any]) -> Response:
         """The caller's open work, topped up to `count`. Asking renews its leases."""
-        work = presenting.with_details(assigning.top_up(membership=self.membership, **data))
-        return Response(presenting.present(self.project, list(work)))
+        work = assigning.top_up(membership=self.membership, **data)
+        return Response(presenting.present(self.project, work))
 
 
 class MyWork(ProjectEndpoint):
@@ -77,7 +77,7 @@ class AssignmentEndpoint(Endpoint):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
-        found = presenting.with_details(self.user.assignments.all()).get(pk=kwargs[self.subject])
+        found = presenting.own_assignment(self.user, kwargs[self.subject])
         found.project = require_role(self.user, found.project_id, Role.STUDENT).project
         self.assignment = found
 

@@ -83,7 +83,8 @@ def of_assignments(assignments: Iterable[Assignment]) -> Tallies:
         if assignment.state == Assignment.State.SUBMITTED:
             work = {"sentences": 1, "characters": item.characters, "timed": timed, "ms": ms}
             if not assignment.is_check:
-                effort |= {"answer_ms": ms, "submitted": item.characters, "timed": timed}
+                effort |= {"answer_ms": ms, "submitted": item.characters}
+                effort |= {"timed": timed, "timed_answers": int(ms > 0)}
         day = timezone.localdate(assignment.finished_at)
         tallies.count(MEMBER, assignment.user_id, work)
         tallies.count(DAY, day_key(assignment.user_id, day), work)

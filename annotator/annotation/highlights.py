@@ -36,7 +36,9 @@ def with_fixes(spans: list[Span], fixes: Iterable[Span]) -> list[Span]:
 
 
 def machine_tags(project: Project, sentences: Sequence[Sentence]) -> list[MachineTags]:
-    reader = LayerReader(live_layer(project))
+    layer = live_layer(project)
+    layer.project = project
+    reader = LayerReader(layer)
     fixes = fixes_by_sentence(SpanFix.objects.filter(sentence__in=sentences))
     tagged = []
     for sentence in sentences:

@@ -165,7 +165,7 @@ class Revision(models.Model):
 
     class Meta:
         ordering = ["id"]
-        indexes = [models.Index(fields=["kind", "author", "id"])]
+        indexes = [models.Index(fields=["kind", "author", "id", "item"])]
         constraints = [
             models.UniqueConstraint(
                 fields=["assignment", "submission_id"],

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
 from annotator.annotation import highlights
 from annotator.annotation.models import Assignment
 from annotator.annotation.neighbours import neighbours
 from annotator.annotation.selectors import team_tags
+from annotator.common.compiled import compiled_once, update_rows
 from annotator.projects.models import Project
 from annotator.tagging.selectors import SUGGESTION
 from models_engine.text.spans import spans_from_json
@@ -16,6 +18,17 @@ from models_engine.text.spans import spans_from_json
 
 def with_details(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
     return assignments.select_related("item__sentence", "latest")
+
+
+@compiled_once
+def _own(user: Any, assignment: Any) -> QuerySet[Assignment]:
+    return with_details(Assignment.objects.filter(user=user, pk=assignment))
+
+
+def own_assignment(user: User, assignment_id: int) -> Assignment:
+    if not (found := _own(user.pk, assignment_id)):
+        raise Assignment.DoesNotExist
+    return found[0]
 
 
 def may_see_team_tags(assignment: Assignment) -> bool:
@@ -80,4 +93,4 @@ def _add_hints(project: Project, assignments: Sequence[Assignment], labels: Sequ
             else highlights.hints_from(analysis, shown, labels)
         )
     still_open = [a for a in assignments if a.state == Assignment.State.OPEN]
-    Assignment.objects.bulk_update(still_open, ["hints"])
+    update_rows(still_open, ["hints"])

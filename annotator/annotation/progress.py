@@ -8,7 +8,7 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from annotator.annotation import counting, tallies
-from annotator.annotation.assigning import free_slots, open_work
+from annotator.annotation.assigning import free_sentence_count, open_work
 from annotator.annotation.models import Assignment, Item
 from annotator.annotation.presenting import with_details
 from annotator.annotation.selectors import work_of
@@ -87,7 +87,7 @@ def own_progress(membership: Membership) -> dict[str, Any]:
     days = recent_days(membership, _DAYS_SHOWN)
     today = next((day for day in days if day["date"] == timezone.localdate()), {})
     last_at = _finished(project, user.pk).values_list("finished_at", flat=True).first()
-    waiting = free_slots(project, user).values("item").distinct().count()
+    waiting = free_sentence_count(project, user)
     return {
         **_summary(work_of(membership)),
         "last_at": last_at,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 
 from annotator.annotation import counting, tallies
-from annotator.annotation.models import Item, Mention, Purpose
+from annotator.annotation.models import Item, Mention, Purpose, Slot
 from annotator.projects.models import Membership, Project
 from models_engine.text.records import Record
 from models_engine.text.spans import spans_from_json
@@ -34,8 +34,21 @@ def items_of(project: Project) -> QuerySet[Item]:
     return Item.objects.filter(batch__project=project, batch__number__isnull=False)
 
 
+def items_in(project: Project, purpose: str) -> QuerySet[Item]:
+    # Without the ids, PostgreSQL takes a small set for an average one, and reads all sentences.
+    ids = list(project.batches.filter(purpose=purpose).values_list("pk", flat=True))
+    return items_of(project).filter(batch__in=ids)
+
+
 def settled_items(project: Project, purpose: str) -> QuerySet[Item]:
-    return items_of(project).filter(batch__purpose=purpose, status__in=Item.SETTLED)
+    return items_in(project, purpose).filter(status__in=Item.SETTLED)
+
+
+def queue_of(project: Project) -> QuerySet[Slot]:
+    """The slots of published batches, for counting. Mostly these are all, and no item is read."""
+    unpublished = list(project.batches.filter(number=None))
+    slots = project.slots.all()
+    return slots.exclude(item__batch__in=unpublished) if unpublished else slots
 
 
 def labelled_sentences(project: Project, purpose: str) -> list[Labelled]:

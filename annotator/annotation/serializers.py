@@ -82,6 +82,11 @@ class SubmissionSerializer(serializers.Serializer):
         help_text="The revision that was edited; null for none. Without it, the latest.",
     )
     active_ms = serializers.FloatField(min_value=0, required=False, allow_null=True)
+    guideline_version = IdField(
+        required=False,
+        allow_null=True,
+        help_text="The version that held when the answer was made. Without it, the current one.",
+    )
 
     def validate_submission_id(self, value: str | None) -> str:
         return value or ""

@@ -10,14 +10,15 @@ with the answers that it was made on, and a later answer that differs from it ma
 """
 
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.dispatch import Signal
 
 from annotator.annotation import counting, tallies
 from annotator.annotation.models import Item, Mention, Revision
-from annotator.projects.models import Project
+from annotator.common.compiled import compiled_once
+from annotator.projects.models import Membership, Project
 
 item_settled = Signal()
 """Sent with ``project``, ``item`` and ``newly`` (it did not count before) when its tags change."""
@@ -72,19 +73,36 @@ def verdict(revisions: Iterable[Revision], left_out: Collection[int] = ()) -> Ve
     return Verdict(Item.Status.ADJUDICATED if ruled else Item.Status.CORRECTED, first)
 
 
+@compiled_once
+def _left_out(project: Any) -> QuerySet[Membership, int]:
+    return Membership.objects.filter(project=project, left_out=True).values_list("user", flat=True)
+
+
 def left_out_users(project: Project) -> set[int]:
-    return set(project.memberships.filter(left_out=True).values_list("user_id", flat=True))
+    return set(_left_out(project.pk))
+
+
+@compiled_once
+def _locked(item: Any) -> QuerySet[Item]:
+    locked = Item.objects.select_for_update(of=["self"], no_key=True).filter(pk=item)
+    domain = F("sentence__document__domain")
+    return locked.select_related("sentence", "batch").annotate(domain=domain)
 
 
 def lock_item(item_id: int) -> Item:
     """Every change to an item's revisions or slots starts here."""
-    locked = Item.objects.select_for_update(of=["self"], no_key=True)
-    detailed = locked.select_related("sentence", "batch")
-    return detailed.annotate(domain=F("sentence__document__domain")).get(pk=item_id)
+    if not (found := _locked(item_id)):
+        raise Item.DoesNotExist
+    return found[0]
+
+
+@compiled_once
+def revisions_of(item: Any) -> QuerySet[Revision]:
+    return Revision.objects.filter(item=item)
 
 
 def settle(project: Project, item: Item, revisions: list[Revision] | None = None) -> None:
-    """Brings a locked item in line with its revisions, all of which the caller may have at hand."""
+    """Brings a locked item in line with its revisions, which the caller may have at hand."""
     revisions = revisions or list(item.revisions.all())
     item_revised.send(Item, project=project, item=item, revisions=revisions)
     status, revision = verdict(revisions, left_out_users(project))

@@ -1,21 +1,34 @@
 """Stores students' answers. Whatever arrives is kept, however late."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from annotator.annotation import counting, tallies
 from annotator.annotation.batches import stored_form
 from annotator.annotation.models import Assignment, Item, Revision, Slot
-from annotator.annotation.settling import lock_item, settle
+from annotator.annotation.settling import lock_item, revisions_of, settle
+from annotator.common.compiled import compiled_once
+from annotator.projects.models import Label
 from models_engine.messages import Refusal
 from models_engine.text.spans import Span, span_problem
 
 LONGEST_ACTIVE_MS = 3_600_000
 LATEST = -1
 """As a base revision: whichever is the latest."""
+
+
+@compiled_once
+def _as_it_is_now(assignment: Any) -> QuerySet[Assignment]:
+    return Assignment.objects.defer("shown", "hints").filter(pk=assignment)
+
+
+@compiled_once
+def _all_labels(project: Any) -> QuerySet[Label, str]:
+    return Label.objects.filter(project=project).values_list("name", flat=True)
 
 
 @transaction.atomic
@@ -26,17 +39,18 @@ def submit(
     submission_id: str = "",
     base_revision: int | None = LATEST,
     active_ms: int = 0,
+    guideline_version: int | None = None,
 ) -> Revision:
     project = assignment.project
+    current_version = project.guideline_version
     item = lock_item(assignment.item_id)
-    assignment = Assignment.objects.defer("shown", "hints").get(pk=assignment.pk)
-    assignment.item, revisions = item, list(item.revisions.all())
+    [assignment] = _as_it_is_now(assignment.pk)
+    assignment.item, revisions = item, revisions_of(item.pk)
     for known in revisions if submission_id else ():
         if (known.assignment_id, known.submission_id) == (assignment.pk, submission_id):
             return known
     # An archived label stays valid, because work may have been waiting in an outbox.
-    labels = project.label_names(with_archived=True) if spans else ()
-    if problem := span_problem(item.sentence.text, spans, labels):
+    if problem := span_problem(item.sentence.text, spans, _all_labels(project.pk)):
         raise Refusal(problem)
     revision = Revision.objects.create(
         assignment=assignment,
@@ -48,7 +62,7 @@ def submit(
         submission_id=submission_id,
         conflict=base_revision not in (LATEST, assignment.latest_id),
         active_ms=min(active_ms, LONGEST_ACTIVE_MS),
-        guideline_version=project.guideline_version,
+        guideline_version=min(guideline_version or current_version, current_version),
     )
     if revision.conflict:
         return revision

@@ -14,7 +14,7 @@ from annotator.training.choosing import choose_overlays
 from annotator.training.models import System
 from annotator.training.publishing import rescore_all
 from annotator.training.selectors import neural_versions, visible_systems
-from annotator.training.sets import current_sets
+from annotator.training.sets import scoring_sets
 
 _SECONDS_IN_A_STEP = 20
 
@@ -34,7 +34,7 @@ class NeuralScores(JobKind):
         return next_portion(self.job.title, self.start_share)
 
     def portion(self) -> StepDone:
-        sets = current_sets(self.project)
+        sets = scoring_sets(self.project)
         scored = [*sets.tuning, *sets.test]
         behind = [(s, unseen) for s in self._systems if (unseen := scoring.unseen_by(s, scored))]
         if not behind:
@@ -56,7 +56,7 @@ class NeuralScores(JobKind):
         )
 
     def finish(self) -> Finish:
-        project, sets = self.project, current_sets(self.project)
+        project, sets = self.project, scoring_sets(self.project)
         systems = rescore_all(self, self._systems, sets)
         before = highlighting_of(project)
         ours = visible_systems(project).filter(kind__in=[System.Kind.VERSION, System.Kind.BASELINE])

@@ -1,8 +1,11 @@
 """How right the corpus would be if it were exported now, and what labour that saves."""
 
 from collections import Counter
+from collections.abc import Hashable
 from datetime import datetime
 from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from django.db.models import QuerySet, Sum
@@ -18,7 +21,7 @@ from annotator.planning.judging import IMPORTED, UNCHOSEN, judged_items
 from annotator.planning.points import ENOUGH_ENTITIES
 from annotator.projects.models import Project
 from annotator.tagging.models import Layer
-from annotator.tagging.selectors import SUGGESTION, LayerReader, live_layer
+from annotator.tagging.selectors import SUGGESTION, LayerReader, MachineTags, live_layer
 from annotator.training.sets import DEV, HELD_OUT, TEST
 from models_engine.method.held_out import FEWEST_DEV_ENTITIES
 from models_engine.scoring.counts import score
@@ -35,18 +38,22 @@ def corpus_accuracy(project: Project) -> dict[str, Any] | None:
     if chosen is None:
         return None
     on, items = chosen
-    # Overlays cover the sentences that people were given far more often than the rest.
-    labels, reader = project.label_names(), LayerReader(layer, with_overlays=False)
+    labels = project.label_names()
     rows = items.order_by("sentence__fingerprint").values_list(
         "sentence__block_id", "sentence__slot", "sentence__document__domain", "characters",
         "current__spans",
     )  # fmt: skip
     sample, sources = [], set()
-    for block_id, slot, domain, characters, spans in sorted(rows[:_MOST_SENTENCES]):
-        machine, source = reader.tags(block_id, slot)
-        gold = [span for span in spans_from_json(spans) if span.label in labels]
-        sample.append(Sampled(domain, characters, score([gold], [machine]).overall))
-        sources.add(source)
+    for block_id, group in groupby(sorted(rows[:_MOST_SENTENCES]), itemgetter(0)):
+        in_block = list(group)
+        state = (project.created_at, tuple(labels), tuple(layer.beaten_uploads))
+        tagged = _machine_tags(layer, block_id, tuple(row[1] for row in in_block), state)
+        for (*_, domain, characters, spans), (machine, source) in zip(
+            in_block, tagged, strict=True
+        ):
+            gold = [span for span in spans_from_json(spans) if span.label in labels]
+            sample.append(Sampled(domain, characters, score([gold], [machine]).overall))
+            sources.add(source)
     suggested = blocks_of(project).filter(suggestions__isnull=False)
     if SUGGESTION not in sources and suggested.exclude(upload__in=layer.beaten_uploads).exists():
         return None  # The export would hold imported suggestions, of which the sample says nothing.
@@ -84,12 +91,23 @@ def _best_sample(project: Project, layer: Layer) -> tuple[str, QuerySet[Item]] |
     if not layer.version or layer.version.details["settings"]["dev"]["held_out"]:
         samples[HELD_OUT] = judged_items(project, HELD_OUT)
     samples = {name: items.filter(batch__strategy__in=UNCHOSEN) for name, items in samples.items()}
-    entities = {
-        name: project.mentions.filter(item__in=items)[:ENOUGH_ENTITIES].count()
-        for name, items in samples.items()
-    }
+    entities = {}
+    for name, items in samples.items():
+        entities[name] = project.mentions.filter(item__in=items)[:ENOUGH_ENTITIES].count()
+        if entities[name] == ENOUGH_ENTITIES:
+            break
     best = max(entities, key=entities.__getitem__)
     return (best, samples[best]) if entities[best] >= FEWEST_DEV_ENTITIES else None
+
+
+@lru_cache(maxsize=2 * _MOST_SENTENCES)
+def _machine_tags(
+    layer: Layer, block_id: int, slots: tuple[int, ...], state: Hashable
+) -> list[MachineTags]:
+    """A sample lies in most of the blocks, whose tags change only with the `state`."""
+    # Overlays cover the sentences that people were given far more often than the rest.
+    reader = LayerReader(layer, with_overlays=False)
+    return [reader.tags(block_id, slot) for slot in slots]
 
 
 def _machine_characters(project: Project) -> dict[str, float]:

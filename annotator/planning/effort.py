@@ -1,5 +1,6 @@
 """The time that correcting has taken, as the desk measured it."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from annotator.projects.models import Project
 
 MS_AN_HOUR = 3_600_000
 FEWEST_MINUTES = 2
+FEWEST_ANSWERS = 20
+"""Fewer timed answers say too little about the others."""
 _RECENT_HOURS = 5
 
 
@@ -54,12 +57,16 @@ class Effort:
 
 def effort_of(project: Project) -> Effort:
     times, batches = tallies.read(project.pk, counting.EFFORT), []
-    for batch, _, characters in of_set(batch_sizes(project), Purpose.SEED):
+    seeds = of_set(batch_sizes(project), Purpose.SEED)
+    overall = sum((times[str(size.batch.pk)] for size in seeds), Counter[str]())
+    for batch, _, characters in seeds:
         time, measured, hours = times[str(batch.pk)], 0.0, 0.0
-        if time["timed"]:
+        usual = time if time["timed_answers"] >= FEWEST_ANSWERS else overall
+        if time["timed"] and usual["timed_answers"] >= FEWEST_ANSWERS:
             measured = time["answer_ms"] / MS_AN_HOUR
             # An answer that came without a time is taken to have been as quick as the others.
-            hours = measured * time["submitted"] / time["timed"]
+            untimed = time["submitted"] - time["timed"]
+            hours = measured + untimed * usual["answer_ms"] / usual["timed"] / MS_AN_HOUR
         answered = settled(characters) + characters[Item.Status.DISPUTED]
         batches.append(BatchEffort(settled(characters), answered, hours, measured))
     return Effort(batches, sum(time["all_ms"] for time in times.values()) / MS_AN_HOUR)

@@ -19,7 +19,7 @@ from annotator.training.models import System
 from annotator.training.publishing import rescore_all
 from annotator.training.run import StoredText, training_input
 from annotator.training.selectors import visible_systems
-from annotator.training.sets import current_sets
+from annotator.training.sets import current_sets, scoring_sets
 from models_engine.messages import Message, Refusal
 from models_engine.method.curves import FEWEST_SENTENCES, can_fit, nested_shares
 from models_engine.method.recipe import Recipe
@@ -104,7 +104,7 @@ class MeasureCurve(JobKind):
         return StepDone()
 
     def _score(self) -> Finish:
-        sets = current_sets(self.project)
+        sets = scoring_sets(self.project)
         # The versions too: held-out text has grown since they were last scored.
         rescore_all(self, visible_systems(self.project), sets)
         systems = {}

@@ -1,27 +1,22 @@
 """The corrected sentences that no model has learnt from."""
 
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 
 from annotator.annotation.models import Item, Purpose
-from annotator.annotation.selectors import items_of
+from annotator.annotation.selectors import items_in, settled_items
 from annotator.projects.models import Project
-from annotator.training.sets import DEV, HELD_OUT, TEST
-from models_engine.method.held_out import ONE_IN
+from annotator.training.sets import HELD_OUT, TEST, held_out_items
 from models_engine.method.selection import RANDOM
 
 IMPORTED = "import"
 UNCHOSEN = (RANDOM, IMPORTED)
 """The strategies of batches whose sentences were not picked for being hard or doubtful."""
 
-_PURPOSES = {TEST: Purpose.TEST, DEV: Purpose.DEV, HELD_OUT: Purpose.SEED}
-
 
 def judged_items(project: Project, set_name: str) -> QuerySet[Item]:
     """As `training.sets` has them, without reading all the seeds."""
-    items = items_of(project).filter(batch__purpose=_PURPOSES[set_name], status__in=Item.SETTLED)
     if set_name == TEST:
-        return items
-    if set_name == HELD_OUT:
-        items = items.alias(lot=F("sentence__fingerprint") % ONE_IN).filter(lot=0)
-    in_test = items_of(project).filter(batch__purpose=Purpose.TEST)
+        return settled_items(project, Purpose.TEST)
+    items = held_out_items(project) if set_name == HELD_OUT else settled_items(project, Purpose.DEV)
+    in_test = items_in(project, Purpose.TEST)
     return items.exclude(sentence__fingerprint__in=in_test.values("sentence__fingerprint"))

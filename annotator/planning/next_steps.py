@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from annotator.annotation.drawing import undrawn
 from annotator.annotation.models import Item, Purpose
+from annotator.annotation.selectors import queue_of
 from annotator.annotation.sizes import batch_sizes, entity_counts, of_set, settled
 from annotator.corpus.selectors import corpus_size
 from annotator.guideline.selectors import open_question_count
@@ -48,10 +49,7 @@ class _State:
         )
         self.trained_on = runs.values_list("seed_characters", flat=True).first() or 0
         self.jobs = list(project.jobs.filter(state__in=Job.UNFINISHED, kind__in=_AWAITED))
-        # Mostly there are none, and then no item is read.
-        unpublished = list(project.batches.filter(number=None))
-        slots = project.slots.exclude(item__batch__in=unpublished) if unpublished else project.slots
-        self.waiting = slots.count()
+        self.waiting = queue_of(project).count()
 
     def pressing_steps(self) -> Iterator[NextStep]:
         project = self.project

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Sequence
 
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, Max, Min, OuterRef, QuerySet
 
 from annotator.annotation.highlights import machine_tags
 from annotator.annotation.models import Assignment, Item, Purpose, Revision, Slot
@@ -72,10 +72,15 @@ def _lock_unseen(membership: Membership, count: int, offered: Sequence[int]) -> 
         ~Exists(Assignment.objects.filter(item=OuterRef("pk"), user=user)),
         ~Exists(Revision.objects.filter(item=OuterRef("pk"), author=user)),
     )
-    ids = sorted(set(unseen.values_list("pk", flat=True)) - set(offered))
-    chosen = unseen.filter(pk__in=dice.sample(ids, min(count, len(ids))))
-    locked = chosen.select_for_update(skip_locked=True, of=["self"], no_key=True)
-    return list(locked.select_related("sentence", "current"))
+    unseen = unseen.exclude(pk__in=offered).order_by("pk")
+    locked = unseen.select_for_update(skip_locked=True, of=["self"], no_key=True)
+    detailed = locked.select_related("sentence", "current")
+    # From a random place on, and round to it again, so that only a few rows are read.
+    ruled = Item.objects.filter(status=Item.Status.ADJUDICATED)
+    ids = ruled.aggregate(first=Min("pk", default=0), last=Max("pk", default=0))
+    place = dice.randint(ids["first"], ids["last"])
+    items = list(detailed.filter(pk__gte=place)[:count])
+    return items + list(detailed.filter(pk__lt=place)[: count - len(items)])
 
 
 def _plant_error(

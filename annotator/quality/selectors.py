@@ -50,12 +50,17 @@ def review_counts(project: Project) -> dict[str, Any]:
 
 def overruled_answers(project: Project, user: User) -> QuerySet[Revision]:
     """Seed sentences only: students never learn the answers of dev and test."""
-    own = Revision.objects.filter(author=user, kind=Revision.Kind.ANSWER, conflict=False)
+    kinds = [Revision.Kind.RULING, Revision.Kind.EDIT]
+    own = Revision.objects.filter(author=user, kind=Revision.Kind.ANSWER)
+    # One index answers this, and leaves few rows for the joins.
+    touched = own.filter(item__in=Revision.objects.filter(kind__in=kinds).values("item"))
+    own = own.filter(conflict=False)
     reviewed = own.filter(
         ~Exists(own.filter(item=OuterRef("item"), pk__gt=OuterRef("pk"))),
+        pk__in=list(touched.order_by().values_list("pk", flat=True)),
         item__batch__project=project,
         item__batch__purpose=Purpose.SEED,
-        item__current__kind__in=[Revision.Kind.RULING, Revision.Kind.EDIT],
+        item__current__kind__in=kinds,
     )
     changed = reviewed.exclude(spans=F("item__current__spans")).order_by("-item__current")
     return changed.select_related("item__sentence", "item__current__author")

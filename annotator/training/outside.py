@@ -11,7 +11,7 @@ from annotator.projects import audit
 from annotator.projects.models import Project
 from annotator.training import scoring
 from annotator.training.models import System
-from annotator.training.sets import Sets, current_sets
+from annotator.training.sets import Sets, scoring_sets
 from models_engine.formats.options import ReadOptions
 from models_engine.formats.reading import read_records
 from models_engine.messages import Message, Refusal
@@ -24,7 +24,7 @@ MAX_OUTPUT_BYTES = 50 * 1024**2
 def add_outside_system(
     *, project: Project, user: User, name: str, file: UploadedFile, label_map: dict[str, str]
 ) -> System:
-    sets = current_sets(project)
+    sets = scoring_sets(project)
     if not sets.test:
         raise Refusal("The project has no test set yet. Import or draw one first.")
     path = in_home(keep_upload(file, max_bytes=MAX_OUTPUT_BYTES))

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
+from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from annotator.annotation.selectors import Labelled
@@ -75,10 +77,13 @@ def rescore(system: System, sets: Sets, on_progress: Callable[[float], None]) ->
 
 
 def _learnt_by(system: System) -> set[int]:
-    if system.version is None:
-        return set()
-    frozen = FrozenSeeds.objects.filter(job=system.version.job_id)
-    return set(frozen.values_list("learnt", flat=True).get())
+    return _learnt_in(system.version.job_id, system.project.created_at) if system.version else set()
+
+
+@lru_cache(maxsize=1)
+def _learnt_in(job_id: int, created_at: datetime) -> set[int]:
+    """A run's systems are scored one after another. The date tells reused ids apart."""
+    return set(FrozenSeeds.objects.values_list("learnt", flat=True).get(job=job_id))
 
 
 def _tagger(system: System) -> Tagger:

@@ -40,13 +40,15 @@ def start_training(
 def count_corrections(*, project: Project, characters: int) -> None:
     """Starts a run once the project's set amount of new corrections has come together."""
     trigger = TrainingTrigger.objects.filter(project=project)
-    trigger.update(new_characters=F("new_characters") + characters)
-    due = trigger.filter(new_characters__gte=project.auto_train_characters)
-    if project.auto_train_characters and due.exists():
-        with transaction.atomic():
-            project.lock()
-            if due.update(new_characters=0):
-                start_training(project=project, user=None)
+    amount, added = project.auto_train_characters, F("new_characters") + characters
+    not_yet = trigger.filter(new_characters__lt=amount - characters) if amount else trigger
+    if not_yet.update(new_characters=added):
+        return
+    with transaction.atomic():
+        project.lock()
+        trigger.update(new_characters=added)
+        if trigger.filter(new_characters__gte=amount).update(new_characters=0):
+            start_training(project=project, user=None)
 
 
 def rescore(*, project: Project) -> Job:

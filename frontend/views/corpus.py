@@ -1,5 +1,9 @@
 """Text in and out: uploads with their preview, the dev and test sets, and exports."""
 
+from collections import Counter
+from datetime import datetime
+from functools import lru_cache
+
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -19,9 +23,17 @@ from models_engine.formats.writing import WRITERS
 _MOST_DOMAINS = 50
 
 
+@lru_cache(maxsize=4096)
+def _documents_by_domain(upload: Upload, created_at: datetime) -> dict[str, int]:
+    """A published upload's documents never change. The date tells reused ids apart."""
+    return dict(upload.documents.exclude(domain="").values_list("domain").annotate(Count("pk")))
+
+
 def _domains(project: Project) -> list[str]:
-    named = documents_of(project).exclude(domain="").values("domain").annotate(size=Count("*"))
-    return sorted(row["domain"] for row in named.order_by("-size")[:_MOST_DOMAINS])
+    documents: Counter[str] = Counter()
+    for upload in project.uploads.filter(published=True):
+        documents.update(_documents_by_domain(upload, upload.created_at))
+    return sorted(domain for domain, _ in documents.most_common(_MOST_DOMAINS))
 
 
 @project_page(Role.SUPERVISOR, "project/corpus.html")

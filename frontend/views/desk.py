@@ -25,6 +25,7 @@ def desk(request: HttpRequest, membership: Membership) -> Context:
         "project": project.pk,
         "labels": list(labels.values("name", "title", "colour", "key")),
         "today": sum(day["sentences"] for day in progress.recent_days(membership, 1)),
+        "guideline": project.guideline_version,
         "practised": Profile.objects.filter(user=membership.user, practice_done=True).exists(),
         "practice": practice(),
     }

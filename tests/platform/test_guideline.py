@@ -72,6 +72,9 @@ def test_an_edit_is_a_new_version_and_never_overwrites_a_newer_one(project, stud
     assert student.get("guideline/versions/1/") == first
     student.submit(student.work, [])
     assert Revision.objects.get().guideline_version == 2
+    for made_under, stored in ((1, 1), (3, 2)):
+        student.submit(student.work, [], guideline_version=made_under)
+        assert Revision.objects.last().guideline_version == stored
 
 
 def test_a_question_is_stored_once_and_is_private(project, student, add_member):

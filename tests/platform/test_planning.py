@@ -116,6 +116,14 @@ def test_too_few_corrections_for_a_curve_are_refused(project):
     assert "too few points" in page(project, "outlook/")
 
 
+def test_a_few_timed_answers_give_no_pace(project):
+    project.add(unlabelled(SEEDS[:20]))
+    project.draw()
+    project.submit(project.take(1)[0], [], active_ms=600_000)
+    correct_all(project)
+    assert project.get("outlook/")["labour"]["characters_per_hour"] is None
+
+
 def test_the_pace_counts_both_people_of_an_overlap_and_fills_in_untimed_answers(
     project, add_member
 ):

@@ -53,7 +53,9 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="revision",
-            index=models.Index(fields=["kind", "author", "id"], name="annotation__kind_8fea59_idx"),
+            index=models.Index(
+                fields=["kind", "author", "id", "item"], name="annotation__kind_11edbb_idx"
+            ),
         ),
         migrations.AddField(
             model_name="tally",

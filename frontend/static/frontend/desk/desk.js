@@ -116,6 +116,7 @@ export class Desk extends EventTarget {
     if (!this.item || !this.keymap.enabled) return;
     this.#bookTime();
     if (!skip) for (const repeat of editor.markup.state.repeats) queue.carry(repeat);
+    this.item.guideline = this.setup.guideline;
     queue.finish(editor.spans, skip);
     this.show();
   }

@@ -102,7 +102,13 @@ export class Outbox extends EventTarget {
     const { revision, conflict } = await this.session.call(
       "PUT",
       `assignments/${item.id}/submission/`,
-      { spans: item.spans, submission_id: id, base_revision: item.revision, active_ms: item.spent },
+      {
+        spans: item.spans,
+        submission_id: id,
+        base_revision: item.revision,
+        active_ms: item.spent,
+        guideline_version: item.guideline,
+      },
     );
     if (conflict) {
       this.problems.set(id, gettext("It was changed elsewhere first, and that version counts."));

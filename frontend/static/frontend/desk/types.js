@@ -19,6 +19,7 @@
  * @property {boolean} [unread] Only "tag the same string" has edited it, from another sentence.
  * @property {number} [spent] Active milliseconds not yet submitted.
  * @property {number} [project]
+ * @property {number} [guideline] The guideline's version when it was accepted.
  */
 
 /** @typedef {Sentence & AssignmentFields & DraftFields} Item */
@@ -45,6 +46,7 @@
  * @property {string} owner Names this user's storage.
  * @property {number} project
  * @property {Label[]} labels
+ * @property {number} guideline The newest version that the student has been shown.
  * @property {boolean} practised
  * @property {number} today Sentences finished today.
  * @property {{labels: Label[], lessons: Lesson[]}} practice

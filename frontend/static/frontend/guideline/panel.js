@@ -50,6 +50,7 @@ export function offerGuideline(desk) {
       const isFirst = !version;
       [version, failed] = [news.version, false];
       unread = news.changes.length || news.answers.length ? news : undefined;
+      if (!unread) desk.setup.guideline = version;
       if (isFirst || !desk.item) announce();
     } catch {
       failed = true;
@@ -59,6 +60,7 @@ export function offerGuideline(desk) {
   function announce() {
     if (!unread || desk.practice) return;
     [shown, unread] = [unread, undefined];
+    desk.setup.guideline = shown.version;
     box.replaceChildren();
     for (const { text, sentence, answer_html } of shown.answers) {
       const title = element("h3", "", fill(gettext("Your question about “%(text)s”"), { text }));
