@@ -19,6 +19,11 @@ class _Encoder(JSONEncoder):
         return localised(obj) if isinstance(obj, Message) else super().default(obj)
 
 
+class _EscapingRenderer(JSONRenderer):
+    encoder_class = _Encoder
+    ensure_ascii = True
+
+
 class Renderer(JSONRenderer):
     encoder_class = _Encoder
 
@@ -26,8 +31,7 @@ class Renderer(JSONRenderer):
         try:
             return super().render(*args, **kwargs)
         except UnicodeEncodeError:  # An error may quote half of a surrogate pair.
-            self.ensure_ascii = True
-            return super().render(*args, **kwargs)
+            return _EscapingRenderer().render(*args, **kwargs)
 
 
 class Parser(JSONParser):

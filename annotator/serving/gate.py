@@ -48,6 +48,11 @@ class Channel(HTTPChannel):
 
 
 class _Parser(HTTPRequestParser):
+    adj: Any
+    body_rcv: Any
+    content_length: int
+    expect_continue: bool
+
     def __init__(self, adjustments: Any, channel: Channel) -> None:
         super().__init__(adjustments)
         self._channel = channel
@@ -84,7 +89,7 @@ class _Parser(HTTPRequestParser):
 
 def _allowed_file_bytes(path: str, headers: dict[str, str]) -> int:
     try:
-        route = resolve(path)
+        route: Any = resolve(path)
         content_type, _ = parse_header_parameters(headers.get("CONTENT_TYPE", ""))
         file_bytes = largest_file(route.func, content_type)
         if not file_bytes or not (sender := _sender(headers)):
@@ -105,7 +110,7 @@ def _sender(headers: dict[str, str]) -> User | None:
             return accounts.filter(auth_token__key=key).first()
     cookies = parse_cookie(headers.get("COOKIE", ""))
     session = SessionStore(cookies.get(settings.SESSION_COOKIE_NAME))
-    account = accounts.filter(pk=session.get(SESSION_KEY)).first()
+    account = accounts.filter(pk=session.get(SESSION_KEY, 0)).first()
     proof = session.get(HASH_SESSION_KEY, "")
     is_current = account and constant_time_compare(proof, account.get_session_auth_hash())
     return account if is_current else None
