@@ -17,6 +17,7 @@ from annotator.common.outages import DISK_FULL, NO_DATABASE, outage_behind
 from annotator.jobs import services
 from annotator.jobs.kinds import CLEAN_UP, Interrupted, JobKind, RunningStep, work_folder
 from annotator.jobs.models import Job, Step
+from annotator.jobs.reserve import give_up_reserve
 from models_engine.messages import Message, Refusal
 
 logger = logging.getLogger(__name__)
@@ -90,6 +91,8 @@ def _attempt(step: RunningStep) -> None:
 def _what_follows(step: RunningStep, error: Exception) -> Callable[[], object]:
     """A full disk ends the job, whose files then make room for students' work again."""
     row, outage = step.row, outage_behind(error)
+    if outage is DISK_FULL:
+        give_up_reserve()
     if outage:
         logger.error("Job %s, step %s: %s (%s)", row.job_id, row.name, outage.message, error)
     elif not isinstance(error, Interrupted | Refusal):

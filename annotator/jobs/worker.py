@@ -22,6 +22,7 @@ from annotator.jobs import runner
 from annotator.jobs.broker import WORK_TASK, app
 from annotator.jobs.kinds import RunningStep
 from annotator.jobs.models import Worker
+from annotator.jobs.reserve import keep_reserve
 from annotator.jobs.selectors import HEARTBEAT_SECONDS, live_workers
 
 logger = logging.getLogger(__name__)
@@ -62,6 +63,7 @@ class WorkerProcess:
 
     def _run_steps(self) -> None:
         with self._working:
+            keep_reserve()
             close_old_connections()
             try:
                 while step := runner.claim(self.queue):

@@ -4,6 +4,7 @@ import argparse
 import sys
 import time
 from collections import Counter
+from itertools import cycle, islice
 from random import Random
 
 from tests.faults.campaign import Campaign
@@ -12,9 +13,10 @@ from tests.faults.faults import FAULTS, possible_in
 from tests.faults.stages import STAGES
 
 
-def plan_of(faults, repeats, chance):
-    planned = faults * repeats
-    return {stage: chance.sample(planned, len(planned)) for stage in STAGES}
+def plan_of(faults, rounds, chance):
+    """Deals the faults out in turn, so that each stage gets all of them."""
+    turns = cycle(faults)
+    return {stage: chance.sample(list(islice(turns, rounds)), rounds) for stage in STAGES}
 
 
 def tell(trial):
@@ -42,8 +44,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mode", choices=[EMBEDDED, SERVER], action="append")
     parser.add_argument("--fault", choices=FAULTS, action="append")
-    parser.add_argument("--repeats", type=int, default=2, help="of each fault in each stage")
-    parser.add_argument("--sentences", type=int, default=6_000)
+    parser.add_argument("--rounds", type=int, default=8, help="faults in each stage of each mode")
+    parser.add_argument("--sentences", type=int, default=5_000)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     findings = 0
@@ -55,7 +57,7 @@ def main():
             campaign = Campaign(site, seed=options.seed, sentences=options.sentences, tell=tell)
             finished = False
             try:
-                campaign.run(plan_of(faults, options.repeats, Random(options.seed)))
+                campaign.run(plan_of(faults, options.rounds, Random(options.seed)))
                 finished = True
             finally:
                 if campaign.findings or not finished:

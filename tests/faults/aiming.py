@@ -48,7 +48,7 @@ class Aim:
         used, phase, began = _processor_seconds(workers), None, 0
         deadline = time.monotonic() + PATIENCE_SECONDS
         while time.monotonic() < deadline:
-            time.sleep(0.015)
+            time.sleep(0.025)
             earlier, used = used, _processor_seconds(workers)
             total, seen = sum(used.values()), phase_of(self.site, job)
             if seen != phase:

@@ -46,6 +46,7 @@ class Deployment:
             (folder / "tmp").mkdir()
             env = {
                 "ZHUANMING_STEP_LEASE_SECONDS": str(LEASE_SECONDS),
+                "ZHUANMING_AUTOMATIC_BACKUPS": "no",
                 "TMPDIR": str(folder / "tmp"),
             }
             if self.mode == SERVER:

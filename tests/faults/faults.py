@@ -89,13 +89,20 @@ def kill_postgresql(moment):
 
 
 def fill_disk(moment):
+    """With the reserve, a job on SQLite must be able to fail before anyone frees space."""
     site = moment.site
+    reserve = site.server.home / "reserve"
+    if moment.chance.random() < 0.5:
+        reserve.unlink(missing_ok=True)
+    had_reserve = reserve.exists()
     with site.volume.full(but_for=moment.chance.choice([0, 0, 30_000, 200_000])):
         _upload_in_vain(moment.project)
         moment.skip_log()
         yield
         wait_until(lambda: moment.logged(_NO_SPACE), 3 * LEASE_SECONDS)
         time.sleep(moment.chance.uniform(0.5, 2 * LEASE_SECONDS))
+        if had_reserve and not reserve.exists() and not site.postgresql:
+            assert wait_until(moment.job_has_ended, 30), "The job cannot record its failure."
     if site.postgresql:
         _start_if_it_gave_up(site.postgresql)
     yield moment.logged(_NO_SPACE)

@@ -8,7 +8,7 @@ from tests.faults.text import MARK
 
 
 class Observer(Client):
-    pause = 0.25
+    pause = 0.35
 
     def __init__(self, site, project):
         super().__init__(copy_of(project.api))

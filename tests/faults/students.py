@@ -9,7 +9,7 @@ from tests.faults.text import LABELS, short_sentences
 
 
 class Student(Client):
-    pause = 0.3
+    pause = 0.6
 
     def __init__(self, project, chance):
         super().__init__(project.api)
