@@ -61,14 +61,14 @@ def free_sentence_count(project: Project, user: User) -> int:
     answers = user.revisions.filter(kind__in=[Revision.Kind.ANSWER, Revision.Kind.CHECK])
     mine = project.assignments.filter(user=user)
     unanswered = mine.filter(Q(finished_at=None) | Q(state=state.SKIPPED))
+    queued = project.slots.values_list("item", flat=True)
     met = {
-        item_id
-        for work in (answers, unanswered)
-        for item_id in project.slots.filter(item__in=work.values("item")).values_list("item")
+        *queued.filter(item__in=answers.values("item")),
+        *queued.filter(item__in=unanswered.values("item")),
     }
     others = queue_of(project).filter(_is_open_to(user, now)).values_list("item")
     count = others.distinct().count()
-    for chunk in chunks(item_id for (item_id,) in met):
+    for chunk in chunks(met):
         free = free_slots(project, user, now).values_list("item")
         count += len(set(free.filter(item__in=chunk))) - len(set(others.filter(item__in=chunk)))
     return count

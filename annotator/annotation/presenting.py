@@ -52,7 +52,7 @@ def present(project: Project, assignments: Sequence[Assignment]) -> list[dict[st
     labels = project.label_names()
     _add_hints(project, [a for a in assignments if a.hints is None], labels)
     around = neighbours([assignment.item.sentence for assignment in assignments])
-    rows = [
+    rows: list[dict[str, Any]] = [
         _describe(assignment, labels) | {"before": before, "after": after}
         for assignment, (before, after) in zip(assignments, around, strict=True)
     ]

@@ -85,8 +85,8 @@ def left_out_users(project: Project) -> set[int]:
 @compiled_once
 def _locked(item: Any) -> QuerySet[Item]:
     locked = Item.objects.select_for_update(of=["self"], no_key=True).filter(pk=item)
-    domain = F("sentence__document__domain")
-    return locked.select_related("sentence", "batch").annotate(domain=domain)
+    domain = F("sentence__document__domain")  # Spares `Item.domain` its query.
+    return locked.select_related("sentence", "batch").annotate(domain=domain)  # type: ignore[no-redef]
 
 
 def lock_item(item_id: int) -> Item:
