@@ -25,6 +25,7 @@ from models_engine.text.records import Record
 from models_engine.text.spans import spans_from_json, spans_to_json
 
 LABELS = ["PER", "LOC", "ORG"]
+DEV_SENTENCES = 900
 CORE_MINUTES = 30
 """The default time limit, 15 minutes, on two cores."""
 
@@ -43,10 +44,12 @@ def run(
     folder: Path, given: TrainingInput, raw: list[str], test: list[Record]
 ) -> list[TrainedModel]:
     Recipe.create(folder, given)
+    began = time.perf_counter()
     with TemporaryDirectory() as shards:
         recipe = Recipe(folder, RawFiles(Path(shards) / "raw", raw))
         _, seconds = measured(folder / "training.json", recipe.run)
-    print(f"{folder.name}: trained in {seconds:.0f} processor seconds", flush=True)
+    waited = time.perf_counter() - began
+    print(f"{folder.name}: {seconds:.0f} processor seconds, {waited:.0f} by the clock", flush=True)
     for model in recipe.results():
         report(folder, model, test)
     return recipe.results()
@@ -55,7 +58,7 @@ def run(
 def report(folder: Path, model: TrainedModel, test: list[Record]) -> None:
     texts = [record.text for record in test]
     tagged, seconds = measured(
-        folder / f"{model.engine}-on-test.json",
+        folder / f"{model.engine}-on-{len(test)}.json",
         lambda: list(map(spans_to_json, load_tagger(model.folder).tag(texts))),
     )
     found = score([record.spans for record in test], map(spans_from_json, tagged))
@@ -71,11 +74,13 @@ def main() -> None:
     parser.add_argument("--sentences", type=int, default=1000, help="the size of the seed")
     parser.add_argument("--teach", type=int, default=0, help="characters to label for teaching")
     parser.add_argument("--keep", type=Path, help="a folder for the models and their output")
+    parser.add_argument("--dev", action="store_true", help="score on the end of train, not on test")
     options = parser.parse_args()
 
     train, test = shuffled(load("msra/train.bio")), load("msra/test.bio")
     seeds = train[: options.sentences]
-    raw = [record.text for record in train[options.sentences :]]
+    raw = [record.text for record in train[options.sentences : -DEV_SENTENCES]]
+    scored = train[-DEV_SENTENCES:] if options.dev else test
 
     def given(*engines: str, **more: Any) -> TrainingInput:
         excluded = {fingerprint(record.text) for record in test}
@@ -86,11 +91,11 @@ def main() -> None:
     with TemporaryDirectory() as temporary:
         folder = (options.keep or Path(temporary)).resolve() / str(options.sentences)
         neural = NeuralOptions(minutes=CORE_MINUTES / torch.get_num_threads())
-        [teacher] = run(folder / "neural", given("neural", neural=neural), raw, test)
+        [teacher] = run(folder / "neural", given("neural", neural=neural), raw, scored)
         if options.teach:
             taught = given("crf", "trigram", teaching=Teaching(str(teacher.folder), options.teach))
-            run(folder / f"taught-{options.teach}", taught, raw, test)
-            run(folder / "untaught", given("crf", "trigram"), raw, test)
+            run(folder / f"taught-{options.teach}", taught, raw, scored)
+            run(folder / "untaught", given("crf", "trigram"), raw, scored)
 
 
 if __name__ == "__main__":

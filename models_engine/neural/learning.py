@@ -15,6 +15,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
 from models_engine.neural.lessons import Lessons
+from models_engine.neural.loss import sequence_losses
 from models_engine.neural.network import Network, own_places
 from models_engine.neural.planning import Pause, Plan
 
@@ -32,6 +33,7 @@ class Learner:
     def __init__(self, network: Network, lessons: Lessons, plan: Plan, checkpoint: Path) -> None:
         self._network, self._lessons, self._plan = network, lessons, plan
         self._checkpoint = checkpoint
+        self._allowed = torch.from_numpy(lessons.allowed).float().to(network.device)
         self._optimiser = _optimiser(network, plan)
         self._learnt = {n: w for n, w in network.named_parameters() if w.requires_grad}
         self._epoch = self._step = 0
@@ -65,7 +67,8 @@ class Learner:
         windows = [self._lessons.windows[index] for index in indexes]
         tags = torch.from_numpy(self._lessons.tags[own_places(windows)]).to(self._network.device)
         scores = self._network(ids, windows)
-        losses = torch.nn.functional.cross_entropy(scores, tags, reduction="none")
+        sizes = [window.own_end - window.own_start for window in windows]
+        losses = sequence_losses(scores.split(sizes), tags.split(sizes), self._allowed)
         (losses.sum() / self._plan.batch_tokens).backward()
         torch.nn.utils.clip_grad_norm_(self._learnt.values(), 1.0)
         # Falling to zero averages the last steps' noise away.
@@ -74,8 +77,7 @@ class Learner:
             group["lr"] = group["peak"] * pace
         self._optimiser.step()
         self._optimiser.zero_grad()
-        by_window = losses.detach().cpu().split([w.own_end - w.own_start for w in windows])
-        self._losses[1, indexes] = [float(part.max()) for part in by_window]
+        self._losses[1, indexes] = losses.detach().cpu().numpy()
 
     def _save(self) -> None:
         state = {"place": torch.tensor([self._epoch, self._step])}

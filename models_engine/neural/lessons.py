@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from models_engine.chain.tags import BEGIN, END, SINGLE, encode_spans
+from models_engine.chain.tags import BEGIN, END, SINGLE, allowed_transitions, encode_spans
 from models_engine.neural.network import Network
 from models_engine.neural.planning import FIRST_EPOCHS, REVIEW_SHARE, Plan
 from models_engine.neural.windows import by_length, windows_of
@@ -26,6 +26,7 @@ class Lessons:
         self._ids = tokens.ids
         tags = encode_spans(texts, (record.spans for record in records), labels)
         self.tags = tags[tokens.rows].astype(np.int64)
+        self.allowed = allowed_transitions(labels)
         self.windows = windows_of(tokens.offsets.tolist(), network.longest_window)
         owners = np.searchsorted(tokens.offsets, [w.own_start for w in self.windows], "right") - 1
         self._new = np.array(new, bool)[owners]

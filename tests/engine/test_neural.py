@@ -1,3 +1,4 @@
+import itertools
 import json
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ from click.testing import CliRunner
 
 from annotator.cli import tag, train
 from models_engine import Refusal
+from models_engine.chain.tags import allowed_transitions
 from models_engine.lexicon.lexicon import build_lexicon
 from models_engine.loading import load_tagger
 from models_engine.method.inputs import NeuralOptions, Teaching, TrainingInput
@@ -34,6 +36,32 @@ def records(rows):
 
 ALL = invented_sentences(400)
 SEEDS, UNSEEN = records(ALL[:150]), records(ALL[300:])
+
+
+@pytest.mark.parametrize(
+    "right", [[0, 1, 3], [4], [1, 2, 2, 3], [2, 3, 1]], ids=["name", "single", "long", "cut off"]
+)
+def test_the_loss_is_the_right_tags_share_among_the_valid_sequences(right):
+    torch = pytest.importorskip("torch")
+    from models_engine.neural.loss import sequence_losses
+
+    allowed = allowed_transitions(["PER"])
+    scores = np.random.default_rng(0).normal(size=(len(right), 5)) * 3
+
+    def kept_rules(tags):
+        return allowed[[0, *tags], [*tags, 0]]
+
+    def weight(tags):
+        return np.exp(scores[range(len(tags)), tags].sum())
+
+    every = itertools.product(range(5), repeat=len(right))
+    total = sum(weight(tags) for tags in every if (kept_rules(tags) >= kept_rules(right)).all())
+    losses = sequence_losses(
+        [torch.tensor(scores), torch.zeros(6, 5, dtype=torch.float64)],
+        [torch.tensor(right), torch.zeros(6, dtype=torch.int64)],
+        torch.tensor(allowed, dtype=torch.float64),
+    )
+    assert losses[0].item() == pytest.approx(np.log(total / weight(right)))
 
 
 def f_of(tagger, gold=UNSEEN):
