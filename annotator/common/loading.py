@@ -63,7 +63,7 @@ def refresh_statistics(*models: type[Model]) -> None:
     if connection.vendor != "postgresql":
         return
     for model in models:
-        fields = model._meta.concrete_fields
+        fields: list[Any] = [field for field in model._meta.fields if field.concrete]
         keys = [f.column for f in fields if f.get_internal_type() not in ("TextField", "JSONField")]
         columns = ", ".join(map(connection.ops.quote_name, keys))
         with connection.cursor() as cursor:

@@ -20,8 +20,8 @@ class DurablePostgreSQL(PostgreSQLServer):  # type: ignore[misc]
 def deployment(*, embedded: bool = False, workers: int = 2) -> Iterator[Any]:
     with ExitStack() as stack:
         home = stack.enter_context(tempfile.TemporaryDirectory(prefix="zhuanming-scale-"))
-        services = {}
+        settings = {"ZHUANMING_AUTOMATIC_BACKUPS": "no"}
         if not embedded:
-            services["DATABASE_URL"] = stack.enter_context(DurablePostgreSQL()).url
-            services["REDIS_URL"] = stack.enter_context(redis())
-        yield stack.enter_context(Zhuanming(home, "--workers", str(workers), env=services))
+            settings["DATABASE_URL"] = stack.enter_context(DurablePostgreSQL()).url
+            settings["REDIS_URL"] = stack.enter_context(redis())
+        yield stack.enter_context(Zhuanming(home, "--workers", str(workers), env=settings))
