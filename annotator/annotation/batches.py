@@ -8,8 +8,9 @@ from django.dispatch import Signal
 
 from annotator.annotation import counting, tallies
 from annotator.annotation.models import Batch, Item, Mention, Purpose, Revision, Slot
-from annotator.annotation.settling import mentions
+from annotator.annotation.settling import mention_text
 from annotator.common.bulk import chunks, delete_gradually
+from annotator.common.loading import insert_rows
 from annotator.corpus.models import Sentence
 from models_engine.text.spans import Span, in_text_order, spans_to_json
 
@@ -65,31 +66,30 @@ def priority_of(batch: Batch) -> Slot.Priority:
 
 def add_labelled(*, batch: Batch, labelled: Sequence[tuple[Sentence, Sequence[Span]]]) -> None:
     """Sentences whose labels come from a file."""
-    items = Item.objects.bulk_create(
-        Item(
-            batch_id=batch.pk,
-            sentence_id=sentence.pk,
-            characters=sentence.length,
-            status=Item.Status.CORRECTED,
-        )
-        for sentence, _ in labelled
+    item_ids = insert_rows(
+        Item(batch=batch, status=Item.Status.CORRECTED),
+        sentence=[sentence.pk for sentence, _ in labelled],
+        characters=[sentence.length for sentence, _ in labelled],
     )
-    author_id = batch.upload.created_by_id if batch.upload else None
-    revisions = Revision.objects.bulk_create(
-        Revision(
-            item_id=item.pk,
-            author_id=author_id,
-            kind=Revision.Kind.IMPORT,
-            spans=stored_form(spans),
-        )
-        for item, (_, spans) in zip(items, labelled, strict=True)
+    insert_rows(
+        Revision(author_id=batch.upload and batch.upload.created_by_id, kind=Revision.Kind.IMPORT),
+        item=item_ids,
+        spans=[stored_form(spans) for _, spans in labelled],
     )
     only_revision = Revision.objects.filter(item=OuterRef("pk")).values("pk")[:1]
-    Item.objects.filter(pk__in=[item.pk for item in items]).update(current=Subquery(only_revision))
-    Mention.objects.bulk_create(
-        mention
-        for item, (sentence, _), revision in zip(items, labelled, revisions, strict=True)
-        for mention in mentions(batch.project, item, sentence.text, revision)
+    Item.objects.filter(pk__in=item_ids).update(current=Subquery(only_revision))
+    found = [
+        (item_id, sentence.text, span)
+        for item_id, (sentence, spans) in zip(item_ids, labelled, strict=True)
+        for span in in_text_order(spans)
+    ]
+    insert_rows(
+        Mention(project_id=batch.project_id),
+        item=[item_id for item_id, _, _ in found],
+        text=[mention_text(text, span) for _, text, span in found],
+        label=[span.label for _, _, span in found],
+        start=[span.start for _, _, span in found],
+        end=[span.end for _, _, span in found],
     )
 
 

@@ -19,6 +19,7 @@ from annotator.annotation import counting, tallies
 from annotator.annotation.models import Item, Mention, Revision
 from annotator.common.compiled import compiled_once
 from annotator.projects.models import Membership, Project
+from models_engine.text.spans import Span
 
 item_settled = Signal()
 """Sent with ``project``, ``item`` and ``newly`` (it did not count before) when its tags change."""
@@ -130,10 +131,14 @@ def mentions(project: Project, item: Item, text: str, revision: Revision) -> lis
         Mention(
             project_id=project.pk,
             item_id=item.pk,
-            text=text[start:end][:200],
-            label=label,
-            start=start,
-            end=end,
+            text=mention_text(text, span),
+            label=span.label,
+            start=span.start,
+            end=span.end,
         )
-        for start, end, label, _ in revision.tags
+        for span in revision.tags
     ]
+
+
+def mention_text(text: str, span: Span) -> str:
+    return text[span.start : span.end][:200]

@@ -3,30 +3,39 @@
 import csv
 import io
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.db import connection
 from django.db.models import JSONField, Model
 
 
-def insert_rows(model: type[Model], **columns: Sequence[Any]) -> list[int]:
-    """Gives the new ids, rising. Call in a transaction, with every column that may not be null.
+def insert_rows(template: Model, **columns: Sequence[Any]) -> list[int]:
+    """Rows like the unsaved `template`, but for these columns of numbers, text or JSON.
 
-    The values are numbers, booleans, text and JSON.
+    Gives the new ids, rising. Call it in a transaction.
     """
     count = len(next(iter(columns.values())))
     if not count:
         return []
-    fields: list[Any] = [model._meta.get_field(name) for name in columns]
-    names = [connection.ops.quote_name(field.column) for field in fields]
-    values = [
-        map(_as_json, column) if isinstance(field, JSONField) else column
-        for field, column in zip(fields, columns.values(), strict=True)
-    ]
+    values: dict[str, Iterable[Any]] = {}
+    for field in _stored_fields(type(template)):
+        own = field.pre_save(template, True)
+        if isinstance(field, JSONField):
+            values[field.column] = map(_as_json, columns.pop(field.name, None) or [own] * count)
+        elif field.name in columns:
+            values[field.column] = columns.pop(field.name)
+        elif own is not None:
+            values[field.column] = [field.get_db_prep_save(own, connection)] * count
+    assert not columns, f"No such fields: {list(columns)}"
+    names = list(map(connection.ops.quote_name, values))
     insert = _copy if connection.vendor == "postgresql" else _insert_each
     with connection.cursor() as cursor, connection.wrap_database_errors:
-        return insert(cursor, model._meta.db_table, names, values, count)
+        return insert(cursor, template._meta.db_table, names, list(values.values()), count)
+
+
+def _stored_fields(model: type[Model]) -> list[Any]:
+    return [field for field in model._meta.fields if field.concrete]
 
 
 def _as_json(value: Any) -> str:
@@ -63,7 +72,7 @@ def refresh_statistics(*models: type[Model]) -> None:
     if connection.vendor != "postgresql":
         return
     for model in models:
-        fields: list[Any] = [field for field in model._meta.fields if field.concrete]
+        fields = _stored_fields(model)
         keys = [f.column for f in fields if f.get_internal_type() not in ("TextField", "JSONField")]
         columns = ", ".join(map(connection.ops.quote_name, keys))
         with connection.cursor() as cursor:

@@ -13,8 +13,7 @@ BLOCK_SENTENCES = 2_000
 
 def store_documents(*, upload: Upload, documents: Sequence[NewDocument]) -> list[int]:
     return insert_rows(
-        Document,
-        upload=[upload.pk] * len(documents),
+        Document(upload=upload),
         name=[(document.first.document or "")[:255] for document in documents],
         text=[document.text for document in documents],
         digest=[document.digest for document in documents],
@@ -28,15 +27,13 @@ def store_block(*, upload: Upload, sentences: Sequence[tuple[int, NewSentence]])
     texts = [sentence.text for _, sentence in sentences]
     block = upload.blocks.create(size=len(texts), characters=sum(map(len, texts)))
     insert_rows(
-        Sentence,
+        Sentence(block=block),
         document=[document_id for document_id, _ in sentences],
         start=[sentence.start for _, sentence in sentences],
         text=texts,
         length=list(map(len, texts)),
         fingerprint=fingerprints(texts),
-        block=[block.pk] * len(texts),
         slot=range(len(texts)),
-        retired=[False] * len(texts),
     )
     return block
 

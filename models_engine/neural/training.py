@@ -23,8 +23,8 @@ from models_engine.neural.tagger import NeuralTagger
 from models_engine.scoring.counts import score
 from models_engine.text.records import Record
 
-USUAL_CALIBRATION = Calibration(slope=0.55)
-"""Serves where nothing is held out. Products of the characters' probabilities are far too sure."""
+USUAL_CALIBRATION = Calibration(slope=0.55, shift=-0.4)
+"""Serves where nothing is held out. A fine-tuned network is far too sure of itself."""
 
 _TRIAL_CHARACTERS = 4_000
 _MOST_HELD_OUT_CHARACTERS = 15_000
