@@ -45,6 +45,8 @@ class ItemQuerySet(models.QuerySet["Item"]):
         deleting_items.send(Item, items=self)
         return super().delete()
 
+    delete.queryset_only = True  # type: ignore[attr-defined]
+
 
 class Item(models.Model):
     """A sentence that people are asked about. `status` and `current` follow from its revisions."""
