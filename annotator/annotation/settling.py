@@ -17,7 +17,7 @@ from django.dispatch import Signal
 
 from annotator.annotation import counting, tallies
 from annotator.annotation.models import Item, Mention, Revision
-from annotator.common.compiled import compiled_once
+from annotator.common.compiled import compiled_once, update_row
 from annotator.projects.models import Membership, Project
 from models_engine.text.spans import Span
 
@@ -116,7 +116,7 @@ def settle(project: Project, item: Item, revisions: list[Revision] | None = None
     was_settled, found = item.status in Item.SETTLED, []
     before = counting.of_item(item, item.mentions.all() if was_settled else ())
     item.status, item.current = status, revision
-    item.save(update_fields=["status", "current"])
+    update_row(item, ["status", "current"])
     if was_settled:
         item.mentions.all().delete()
     if revision and status in Item.SETTLED:

@@ -9,9 +9,9 @@ from django.utils import timezone
 
 from annotator.annotation import counting, tallies
 from annotator.annotation.batches import stored_form
-from annotator.annotation.models import Assignment, Item, Revision, Slot
+from annotator.annotation.models import Assignment, Item, Revision
 from annotator.annotation.settling import lock_item, revisions_of, settle
-from annotator.common.compiled import compiled_once
+from annotator.common.compiled import compiled_once, execute, update_row
 from annotator.projects.models import Label
 from models_engine.messages import Refusal
 from models_engine.text.spans import Span, span_problem
@@ -76,7 +76,7 @@ def submit(
         None,
     )
     assignment.active_ms += revision.active_ms
-    assignment.save(update_fields=["state", "latest", "hints", "active_ms", "finished_at"])
+    update_row(assignment, ["state", "latest", "hints", "active_ms", "finished_at"])
     tallies.add(project.pk, counting.of_assignments([assignment]) - before)
     settle(project, item, [*revisions, revision])
     return revision
@@ -84,7 +84,8 @@ def submit(
 
 def _fill_slot(item: Item, assignment: Assignment) -> None:
     """A late answer fills a slot even if another holds it now; theirs will be kept too."""
-    if Slot.objects.filter(assignment=assignment).delete()[0] or assignment.is_check:
+    held = execute("DELETE FROM annotation_slot WHERE assignment_id = %s", assignment.pk)
+    if held or assignment.is_check:
         return
     answered = item.assignments.filter(
         user_id=assignment.user_id, round=item.round, state=Assignment.State.SUBMITTED

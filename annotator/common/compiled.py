@@ -50,6 +50,22 @@ def compiled_once(build: Callable[..., QuerySet[Any, Row]]) -> Query[Row]:
     return run
 
 
+def execute(sql: str, *values: Any) -> int:
+    """Gives the number of rows that the statement changed."""
+    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        cursor.execute(sql, values)
+        return cursor.rowcount
+
+
+def update_row(row: Model, names: Sequence[str]) -> None:
+    """`save(update_fields=names)`, without its signals."""
+    connection = connections[DEFAULT_DB_ALIAS]
+    fields: list[Any] = [row._meta.get_field(name) for name in names]
+    columns = ", ".join(f"{connection.ops.quote_name(field.column)} = %s" for field in fields)
+    values = [field.get_db_prep_save(getattr(row, field.attname), connection) for field in fields]
+    execute(f"UPDATE {row._meta.db_table} SET {columns} WHERE id = %s", *values, row.pk)
+
+
 def update_rows(rows: Sequence[Model], fields: Sequence[str]) -> None:
     """`bulk_update` without its expression for each value. The rows must still exist."""
     if rows:

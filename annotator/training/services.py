@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F
 
+from annotator.common.compiled import execute
 from annotator.jobs.models import Job
 from annotator.jobs.services import enqueue
 from annotator.projects import audit
@@ -18,6 +19,10 @@ from models_engine.messages import Message
 
 ENGINES = ("trigram", "crf")
 SEED_METHOD, BOOTSTRAP = "seed", "bootstrap"
+_COUNT_UNLESS_DUE = """
+    UPDATE training_trainingtrigger SET new_characters = new_characters + %s
+    WHERE project_id = %s AND (%s = 0 OR new_characters + %s < %s)
+"""
 
 
 def start_training(
@@ -39,14 +44,13 @@ def start_training(
 
 def count_corrections(*, project: Project, characters: int) -> None:
     """Starts a run once the project's set amount of new corrections has come together."""
-    trigger = TrainingTrigger.objects.filter(project=project)
-    amount, added = project.auto_train_characters, F("new_characters") + characters
-    not_yet = trigger.filter(new_characters__lt=amount - characters) if amount else trigger
-    if not_yet.update(new_characters=added):
+    amount = project.auto_train_characters
+    if execute(_COUNT_UNLESS_DUE, characters, project.pk, amount, characters, amount):
         return
+    trigger = TrainingTrigger.objects.filter(project=project)
     with transaction.atomic():
         project.lock()
-        trigger.update(new_characters=added)
+        trigger.update(new_characters=F("new_characters") + characters)
         if trigger.filter(new_characters__gte=amount).update(new_characters=0):
             start_training(project=project, user=None)
 
