@@ -29,6 +29,8 @@ def comparison(project: Project) -> list[dict[str, Any]]:
     """Versions, newest first and each with its components; then baselines and outside systems."""
     highlighting = highlighting_of(project)
     systems = list(visible_systems(project).defer("predictions").select_related("version"))
+    if highlighting_of(project).layer.sources != highlighting.layer.sources:
+        return comparison(project)  # A run has published between the two readings.
     rows = []
     for system in systems:
         if system.kind in (System.Kind.COMPONENT, System.Kind.SHARE):
