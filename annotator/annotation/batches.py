@@ -10,7 +10,7 @@ from annotator.annotation import counting, tallies
 from annotator.annotation.models import Batch, Item, Mention, Purpose, Revision, Slot
 from annotator.annotation.settling import mention_text
 from annotator.common.bulk import chunks, delete_gradually
-from annotator.common.loading import insert_rows
+from annotator.common.loading import insert_rows, refresh_statistics
 from annotator.corpus.models import Sentence
 from models_engine.text.spans import Span, in_text_order, spans_to_json
 
@@ -98,6 +98,8 @@ def publish_batch(batch: Batch) -> None:
     earlier = Batch.objects.filter(project=batch.project, purpose=batch.purpose)
     batch.number = earlier.aggregate(last=Max("number", default=0))["last"] + 1
     batch.save(update_fields=["number"])
+    # Otherwise each request for work would sort the whole queue.
+    refresh_statistics(Batch, Item, Slot, Mention)
     tallies.add(batch.project_id, counting.of_items(batch.items.all()))
     queue_changed.send(Batch, project=batch.project)
 
