@@ -1,6 +1,5 @@
 """The job that writes the corpus to a file."""
 
-import os
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -13,6 +12,7 @@ from annotator.jobs.kinds import Finish, JobKind
 from annotator.jobs.models import Job
 from annotator.tagging.taggers import tagger_of
 from models_engine.formats.writing import write_records
+from models_engine.storage import atomic_file
 from models_engine.tagger import Tagger
 from models_engine.text.records import Record
 from models_engine.text.words import words_around
@@ -34,9 +34,8 @@ class Export(JobKind):
             records = _with_words(records, tagger_of(self.project, snapshot.layer.version))
         counts: Counter[str] = Counter()
         path = export_path(self.job)
-        path.parent.mkdir(parents=True, exist_ok=True)
         draft = path.with_name(str(self.step.row.lease))
-        with draft.open("wb") as stream:
+        with atomic_file(draft) as stream:
             notes = write_records(
                 _counted(records, counts),
                 params["format"],
@@ -44,8 +43,6 @@ class Export(JobKind):
                 labels=self.project.label_names(with_archived=True),
                 title=self.project.name,
             )
-            stream.flush()
-            os.fsync(stream.fileno())
 
         # Not by `reverse`, which would load every page's code into the worker.
         url = f"/api/v1/projects/{self.project.pk}/exports/{self.job.pk}/file/"

@@ -21,6 +21,7 @@ from benchmarks.scale.stages import Stages, add_seeds, warm_up
 from benchmarks.scale.submissions import add_submissions
 
 SUBMISSIONS_FOR_EACH_MILLION = 1_250
+_PROCESSES = ("serve", "worker", "postgres", "backup")
 
 _embedded = click.option("--embedded", is_flag=True, help="On SQLite, without Redis.")
 
@@ -64,12 +65,12 @@ def growth(folder: Path, millions: tuple[int, ...], embedded: bool) -> None:
             add_submissions(server, project, size * SUBMISSIONS_FOR_EACH_MILLION)
             stages.wait_until_idle()
             pages = time_pages(server, project)
+            click.echo(json.dumps(pages), err=True)
+            stages.back_up()
         measured: dict[str, Mapping[str, float]] = {
             "Corpus": stages.counts,
             "Stage, seconds": stages.seconds,
-            "Peak memory, MB": {
-                role: peaks[role] / 1e6 for role in ("serve", "worker", "postgres")
-            },
+            "Peak memory, MB": {role: peaks[role] / 1e6 for role in _PROCESSES},
             "Page or call, milliseconds": pages,
         }
         click.echo(json.dumps(measured), err=True)

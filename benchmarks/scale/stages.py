@@ -1,5 +1,7 @@
 """A project's way from import to export, timed as a script sees it through the REST API."""
 
+import subprocess
+import sys
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -110,6 +112,12 @@ class Stages:
         self._record({"Export and download": time.perf_counter() - began})
         if lines != project.get("progress/")["corpus"]["sentences"]:
             raise SystemExit(f"The export has {lines} sentences, which is not the corpus.")
+
+    def back_up(self) -> None:
+        command = [sys.executable, "-m", "annotator", "backup"]
+        began = time.perf_counter()
+        subprocess.run(command, env=self._server.env, check=True, stdout=subprocess.DEVNULL)
+        self._record({"Backup, with the submissions": time.perf_counter() - began})
 
     def wait_until_idle(self) -> None:
         """Jobs that follow a stage, such as the learning curve, must not slow the next one."""
