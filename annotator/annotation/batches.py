@@ -71,8 +71,9 @@ def add_labelled(*, batch: Batch, labelled: Sequence[tuple[Sentence, Sequence[Sp
         sentence=[sentence.pk for sentence, _ in labelled],
         characters=[sentence.length for sentence, _ in labelled],
     )
+    author_id = batch.upload.created_by_id if batch.upload else None
     insert_rows(
-        Revision(author_id=batch.upload and batch.upload.created_by_id, kind=Revision.Kind.IMPORT),
+        Revision(author_id=author_id, kind=Revision.Kind.IMPORT),
         item=item_ids,
         spans=[stored_form(spans) for _, spans in labelled],
     )

@@ -21,8 +21,8 @@ class _Parameter(Expression):
         super().__init__()
         self.index = index
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        return "%s", [self]
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        return "%s", (self,)
 
 
 def compiled_once(build: Callable[..., QuerySet[Any, Row]]) -> Query[Row]:
@@ -32,7 +32,8 @@ def compiled_once(build: Callable[..., QuerySet[Any, Row]]) -> Query[Row]:
     def compiled(vendor: str, count: int, limit: int | None) -> tuple[Any, Any, str, Any]:
         rows = build(*map(_Parameter, range(count)))[:limit]
         compiler = rows.query.get_compiler(DEFAULT_DB_ALIAS)
-        return rows, compiler, *compiler.as_sql()
+        sql, parameters = compiler.as_sql()
+        return rows, compiler, sql, parameters
 
     @wraps(build)
     def run(*values: int | datetime, limit: int | None = None) -> list[Row]:
