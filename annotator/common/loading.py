@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.db import connection
-from django.db.models import JSONField, Model
+from django.db.models import Model
 
 
 def insert_rows(template: Model, **columns: Sequence[Any]) -> list[int]:
@@ -21,8 +21,8 @@ def insert_rows(template: Model, **columns: Sequence[Any]) -> list[int]:
     values: dict[str, Iterable[Any]] = {}
     for field in _stored_fields(type(template)):
         own = field.pre_save(template, True)
-        if isinstance(field, JSONField):
-            values[field.column] = map(_as_json, columns.pop(field.name, None) or [own] * count)
+        if field.get_internal_type() == "JSONField":
+            values[field.column] = map(_as_json, columns.pop(field.name, [own] * count))
         elif field.name in columns:
             values[field.column] = columns.pop(field.name)
         elif own is not None:

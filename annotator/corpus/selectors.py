@@ -3,8 +3,6 @@ from django.db.models import QuerySet, Sum
 from annotator.corpus.models import Block, Document, Sentence
 from annotator.projects.models import Project
 
-_NEIGHBOURHOOD = 300
-
 
 def blocks_of(project: Project) -> QuerySet[Block]:
     return Block.objects.filter(upload__project=project, upload__published=True)
@@ -32,16 +30,3 @@ def corpus_size(project: Project) -> dict[str, int]:
         sentences=Sum("sentences_count", default=0),
         characters=Sum("characters", default=0),
     )
-
-
-def neighbours(sentence: Sentence) -> tuple[list[str], list[str]]:
-    """Up to two sentences of its document before it, and two after."""
-    rows = Sentence.objects.filter(
-        document_id=sentence.document_id,
-        start__range=(sentence.start - _NEIGHBOURHOOD, sentence.end + _NEIGHBOURHOOD),
-        retired=False,
-    )
-    nearby = sorted(rows.values_list("start", "text"))
-    before = [text for start, text in nearby if start < sentence.start]
-    after = [text for start, text in nearby if start >= sentence.end]
-    return before[-2:], after[:2]

@@ -1,10 +1,11 @@
 """Reading machine tags."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 
+from annotator.common.compiled import compiled_once
 from annotator.corpus.models import Block
 from annotator.projects.models import Project
 from annotator.tagging.models import BlockTags, Highlighting, Layer, OverlayTags, Suggestions
@@ -21,8 +22,22 @@ class MachineTags(NamedTuple):
     source: str
 
 
+@compiled_once
+def _highlighting(project: Any) -> QuerySet[Highlighting]:
+    return Highlighting.objects.select_related("layer__version", "pinned").filter(project=project)
+
+
+@compiled_once
+def _packed_block(block: Any, layer: Any) -> QuerySet[Block, tuple[Any, ...]]:
+    return Block.objects.filter(pk=block, tags__layer=layer).values_list(
+        "upload_id", "suggestions__labels", "suggestions__data",
+        "tags__source", "tags__labels", "tags__data",
+    )  # fmt: skip
+
+
 def highlighting_of(project: Project) -> Highlighting:
-    return Highlighting.objects.select_related("layer__version", "pinned").get(project=project)
+    [highlighting] = _highlighting(project.pk)
+    return highlighting
 
 
 def live_layer(project: Project) -> Layer:
@@ -65,11 +80,9 @@ class LayerReader:
 
     def _read_block(self, block_id: int) -> list[tuple[str, Unpacked | SparseTags]]:
         """The first that has a sentence answers for it."""
-        rows = Block.objects.filter(pk=block_id, tags__layer=self.layer).values_list(
-            "upload_id", "suggestions__labels", "suggestions__data",
-            "tags__source", "tags__labels", "tags__data",
-        )  # fmt: skip
-        upload_id, suggested_labels, suggested, source, labels, data = rows.get()
+        if not (rows := _packed_block(block_id, self.layer.pk)):
+            raise Block.DoesNotExist(f"Layer {self.layer.pk} lacks block {block_id}.")
+        [(upload_id, suggested_labels, suggested, source, labels, data)] = rows
         tagged = [
             *self._read_overlays(block_id),
             (source, Unpacked(labels, data), self.layer.beaten_uploads),

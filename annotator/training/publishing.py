@@ -16,7 +16,7 @@ from annotator.tagging.services import publish_layer, publish_overlays, untagged
 from annotator.training import choosing, scoring
 from annotator.training.models import System
 from annotator.training.selectors import visible_systems
-from annotator.training.sets import Sets, current_sets
+from annotator.training.sets import Sets, scoring_sets
 
 MODELS_LANE = "models"
 
@@ -50,7 +50,7 @@ class Rescore(JobKind):
     delay = timedelta(seconds=3)
 
     def start(self) -> Finish:
-        scored = rescore_all(self, visible_systems(self.project), current_sets(self.project))
+        scored = rescore_all(self, visible_systems(self.project), scoring_sets(self.project))
 
         def announce() -> dict[str, Any]:
             announce_scores(self.project)
@@ -65,7 +65,7 @@ class PublishingJob(LayerJob):
 
     def choose_and_tag(self, *, progress_from: float, always: bool) -> Outcome:
         """Unless `always`, the corpus is left alone if the live model stays the best."""
-        sets = current_sets(self.project)
+        sets = scoring_sets(self.project)
         own = Q(version__job=self.job)
         systems = self.project.systems.filter(Q(pk__in=visible_systems(self.project)) | own)
         scored = rescore_all(self, systems, sets)

@@ -9,7 +9,7 @@ from tests.support.server import Zhuanming
 from tests.support.services import PostgreSQLServer, redis
 
 
-class DurablePostgreSQL(PostgreSQLServer):  # type: ignore[misc]
+class DurablePostgreSQL(PostgreSQLServer):
     """As installed: the tests' server does not wait for the disk."""
 
     def command(self) -> list[Any]:
