@@ -94,7 +94,10 @@ def lock_item(item_id: int) -> Item:
     """Every change to an item's revisions or slots starts here."""
     if not (found := _locked(item_id)):
         raise Item.DoesNotExist
-    return found[0]
+    [item] = found
+    # After waiting for the lock, PostgreSQL reads the item anew, but not its sentence.
+    item.sentence.retired |= item.status == Item.Status.RETIRED
+    return item
 
 
 @compiled_once
