@@ -70,3 +70,14 @@ def _insert(
         cursor.executemany(f"{insert} ({', '.join(['%s'] * len(columns))})", rows)
     else:
         execute_values(cursor, f"{insert} %s", rows, page_size=len(rows))
+
+
+def continue_ids_after(table: str, least: int) -> None:
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute(f"SELECT max(id) FROM {_quoted(table)}")
+        last = max(cursor.fetchone()[0] or 0, least)
+        if connection.vendor == "sqlite":
+            cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [table])
+            cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [table, last])
+        else:
+            cursor.execute("SELECT setval(pg_get_serial_sequence(%s, 'id'), %s)", [table, last])

@@ -8,6 +8,7 @@ was killed in between.
 import json
 import logging
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
@@ -18,6 +19,7 @@ from django.core.management import call_command
 from django.db import connection
 from filelock import Timeout
 
+from annotator.annotation.models import Assignment
 from annotator.common.files import in_home
 from annotator.jobs.kinds import JobKind, RunningStep
 from annotator.jobs.models import Job, Step
@@ -25,7 +27,7 @@ from annotator.jobs.services import end_step
 from annotator.upkeep import locks, ownership, schema
 from annotator.upkeep.archive import FOLDERS, Archive
 from annotator.upkeep.backup_folder import BEFORE_RESTORE, add_backup
-from annotator.upkeep.loading import replacing_tables
+from annotator.upkeep.loading import continue_ids_after, replacing_tables
 from models_engine.messages import Message, Refusal
 from models_engine.storage import atomic_file, write_json
 
@@ -136,6 +138,7 @@ def conclude_restore() -> None:
         ownership.claim_folder()
         call_command("migrate", verbosity=0, interactive=False)
         _end_running_jobs()
+        _pass_over_lost_assignments()
         (_staging() / "journal.json").unlink()
     shutil.rmtree(_staging(), ignore_errors=True)
 
@@ -159,3 +162,11 @@ def _end_running_jobs() -> None:
     for job in Job.objects.filter(state=Job.State.RUNNING):
         if JobKind.by_name[job.kind].cancellable and (step := job.steps.first()):
             end_step(RunningStep(step), reason, {})
+
+
+def _pass_over_lost_assignments() -> None:
+    """Browsers keep unsent tags under their assignment's id, which must get no other sentence.
+
+    The last id that was given out is not known, but ids have risen more slowly than this clock.
+    """
+    continue_ids_after(Assignment._meta.db_table, time.time_ns() // 10**6)

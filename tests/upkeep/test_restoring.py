@@ -4,6 +4,7 @@ import zipfile
 from django.apps import apps
 from django.contrib.auth.models import User
 
+from annotator.annotation.models import Assignment
 from annotator.jobs.models import Job
 from annotator.serving.database import prepare_database
 from annotator.upkeep import locks, restoring
@@ -39,14 +40,23 @@ def altered(backup, change):
     return copy
 
 
+def new_assignment_id():
+    assignment = Assignment.objects.first()
+    assignment.pk = None
+    assignment.save()
+    return assignment.pk
+
+
 def test_everything_moves_to_postgresql_and_back_unchanged(home, move_to, tmp_path):
     before = everything_in(home)
     zhuanming("backup", tmp_path / "embedded.zip")
+    known_to_a_browser = new_assignment_id()
     server = move_to(tmp_path / "server", "postgresql")
     zhuanming("restore", tmp_path / "embedded.zip")
     assert everything_in(server) == before
     zhuanming("backup", tmp_path / "server.zip")
     assert User.objects.create_user("next").pk == 5
+    assert new_assignment_id() > known_to_a_browser
 
     move_to(home)
     User.objects.create_user("later")
@@ -58,6 +68,7 @@ def test_everything_moves_to_postgresql_and_back_unchanged(home, move_to, tmp_pa
     with open_archive(kept) as archive:
         assert archive.manifest.rows["auth_user"] == 5
         archive.check()
+    assert new_assignment_id() > known_to_a_browser
 
 
 def test_a_daily_backup_replaces_a_ruined_database_and_jobs_end_or_go_on(home, expected):
