@@ -10,10 +10,9 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
 
 from annotator.annotation.models import Assignment, Item, Purpose, Revision, Slot
 from annotator.annotation.selectors import items_of
-from annotator.common.files import in_home
 from annotator.corpus.models import Sentence
 from annotator.corpus.selectors import blocks_of, corpus_size
-from annotator.jobs.kinds import FanOut, JobKind, StepDone
+from annotator.jobs.kinds import FanOut, JobKind, StepDone, work_folder
 from annotator.jobs.selectors import has_neural_worker
 from annotator.projects.models import Project
 from annotator.tagging.models import ModelVersion
@@ -128,7 +127,7 @@ class SelectingJob(JobKind):
 
     @property
     def _folder(self) -> Path:
-        return in_home(f"work/{self.job.pk}")
+        return work_folder(self.job)
 
     def clean_up(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)

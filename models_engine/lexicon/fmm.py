@@ -1,18 +1,15 @@
 """Forward maximum matching: the paper's greedy segmenter, and the baseline of every comparison."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from models_engine import storage
 from models_engine.compiling import kernel
 from models_engine.lexicon.lexicon import Lexicon
 from models_engine.lexicon.trie import Matches
+from models_engine.lexicon.untrained import UntrainedTagger
 from models_engine.tagger import Analysis
 from models_engine.text.batches import batches
 from models_engine.text.spans import Span
@@ -21,12 +18,13 @@ WORD = "word"
 """The type of a word that is neither an entity, a factoid nor derived."""
 
 
-class FmmTagger:
+class FmmTagger(UntrainedTagger):
     """Takes the longest word at each point, and tags the words that the lexicon lists as names."""
 
+    kind = "fmm"
+
     def __init__(self, lexicon: Lexicon, labels: Sequence[str]) -> None:
-        self.lexicon = lexicon
-        self.labels = list(labels)
+        super().__init__(lexicon, labels)
         # The extra item serves word -1, a character that the lexicon lacks.
         self._label_of_word = np.append(lexicon.name_labels(self.labels), -1)
 
@@ -48,15 +46,6 @@ class FmmTagger:
             Analysis(spans, words=words[:-1])
             for spans, words in zip(self.tag(texts), segmented, strict=True)
         ]
-
-    def save(self, folder: Path) -> None:
-        with storage.atomic_folder(folder) as draft:
-            self.lexicon.save(draft / "lexicon")
-            storage.write_manifest(draft, "fmm", labels=self.labels)
-
-    @classmethod
-    def load(cls, folder: Path) -> FmmTagger:
-        return cls(Lexicon.load(folder / "lexicon"), storage.read_manifest(folder)["labels"])
 
 
 def longest_matches(

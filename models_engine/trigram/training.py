@@ -1,10 +1,7 @@
 """Builds a trigram tagger from evidence. The paper's method, in `method`, is made of these."""
 
-from collections.abc import Sequence
 from functools import partial
 
-from models_engine.lexicon.lexicon import Lexicon
-from models_engine.text.records import Record
 from models_engine.trigram.class_models import estimate_class_models
 from models_engine.trigram.classes import Classes
 from models_engine.trigram.context import ContextModel
@@ -33,11 +30,3 @@ def tagger_from_evidence(
         estimate_class_models(classes, evidence.names),
         weights or Weights.default(len(classes.labels)),
     )
-
-
-def train_trigram(
-    records: Sequence[Record], lexicon: Lexicon, labels: Sequence[str]
-) -> TrigramTagger:
-    """A seed model with default settings, from corrected text alone."""
-    classes = Classes(lexicon, labels)
-    return tagger_from_evidence(classes, Evidence.of_records(classes, records))

@@ -19,7 +19,7 @@ from models_engine.trigram.evidence import Evidence
 from models_engine.trigram.smoothing import SMOOTHINGS
 from models_engine.trigram.tables import Beam
 from models_engine.trigram.tagger import TEMPERATURE, Weights
-from models_engine.trigram.training import context_model, tagger_from_evidence, train_trigram
+from models_engine.trigram.training import context_model, tagger_from_evidence
 from models_engine.trigram.tuning import Judge
 from tests.support.invented import LABELS, f_on, invented
 from tests.support.trigram_reference import readings
@@ -32,6 +32,11 @@ TINY_SEEDS = [
     Record("王大明看王大学", [Span(0, 3, "PER"), Span(4, 7, "ORG")]),
     Record("北京1大学看王明", [Span(0, 5, "ORG"), Span(6, 8, "PER")]),
 ]
+
+
+def train_trigram(records, lexicon, labels):
+    classes = Classes(lexicon, labels)
+    return tagger_from_evidence(classes, Evidence.of_records(classes, records))
 
 
 @pytest.fixture(scope="module")
