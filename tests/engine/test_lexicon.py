@@ -8,8 +8,9 @@ import models_engine
 from models_engine import storage
 from models_engine.lexicon import lexicon as lexicon_module
 from models_engine.lexicon.lexicon import build_lexicon, default_lexicon
+from models_engine.lexicon.list_entries import Entry
 from models_engine.lexicon.trie import build_trie, find_matches
-from models_engine.lexicon.word_lists import Entry, WordList, read_word_list
+from models_engine.lexicon.word_lists import WordList, read_word_list
 from models_engine.loading import load_tagger, untrained_tagger
 from models_engine.messages import Refusal
 from models_engine.text.folding import code_points, fingerprint, fold

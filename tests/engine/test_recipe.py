@@ -5,7 +5,8 @@ from itertools import pairwise
 
 import pytest
 
-from models_engine.lexicon.word_lists import Entry, WordList
+from models_engine.lexicon.list_entries import Entry
+from models_engine.lexicon.word_lists import WordList
 from models_engine.loading import load_tagger
 from models_engine.messages import Refusal
 from models_engine.method.held_out import is_held_out

@@ -3,8 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from models_engine.lexicon.lexicon import build_lexicon, default_lexicon
+from models_engine.lexicon.list_entries import Entry
 from models_engine.lexicon.rules import RulesTagger
-from models_engine.lexicon.word_lists import Entry, WordList
+from models_engine.lexicon.word_lists import WordList
 from models_engine.loading import load_tagger
 from models_engine.text.spans import span_problem
 

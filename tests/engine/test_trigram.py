@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from models_engine.lexicon.lexicon import build_lexicon, default_lexicon
-from models_engine.lexicon.word_lists import Entry, WordList
+from models_engine.lexicon.list_entries import Entry
+from models_engine.lexicon.word_lists import WordList
 from models_engine.loading import load_tagger
 from models_engine.text.batches import Batch
 from models_engine.text.records import Record

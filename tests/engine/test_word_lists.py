@@ -3,7 +3,8 @@
 import openpyxl
 import pytest
 
-from models_engine.lexicon.word_lists import Entry, read_word_list
+from models_engine.lexicon.list_entries import Entry
+from models_engine.lexicon.word_lists import read_word_list
 from models_engine.messages import Refusal
 
 CLEAN = [Entry("南京大学", "ORG", 30), Entry("张三", "PER", 1200), Entry("上海", "LOC", 7)]
