@@ -10,7 +10,8 @@ from models_engine.messages import Message
 def command(strict: bool) -> None:
     """Check the installation, and say what to do. Exits with 1 if there is a problem."""
     set_up_django()
-    from annotator.upkeep.doctor import OK, PROBLEM, WARNING, examine
+    from annotator.upkeep.doctor.examining import examine
+    from annotator.upkeep.doctor.findings import OK, PROBLEM, WARNING
 
     marks = {
         OK: (Message("OK"), "green"),

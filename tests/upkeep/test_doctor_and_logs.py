@@ -32,7 +32,9 @@ def test_the_doctor_names_each_fault(home, settings, monkeypatch):
         Step.objects.update(not_before=timezone.now() - timedelta(hours=1))
         shutil.rmtree(home / "models/15/crf-0")
         beat("elsewhere:1")
-        monkeypatch.setattr("annotator.upkeep.doctor.time.sleep", lambda _: beat("elsewhere:1"))
+        monkeypatch.setattr(
+            "annotator.upkeep.doctor.work.time.sleep", lambda _: beat("elsewhere:1")
+        )
         settings.REDIS_URL = f"redis://:hush@127.0.0.1:{free_port()}/0"
         settings.BACKUP_FOLDER = home / "unplugged" / "backups"
         said = zhuanming("doctor", status=1)

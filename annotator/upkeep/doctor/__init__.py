@@ -1,0 +1,1 @@
+"""Looks for what stops an installation from working, or soon will."""

@@ -1,0 +1,31 @@
+"""Runs the checks in order. Most need a database that is up to date."""
+
+from collections.abc import Iterator
+
+from django.db import Error as DatabaseError
+
+from annotator.upkeep.doctor import storage, work
+from annotator.upkeep.doctor.findings import OK, PROBLEM, Finding
+from models_engine.messages import Message
+
+
+def examine() -> Iterator[Finding]:
+    yield from storage.folders()
+    yield work.broker()
+    try:
+        database = storage.database()
+        yield database
+        if database.level == OK:
+            yield from work.workers()
+            yield from work.jobs()
+            yield storage.files()
+            yield storage.backup()
+    except DatabaseError as error:
+        yield Finding(
+            PROBLEM,
+            Message(
+                "The database cannot be used: %(reason)s. Check that it is running, and "
+                "DATABASE_URL.",
+                reason=" ".join(str(error).split()),
+            ),
+        )
