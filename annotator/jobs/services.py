@@ -78,6 +78,7 @@ def mark_running(job: Job) -> Job:
     if job.state == Job.State.QUEUED:
         job.state, job.started_at = Job.State.RUNNING, timezone.now()
         job.save()
+        _log(job, "started after waiting", job.started_at - job.created_at)
     return job
 
 
@@ -118,7 +119,12 @@ def _locked(job: Job) -> Job:
 def _end(job: Job, state: Job.State) -> None:
     job.state, job.finished_at, job.next_step, job.stage = state, timezone.now(), CLEAN_UP, None
     job.steps.filter(lease=None).delete()
-    logger.info("Job %s (%s) %s. %s", job.pk, job.kind, state, job.error or "")
+    _log(job, f"{state} after", job.finished_at - (job.started_at or job.finished_at))
+
+
+def _log(job: Job, what: str, took: timedelta) -> None:
+    facts = job.pk, job.kind, job.project_id, what, took.total_seconds(), job.error or ""
+    transaction.on_commit(lambda: logger.info("Job %s (%s) of project %s %s %.1f s. %s", *facts))
 
 
 def _advance(job: Job) -> None:

@@ -47,7 +47,7 @@ def test_the_doctor_names_each_fault(home, settings, monkeypatch):
 def test_a_job_is_logged_with_its_times(home, caplog):
     project_of("supervisor").export()
     assert caplog.text.count("(export) of project 1 started after waiting") == 1
-    assert caplog.text.count("(export) of project 1 ran for") == 1
+    assert caplog.text.count("(export) of project 1 succeeded after") == 1
 
 
 def test_the_log_holds_no_token_password_or_text():
