@@ -152,7 +152,7 @@ def _add_steps(
 ) -> None:
     priority = JobKind.by_name[job.kind].priority
     terms = {"job": job, "name": name, "queue": queue, "priority": priority}
-    Step.objects.bulk_create(
-        Step(index=index, not_before=Now() + delay, **terms) for index in range(count)
-    )
+    # SQLite compares times as text, and a sum has more digits: it would not be due at once.
+    due = Now() + delay if delay else Now()
+    Step.objects.bulk_create(Step(index=index, not_before=due, **terms) for index in range(count))
     transaction.on_commit(lambda: wake(queue, count))
