@@ -1,22 +1,24 @@
 """Chooses the sentences of a new batch."""
 
 import json
-from collections import defaultdict
-from collections.abc import Collection, Sequence
-from operator import attrgetter
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
 from django.db.models import QuerySet
+from numpy.typing import NDArray
 
-from annotator.annotation.models import Purpose
+from annotator.annotation.models import Item, Purpose
 from annotator.annotation.selectors import items_of
+from annotator.common.bulk import chunks
 from annotator.corpus.models import Sentence
-from annotator.corpus.selectors import documents_of, sentences_of
+from annotator.corpus.selectors import blocks_of, documents_of, sentences_of
 from annotator.projects.models import Project
 from models_engine.messages import Refusal
-from models_engine.method.selection import shuffled
+from models_engine.method.selection import random_order
 
 DOMAIN = "domain"
+_BLOCKS_AT_ONCE = 20
 
 
 class Candidate(NamedTuple):
@@ -24,6 +26,10 @@ class Candidate(NamedTuple):
     length: int
     fingerprint: int
     document_id: int
+
+
+Candidates = NDArray[np.void]
+_ROW = np.dtype([(name, np.int64) for name in Candidate._fields])
 
 
 def drawn_fingerprints(project: Project, purposes: Collection[str]) -> set[int]:
@@ -35,27 +41,38 @@ def undrawn(project: Project) -> QuerySet[Sentence]:
     return sentences_of(project).filter(item__isnull=True)
 
 
-def shuffled_candidates(project: Project, purpose: str, seed: int) -> list[Candidate]:
+def shuffled_candidates(project: Project, purpose: str, seed: int) -> Candidates:
     """In random order, without the text of other sets, and with repeated text last."""
+    rows = _all_sentences(project)
+    drawn = Item.objects.filter(batch__project=project).values_list("sentence", flat=True)
     barred = drawn_fingerprints(project, set(Purpose.values) - {purpose})
-    rows = undrawn(project).order_by("id").values_list(*Candidate._fields)
-    candidates = [Candidate._make(row) for row in rows.iterator(20_000) if row[2] not in barred]
-    seen = drawn_fingerprints(project, [purpose])
-    return shuffled(candidates, attrgetter("fingerprint"), seen, seed)
+    rows = rows[~np.isin(rows["id"], list(drawn)) & ~np.isin(rows["fingerprint"], list(barred))]
+    return rows[random_order(rows["fingerprint"], drawn_fingerprints(project, [purpose]), seed)]
 
 
-def balanced(
-    candidates: Sequence[Candidate], strata: dict[int, str], *, proportional: bool
-) -> list[Candidate]:
+def _all_sentences(project: Project) -> Candidates:
+    """By id. With a join, or as objects, a corpus of millions would take ten times as long."""
+    parts = [np.empty(0, _ROW)]
+    for block_ids in chunks(blocks_of(project).values_list("pk", flat=True), _BLOCKS_AT_ONCE):
+        sentences = Sentence.objects.filter(block__in=block_ids, retired=False)
+        parts.append(np.array(list(sentences.values_list(*Candidate._fields)), _ROW))
+    rows = np.concatenate(parts)
+    return rows[np.argsort(rows["id"])]
+
+
+def balanced(rows: Candidates, strata: dict[int, str], *, proportional: bool) -> Candidates:
     """Reorders so that every beginning holds each stratum equally, or in its corpus share."""
-    totals: dict[str, int] = defaultdict(int)
-    placed = []
-    for candidate in candidates:
-        stratum = strata[candidate.document_id]
-        placed.append((totals[stratum] + candidate.length / 2, stratum, candidate))
-        totals[stratum] += candidate.length
-    placed.sort(key=lambda place: place[0] / totals[place[1]] if proportional else place[0])
-    return [candidate for _, _, candidate in placed]
+    numbers = {name: number for number, name in enumerate(set(strata.values()))}
+    own = np.array([numbers[strata[pk]] for pk in rows["document_id"].tolist()], np.int64)
+    grouped = np.argsort(own, kind="stable")
+    lengths, totals = rows["length"][grouped], np.bincount(own, rows["length"])
+    places = np.empty(len(rows))
+    places[grouped] = lengths.cumsum() - lengths / 2 - (totals.cumsum() - totals)[own[grouped]]
+    return rows[np.argsort(places / totals[own] if proportional else places, kind="stable")]
+
+
+def one_by_one(rows: Candidates) -> Iterator[Candidate]:
+    return (Candidate._make(row.item()) for row in rows)
 
 
 def strata_of(project: Project, keys: Sequence[str]) -> dict[int, str]:

@@ -1,4 +1,5 @@
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from django.db.models import QuerySet
@@ -39,9 +40,11 @@ class Draw(SelectingJob):
         if sum(offer.length for offer in chosen) >= self.job.params["characters"]:
             return self._queue(chosen)
         ids = {offer.id for offer in chosen}
-        return self._queue([*chosen, *(c for c in self._ordered_candidates() if c.id not in ids)])
+        return self._queue(
+            chain(chosen, (c for c in self._ordered_candidates() if c.id not in ids))
+        )
 
-    def _queue(self, candidates: Sequence[Candidate | Offer]) -> Finish:
+    def _queue(self, candidates: Iterable[Candidate | Offer]) -> Finish:
         params = self.job.params
         chosen = take(candidates, params["characters"])
         if not chosen:
@@ -61,13 +64,13 @@ class Draw(SelectingJob):
                 )
         return Finish(lambda: self._publish(batch, chosen))
 
-    def _ordered_candidates(self) -> list[Candidate]:
+    def _ordered_candidates(self) -> Iterator[Candidate]:
         params = self.job.params
         candidates = drawing.shuffled_candidates(self.project, params["purpose"], self.job.pk)
-        if params["purpose"] == Purpose.SEED:
-            return candidates
-        strata = drawing.strata_of(self.project, params["balance_by"])
-        return drawing.balanced(candidates, strata, proportional=params["proportional"])
+        if params["purpose"] != Purpose.SEED:
+            strata = drawing.strata_of(self.project, params["balance_by"])
+            candidates = drawing.balanced(candidates, strata, proportional=params["proportional"])
+        return drawing.one_by_one(candidates)
 
     def _publish(self, batch: Batch, chosen: Sequence[Candidate | Offer]) -> dict[str, Any]:
         batches.publish_batch(batch)

@@ -43,6 +43,8 @@ def _as_json(value: Any) -> str:
 
 
 def _copy(cursor: Any, table: str, names: list[str], values: list[Any], count: int) -> list[int]:
+    # To check each row's foreign keys, PostgreSQL would scan any table of a few pages.
+    cursor.execute("SET LOCAL enable_seqscan = off; SET LOCAL jit = off")
     cursor.execute(
         "SELECT array_agg(nextval(sequence::regclass)) "
         "FROM pg_get_serial_sequence(%s, 'id') AS sequence, generate_series(1, %s)",

@@ -1,6 +1,6 @@
 """The corrected sentences that no model has learnt from."""
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from annotator.annotation.models import Item, Purpose
 from annotator.annotation.selectors import items_in, settled_items
@@ -19,4 +19,6 @@ def judged_items(project: Project, set_name: str) -> QuerySet[Item]:
         return settled_items(project, Purpose.TEST)
     items = held_out_items(project) if set_name == HELD_OUT else settled_items(project, Purpose.DEV)
     in_test = items_in(project, Purpose.TEST)
-    return items.exclude(sentence__fingerprint__in=in_test.values("sentence__fingerprint"))
+    # Given NOT IN, PostgreSQL would read every sentence of the corpus.
+    twins = in_test.filter(sentence__fingerprint=OuterRef("sentence__fingerprint"))
+    return items.filter(~Exists(twins))

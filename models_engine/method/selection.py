@@ -8,10 +8,11 @@ import heapq
 import math
 import random
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from models_engine.chain.doubt import error_chances
 from models_engine.tagger import Tagger
@@ -70,7 +71,6 @@ class _HasLength(Protocol):
     def length(self) -> int: ...
 
 
-Anything = TypeVar("Anything")
 Sentence = TypeVar("Sentence", bound=_HasLength)
 
 
@@ -83,18 +83,15 @@ def take(sentences: Iterable[Sentence], characters: float) -> list[Sentence]:
     return taken
 
 
-def shuffled(
-    sentences: Iterable[Anything], mark: Callable[[Anything], int], seen: set[int], seed: int
-) -> list[Anything]:
-    """The random strategy. Text whose fingerprint (`mark`) has been seen already comes last."""
-    order, seen = list(sentences), set(seen)
-    random.Random(seed).shuffle(order)
-    fresh: list[Anything] = []
-    repeated: list[Anything] = []
-    for sentence in order:
-        (repeated if mark(sentence) in seen else fresh).append(sentence)
-        seen.add(mark(sentence))
-    return fresh + repeated
+def random_order(marks: NDArray[np.int64], seen: Collection[int], seed: int) -> NDArray[np.int64]:
+    """The random strategy, as indexes of the fingerprints. Text that was met already comes last."""
+    indexes = list(range(len(marks)))
+    random.Random(seed).shuffle(indexes)
+    order = np.array(indexes, np.int64)
+    is_fresh = np.zeros(len(order), bool)
+    distinct, first_places = np.unique(marks[order], return_index=True)
+    is_fresh[first_places] = ~np.isin(distinct, np.fromiter(seen, np.int64))
+    return np.concatenate([order[is_fresh], order[~is_fresh]])
 
 
 def pool_of(characters: int, available: int, seed: int, shard_characters: int) -> list[range]:

@@ -13,6 +13,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from models_engine import storage
 from models_engine.loading import FIRST_HIGHLIGHTER, load_tagger, untrained_tagger
 from models_engine.messages import Refusal
@@ -161,9 +163,9 @@ class Simulation:
 
     def _at_random(self, seed: int) -> Iterator[Offer]:
         seen = {self._prints[index] for index in self._read()}
-        return map(
-            self._offer, selection.shuffled(self._unread(), self._prints.__getitem__, seen, seed)
-        )
+        unread = list(self._unread())
+        marks = np.array([self._prints[index] for index in unread], np.int64)
+        return (self._offer(unread[at]) for at in selection.random_order(marks, seen, seed))
 
     def _correct_a_batch(self, characters: int, seed: int) -> list[int]:
         batch: list[int] = []
