@@ -6,6 +6,7 @@ from importlib import import_module
 
 import click
 
+from annotator.cli.help_text import translate_click, with_translated_help
 from annotator.cli.output import translated
 from models_engine.messages import Refusal
 
@@ -22,7 +23,9 @@ class LazyCommands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"annotator.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+        if cmd_name not in COMMANDS:
+            return None
+        return with_translated_help(import_module(f"annotator.cli.{cmd_name}").command)
 
     def invoke(self, ctx: click.Context) -> object:
         try:
@@ -46,4 +49,5 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", newline="\n", errors="backslashreplace")
-    cli(prog_name="zhuanming")
+    translate_click()
+    with_translated_help(cli)(prog_name="zhuanming")

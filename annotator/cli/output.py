@@ -10,6 +10,8 @@ import click
 
 from models_engine.messages import Message
 
+LOCALE_FOLDER, LOCALE = str(files("frontend") / "locale"), "zh_Hans"
+
 
 def system_language() -> str:
     language = os.environ.get("LANGUAGE") or os.environ.get("LANG") or locale.getlocale()[0] or ""
@@ -17,14 +19,14 @@ def system_language() -> str:
 
 
 @cache
-def _catalogue() -> gettext.NullTranslations:
+def catalogue() -> gettext.NullTranslations:
     if system_language() == "en":
         return gettext.NullTranslations()
-    return gettext.translation("django", str(files("frontend") / "locale"), ["zh_Hans"])
+    return gettext.translation("django", LOCALE_FOLDER, [LOCALE])
 
 
 def translated(message: Message) -> str:
-    return message.render(_catalogue().gettext)
+    return message.render(catalogue().gettext)
 
 
 def say(message: Message) -> None:

@@ -10,6 +10,7 @@ from tests.support.services import require
 SOURCES = {
     "models_engine/reading.py": 'raise Refusal(Message("Line %(line)d is " "empty", line=1))',
     "annotator/views.py": 'Refusal("Closed")\nngettext("%(n)s job", "%(n)s jobs", n)',
+    "annotator/cli/go.py": '@option(help="Idle")\ndef command():\n    """Saved"""',
     "frontend/templates/page.html": '{% translate "Label" context "verb" %}',
     "frontend/static/page.js": 'const text = `${gettext("Saved")} ${a ?? `${gettext("Idle")}`}`;',
     "frontend/static/vendor/library.js": 'gettext("Not ours");',
@@ -55,6 +56,7 @@ def test_messages_from_code_templates_and_scripts_are_compiled(root):
     browser = gettext.translation("djangojs", root / "frontend/locale", ["zh_Hans"])
     assert server.gettext("Line %(line)d is empty") == "第 %(line)d 行是空的"
     assert server.ngettext("%(n)s job", "%(n)s jobs", 2) == "%(n)s 个任务"
+    assert [server.gettext(text) for text in ("Saved", "Idle")] == ["已保存", "空闲"]
     assert server.pgettext("verb", "Label") == "标注"
     assert [browser.gettext(text) for text in ("Saved", "Idle")] == ["已保存", "空闲"]
 
