@@ -1,5 +1,6 @@
 """One set of settings for both modes; the environment chooses. See docs/deployment.md."""
 
+import os
 from datetime import timedelta
 from importlib.metadata import version
 from pathlib import Path
@@ -141,7 +142,12 @@ LOGGING = {
         }
     },
     "handlers": {
-        "stderr": {"class": "logging.StreamHandler", "formatter": "plain"},
+        "stderr": {
+            "class": "logging.StreamHandler",
+            "formatter": "plain",
+            # In a terminal, routine lines would push the server's address out of sight.
+            "level": "WARNING" if os.isatty(2) else "INFO",
+        },
         "file": {
             "class": "annotator.logs.SharedFileHandler",
             "path": HOME / "logs" / "zhuanming.log",
@@ -164,9 +170,11 @@ AUTHENTICATION_BACKENDS = [
     "django.contrib.auth.backends.ModelBackend",
 ]
 AUTH_PASSWORD_VALIDATORS = [
-    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
-    for name in ("MinimumLength", "CommonPassword", "NumericPassword")
-] + [{"NAME": "annotator.projects.passwords.EndEarlierAccess"}]
+    {"NAME": "annotator.projects.passwords.LongEnough"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": "django.contrib.auth.password_validation.NumericPasswordValidator"},
+    {"NAME": "annotator.projects.passwords.EndEarlierAccess"},
+]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
 LOGIN_REDIRECT_URL = "home"
 # By name and address together: a classroom shares one address.

@@ -4,11 +4,23 @@ from django.contrib.auth.models import User
 from django.db.models.signals import post_save
 from django.dispatch import receiver
 
+from annotator.guideline.starter import starter_for
 from annotator.projects.models import Project, Role
+from annotator.projects.services import usual_title
 
 
 @receiver(post_save, sender=User)
 def give_demo_to_new_administrator(instance: User, created: bool, **_: Any) -> None:
     if created and instance.is_superuser:
         for project in Project.objects.filter(is_demo=True):
+            if not project.memberships.exists():
+                _adopt_language(project)
             project.memberships.create(user=instance, role=Role.SUPERVISOR)
+
+
+def _adopt_language(project: Project) -> None:
+    """The demo is made before any browser has said which language its user reads."""
+    labels = project.label_names()
+    project.guideline_versions.filter(number=1).update(markdown=starter_for(labels))
+    for name in labels:
+        project.labels.filter(name=name).update(title=usual_title(name))

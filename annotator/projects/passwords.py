@@ -1,7 +1,9 @@
 """Passwords that a supervisor hands out, and what ends when a password changes."""
 
 from django.contrib.auth.models import User
+from django.contrib.auth.password_validation import MinimumLengthValidator
 from django.utils.crypto import get_random_string
+from django.utils.translation import gettext as _
 from rest_framework.authtoken.models import Token
 
 from annotator.projects.models import Profile, Project
@@ -15,6 +17,14 @@ def is_known_outside(account: User, project: Project) -> bool:
     """Whether the password is still one that the supervisor of another project handed out."""
     handed_out = Profile.objects.filter(user=account, password_handed_out=True)
     return handed_out.exists() and not project.memberships.filter(user=account).exists()
+
+
+class LongEnough(MinimumLengthValidator):
+    """Django 5.2's own message is missing from its Chinese catalogue."""
+
+    def get_error_message(self) -> str:
+        message = _("This password is too short. It needs at least %(count)s characters.")
+        return message % {"count": self.min_length}
 
 
 class EndEarlierAccess:

@@ -71,8 +71,7 @@ def add_label(
     _take_key(project, key)
     audit.record(project, user, Message("Added the label %(label)s.", label=name))
     colour = colour or PALETTE[len(existing) % len(PALETTE)]
-    if not title and get_language() == "zh-hans":
-        title = CHINESE_TITLES.get(name, "")
+    title = title or usual_title(name)
     return project.labels.create(name=name, title=title, colour=colour, key=key)
 
 
@@ -91,6 +90,11 @@ def change_label(*, label: Label, user: User, changes: Mapping[str, Any]) -> Lab
         )
         audit.record(project, user, what)
     return label
+
+
+def usual_title(label: str) -> str:
+    """In the language of the request."""
+    return CHINESE_TITLES.get(label, "") if get_language() == "zh-hans" else ""
 
 
 def _take_key(project: Project, key: str) -> None:

@@ -3,11 +3,12 @@ from datetime import timedelta
 import pytest
 from django.contrib.auth.models import User
 from django.test import Client
-from django.utils import timezone
+from django.utils import timezone, translation
 
+from annotator.demo.services import offer_demo
 from annotator.projects.class_list import read_class_list
 from annotator.projects.first_account import setup_token
-from annotator.projects.models import Invitation
+from annotator.projects.models import Invitation, Project
 from models_engine.messages import Refusal
 from tests.platform.support import LocalApi
 
@@ -46,6 +47,23 @@ def test_the_setup_link_works_once():
     assert Client().post(link, {"username": "first"} | PASSWORDS).status_code == 302
     assert Client().post(link, {"username": "second"} | PASSWORDS).status_code == 404
     assert [(user.username, user.is_superuser) for user in User.objects.all()] == [("first", True)]
+
+
+def test_a_short_password_is_refused_in_the_readers_language():
+    typed = {"username": "first", "password1": "qrs7", "password2": "qrs7"}
+    answer = Client().post(f"/setup/{setup_token()}/", typed, HTTP_ACCEPT_LANGUAGE="zh")
+    assert "密码太短" in answer.content.decode()
+
+
+def test_the_demo_takes_the_language_of_its_first_reader():
+    offer_demo()
+    typed = {"username": "first"} | PASSWORDS
+    Client().post(f"/setup/{setup_token()}/", typed, HTTP_ACCEPT_LANGUAGE="zh")
+    with translation.override("en"):
+        User.objects.create_superuser("second")
+    demo = Project.objects.get()
+    assert "How to work" not in demo.guideline_versions.get().markdown
+    assert demo.labels.get(name="PER").title == "人名"
 
 
 def test_a_reset_replaces_the_password_but_never_that_of_an_outside_account(project):
