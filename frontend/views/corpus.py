@@ -4,6 +4,7 @@ from collections import Counter
 from datetime import datetime
 from functools import lru_cache
 
+from django.conf import settings
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -57,6 +58,7 @@ def corpus(request: HttpRequest, membership: Membership) -> Context:
             for batch in batch_progress(project)
             if batch["purpose"] != Purpose.SEED
         ],
+        "largest_file": settings.MAX_UPLOAD_BYTES,
         "metadata_keys": [key for key in first_document if key != "domain"],
     }
 

@@ -9,9 +9,11 @@ from annotator.annotation.sizes import batch_sizes, settled
 from annotator.projects.models import Membership, Project, Role
 from annotator.tagging.selectors import live_layer
 from annotator.tagging.taggers import word_lists_of
+from annotator.training.outside import MAX_OUTPUT_BYTES
 from annotator.training.selectors import comparison
 from annotator.training.sets import DEV, HELD_OUT, TEST
 from frontend.views.pages import Context, project_page
+from models_engine.lexicon.word_lists import LARGEST_FILE
 from models_engine.method.selection import SELECTED
 
 SET_TITLES = {TEST: _("Test set"), DEV: _("Dev set"), HELD_OUT: _("Held-out corrections")}
@@ -55,15 +57,20 @@ def comparison_table(
         "hidden": len(hidden),
         "seeds_selected": any(sentences.total() for sentences in selected),
         "selected_corrected": any(map(settled, selected)),
-        "live": " + ".join(live_layer(project).sources),
+        "live": " + ".join(
+            str(BASELINE_TITLES.get(name, name)) for name in live_layer(project).sources
+        ),
     }
 
 
 @project_page(Role.SUPERVISOR, "project/models.html")
 def models(request: HttpRequest, membership: Membership) -> Context:
-    return {"comparison": comparison_table(membership.project, request.GET.get("on"))}
+    return {
+        "comparison": comparison_table(membership.project, request.GET.get("on")),
+        "largest_file": MAX_OUTPUT_BYTES,
+    }
 
 
 @project_page(Role.SUPERVISOR, "project/word_lists.html")
 def word_lists(request: HttpRequest, membership: Membership) -> Context:
-    return {"word_lists": word_lists_of(membership.project)}
+    return {"word_lists": word_lists_of(membership.project), "largest_file": LARGEST_FILE}

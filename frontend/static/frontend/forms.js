@@ -35,6 +35,16 @@ export function tell(source, text, isError = false) {
 export const reasonOf = (error) =>
   error instanceof ApiError ? error.message : gettext("The server does not answer. Try again.");
 
+/** The server's refusal would be read only after the whole file has been sent.
+ * @param {HTMLElement} form */
+function sizeProblem(form) {
+  const input = form.querySelector("input[data-largest]");
+  if (!(input instanceof HTMLInputElement)) return "";
+  const largest = Number(input.dataset.largest);
+  if ((input.files?.[0]?.size ?? 0) <= largest) return "";
+  return interpolate(gettext("A file may have %s MB. Split it."), [Math.floor(largest / 2 ** 20)]);
+}
+
 /** `fetch` cannot report how much of a file has been sent.
  * @param {HTMLElement} form @param {string} url @param {Record<string, any>} values */
 async function upload(form, url, values) {
@@ -102,6 +112,8 @@ export function watchForms() {
     const { target: form, submitter } = event;
     if (!(form instanceof HTMLFormElement && form.dataset.api)) return;
     event.preventDefault();
+    const problem = sizeProblem(form);
+    if (problem) return tell(form, problem, true);
     const values = valuesOf(form.elements);
     if (submitter instanceof HTMLButtonElement && submitter.name) {
       values[submitter.name] = submitter.value;
