@@ -22,6 +22,12 @@ from models_engine.messages import Message, Refusal
 member_changed = Signal()
 """Sent with ``membership`` and ``before``, the old values of the fields that were given."""
 
+_ROLE_TITLES: dict[str, Message] = {
+    Role.STUDENT: Message("Student"),
+    Role.REVIEWER: Message("Reviewer"),
+    Role.SUPERVISOR: Message("Supervisor"),
+}
+
 
 class Credentials(NamedTuple):
     membership: Membership
@@ -140,7 +146,11 @@ def reset_password(*, membership: Membership, user: User) -> Credentials:
 
 @transaction.atomic
 def invite(*, project: Project, user: User, role: str, days: int, uses: int) -> Invitation:
-    what = Message("Made an invitation link for %(uses)s people (%(role)s).", uses=uses, role=role)
+    what = Message(
+        "Made an invitation link for %(uses)s people (%(role)s).",
+        uses=uses,
+        role=_ROLE_TITLES[role],
+    )
     audit.record(project, user, what)
     return project.invitations.create(
         token=secrets.token_urlsafe(24),

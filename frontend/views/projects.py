@@ -68,12 +68,14 @@ def jobs_panel(request: HttpRequest, membership: Membership) -> Context:
     unfinished = list(jobs.filter(state__in=Job.UNFINISHED).order_by("id")[:20])
     ended = jobs.filter(finished_at__gt=timezone.now() - _RECENT).order_by("-finished_at")
     routine = Q(kind__in=[kind.name for kind in _ROUTINE], state=Job.State.SUCCEEDED)
+    # Such as the demo's imports, which would cover a newcomer's first page.
+    before_their_time = Q(finished_at__lt=membership.user.date_joined, state=Job.State.SUCCEEDED)
     return {
         "unfinished": [
             (job, JobKind.by_name[job.kind].cancellable, waits_for_worker(job))
             for job in unfinished
         ],
-        "ended": ended.exclude(routine)[:3],
+        "ended": ended.exclude(routine | before_their_time)[:3],
         "last_ended": ended.values_list("pk", flat=True).first(),
     }
 

@@ -8,13 +8,15 @@ let lastEnded;
 let shown = "";
 let timer = 0;
 
-/** @returns {string[]} */
-const dismissed = () => JSON.parse(sessionStorage.getItem("dismissed-jobs") ?? "[]");
+/** When an ended job goes. It is stored, or the job would follow its reader from page to page.
+ * @param {string} id */
+const goesAt = (id) => Number(sessionStorage.getItem(`job-${id}-goes`) ?? Infinity);
 
-/** @param {string | null} id */
-function dismiss(id) {
-  sessionStorage.setItem("dismissed-jobs", JSON.stringify([...dismissed().slice(-50), id]));
-  panel?.querySelector(`[data-ended="${id}"]`)?.remove();
+/** @param {string} id @param {number} delay In milliseconds, at most. */
+function dismiss(id, delay = 0) {
+  const time = Math.min(goesAt(id), Date.now() + delay);
+  sessionStorage.setItem(`job-${id}-goes`, String(time));
+  setTimeout(() => panel?.querySelector(`[data-ended="${id}"]`)?.remove(), time - Date.now());
 }
 
 /** @param {HTMLElement} target @param {string} html From our own template, escaped there. */
@@ -23,8 +25,8 @@ function show(target, html) {
   target.innerHTML = shown = html;
   for (const job of target.querySelectorAll("[data-ended]")) {
     const id = job.getAttribute("data-ended") ?? "";
-    if (dismissed().includes(id)) job.remove();
-    else if (!job.matches('[data-state="failed"]')) setTimeout(dismiss, SUCCESS_SHOWN_MS, id);
+    if (goesAt(id) <= Date.now()) job.remove();
+    else if (!job.matches('[data-state="failed"]')) dismiss(id, SUCCESS_SHOWN_MS);
   }
   const ended = target.firstElementChild?.getAttribute("data-last-ended");
   // On the first look too: a job may have ended since this page was rendered.
