@@ -30,9 +30,6 @@ _CLICK_MESSAGES = (
     Message("No such command {name!r}."),
     Message("{name} {filename!r} does not exist."),
     Message("{value} is not in the range {range}."),
-    Message("file"),
-    Message("directory"),
-    Message("path"),
     Message("Aborted!"),
 )
 

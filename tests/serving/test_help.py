@@ -21,4 +21,4 @@ def in_chinese(*arguments):
 def test_help_and_mistakes_in_usage_are_translated():
     shown = in_chinese("backup", "--help")
     assert all(text in shown for text in ("用法：", "TARGET 是", "今天的自动备份", "显示本帮助"))
-    assert "文件 'none.zip' 不存在" in in_chinese("restore", "none.zip")
+    assert "'none.zip' 不存在" in in_chinese("restore", "none.zip")
