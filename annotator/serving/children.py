@@ -1,4 +1,4 @@
-"""Worker processes that live exactly as long as the server."""
+"""Processes that live exactly as long as the server."""
 
 import logging
 import os
@@ -14,24 +14,21 @@ from django.conf import settings
 logger = logging.getLogger(__name__)
 
 
-def _start(queue: str) -> subprocess.Popen[bytes]:
+def start_child(*arguments: str, **more_settings: str) -> subprocess.Popen[bytes]:
+    """Runs one of our commands on the same home folder. It ends when this process does."""
     return subprocess.Popen(
-        [
-            sys.executable,
-            "-m",
-            "annotator",
-            "worker",
-            f"--parent={os.getpid()}",
-            "--queue",
-            queue,
-        ],
+        [sys.executable, "-m", "annotator", *arguments, f"--parent={os.getpid()}"],
         stdin=subprocess.DEVNULL,
         cwd=Path(__file__).parents[2],
-        env=os.environ | {"ZHUANMING_HOME": str(settings.HOME)},
+        env=os.environ | {"ZHUANMING_HOME": str(settings.HOME)} | more_settings,
         # Ctrl+C reaches the server alone, which then stops its children.
         start_new_session=True,
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
+
+
+def _start(queue: str) -> subprocess.Popen[bytes]:
+    return start_child("worker", "--queue", queue)
 
 
 @contextmanager

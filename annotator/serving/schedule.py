@@ -1,18 +1,15 @@
 """The server's chores. It looks every few minutes, since it may be off at any fixed hour."""
 
 import logging
-import os
-import subprocess
-import sys
 import threading
 import time
 from contextlib import suppress
-from pathlib import Path
 
 from django.conf import settings
 from django.db import connection
 from filelock import Timeout
 
+from annotator.serving.children import start_child
 from annotator.upkeep import status
 from annotator.upkeep.backup_folder import backup_folder, daily_backup_is_due
 from annotator.upkeep.locks import upkeep_lock
@@ -52,14 +49,8 @@ class Chores:
         if not (is_allowed and daily_backup_is_due()):
             return
         self._next_attempt = time.monotonic() + _SECONDS_BEFORE_RETRY
-        folders = {"ZHUANMING_HOME": settings.HOME, "ZHUANMING_BACKUPS": backup_folder()}
-        ended = subprocess.run(
-            [sys.executable, "-m", "annotator", "backup", "--daily", f"--parent={os.getpid()}"],
-            stdin=subprocess.DEVNULL,
-            cwd=Path(__file__).parents[2],
-            env=os.environ | {name: str(folder) for name, folder in folders.items()},
-        )
-        if ended.returncode and not status.backup_status().error:
+        backup = start_child("backup", "--daily", ZHUANMING_BACKUPS=str(backup_folder()))
+        if backup.wait() and not status.backup_status().error:
             status.record_failure(Message("It stopped early. The server's log has the details."))
 
     def _prune(self) -> None:
