@@ -1,4 +1,4 @@
-"""Adds rows in bulk. `bulk_create` takes ten times as long to build its statements."""
+"""Adds rows in bulk. `bulk_create` spends most of its time building objects and statements."""
 
 import csv
 import io
