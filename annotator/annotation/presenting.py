@@ -13,7 +13,7 @@ from annotator.annotation.selectors import team_tags
 from annotator.common.bulk import update_rows
 from annotator.projects.models import Project
 from annotator.tagging.selectors import SUGGESTION
-from models_engine.text.spans import spans_from_json
+from models_engine.text.spans import INNER, spans_from_json
 
 
 def with_details(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
@@ -55,6 +55,7 @@ def present(project: Project, assignments: Sequence[Assignment]) -> list[dict[st
     usage = team_tags(project, set().union(*strings), check_items(assignments))
     for assignment, row, shown in zip(assignments, rows, strings, strict=True):
         visible = may_see_team_tags(assignment)
+        row["nested"] = project.nested
         row["team_tags"] = {text: usage[text] for text in shown} if visible else None
         row["remembers"] = visible if assignment.is_check else assignment.guessed is not None
     return rows
@@ -68,7 +69,7 @@ def _describe(assignment: Assignment, flag: Flag | None, labels: Sequence[str]) 
         "spans": [span for span in spans if assignment.latest or span["label"] in labels],
         **(assignment.hints or {}),
         "blind": assignment.item.blind and not assignment.shown_source,
-        "labels": sorted(assignment.labels),
+        "labels": sorted(assignment.labels - {INNER}),
         "flag": flag and {"reason": flag.reason, "note": flag.note},
         "revision": assignment.latest_id,
         "state": assignment.state,

@@ -49,6 +49,7 @@ class AssignmentSerializer(serializers.Serializer):
     after = serializers.ListField(child=serializers.CharField())
     blind = serializers.BooleanField()
     labels = serializers.ListField(child=serializers.CharField(), help_text="Those asked about.")
+    nested = serializers.BooleanField(help_text="A span may lie inside another.")
     remembers = serializers.BooleanField(help_text="Names that people tag reach its highlights.")
     team_tags = serializers.DictField(child=_counts_by_label(), allow_null=True)
     flag = ReasonSerializer(allow_null=True, help_text="The caller's, while it stands.")

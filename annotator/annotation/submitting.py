@@ -47,7 +47,7 @@ def store_answer(
     project, item, earlier = assignment.project, assignment.item, assignment.latest
     # An archived label stays valid, because work may have been waiting in an outbox.
     is_archived = dict(project.labels.values_list("name", "archived"))
-    if problem := span_problem(item.sentence.text, spans, list(is_archived)):
+    if problem := span_problem(item.sentence.text, spans, list(is_archived), nested=project.nested):
         raise Refusal(problem)
     if shown is not None and assignment.guessed is not None and not earlier:
         _note_highlights(assignment, shown)
@@ -81,7 +81,7 @@ def store_answer(
 def _note_highlights(assignment: Assignment, seen: Sequence[Span]) -> None:
     """Remembered names change while a sentence waits at the desk, which knows what it showed."""
     sent = {span.key: span for span in spans_from_json(assignment.shown)}
-    if not span_problem(assignment.item.sentence.text, seen):
+    if not span_problem(assignment.item.sentence.text, seen, nested=assignment.project.nested):
         assignment.shown = spans_to_json(sent.get(span.key, span) for span in in_text_order(seen))
 
 

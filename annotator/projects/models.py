@@ -6,6 +6,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from annotator.common.messages import json_with_messages
+from models_engine.text.spans import INNER
 
 SHARE = [MinValueValidator(0.0), MaxValueValidator(1.0)]
 
@@ -46,6 +47,7 @@ class Project(models.Model):
         help_text="Share of a student's sentences that have a known answer.",
     )
     target_f = models.FloatField(default=0.9, validators=SHARE)
+    nested = models.BooleanField(default=False, help_text="A name may lie inside another.")
     guideline_version = models.PositiveIntegerField(default=0, editable=False)
 
     def lock(self) -> None:
@@ -59,6 +61,10 @@ class Project(models.Model):
     def label_names(self, *, with_archived: bool = False) -> list[str]:
         labels = self.labels.all() if with_archived else self.labels.filter(archived=False)
         return list(labels.values_list("name", flat=True))
+
+    def in_force(self) -> frozenset[str]:
+        """What people are asked about now: the labels, and `INNER` while nesting is on."""
+        return frozenset(self.label_names() + [INNER] * self.nested)
 
 
 class Label(models.Model):

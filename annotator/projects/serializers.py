@@ -48,6 +48,7 @@ class NewProjectSerializer(serializers.Serializer):
     labels = LabelListField(
         child=NewLabelSerializer(), required=False, min_length=1, max_length=MAX_LABELS
     )
+    nested = serializers.BooleanField(default=False, help_text="A name may lie inside another.")
 
 
 class ProjectSerializer(serializers.ModelSerializer):
@@ -58,7 +59,7 @@ class ProjectSerializer(serializers.ModelSerializer):
         model = Project
         fields = [
             "id", "name", "role", "labels", "guideline_version", "auto_train_characters",
-            "live_policy", "lease_minutes", "overlap_share", "check_share", "target_f",
+            "live_policy", "lease_minutes", "overlap_share", "check_share", "target_f", "nested",
         ]  # fmt: skip
 
     def get_labels(self, project: Project) -> list[dict[str, Any]]:

@@ -22,9 +22,13 @@ PALETTE = (
 
 @transaction.atomic
 def create_project(
-    *, user: User | None, name: str, labels: Sequence[Mapping[str, Any]] = DEFAULT_LABELS
+    *,
+    user: User | None,
+    name: str,
+    labels: Sequence[Mapping[str, Any]] = DEFAULT_LABELS,
+    nested: bool = False,
 ) -> Project:
-    project = Project.objects.create(name=name)
+    project = Project.objects.create(name=name, nested=nested)
     if user:
         project.admit(user, role=Role.SUPERVISOR)
     audit.record(project, user, Message("Created the project."))

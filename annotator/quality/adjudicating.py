@@ -38,7 +38,8 @@ def adjudicate(
     reason: str = "",
 ) -> Revision:
     """From a stale base the decision is kept as a conflict, and overwrites nothing."""
-    if problem := span_problem(sentence.text, spans, project.label_names(with_archived=True)):
+    labels = project.label_names(with_archived=True)
+    if problem := span_problem(sentence.text, spans, labels, nested=project.nested):
         raise Refusal(problem)
     item = _lock_or_adopt(project, sentence)
     decision = Revision(

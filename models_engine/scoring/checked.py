@@ -1,7 +1,7 @@
 """Compares predictions with people's records, on the labels that were looked for in each.
 
 An unchecked label is left out on both sides: a span with it is neither right, wrong nor missed.
-So is a sentence that has lost a bad span.
+So is a sentence that has lost a bad span, and so are inner spans where nobody looked for them.
 """
 
 from collections.abc import Collection, Iterable, Sequence
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from models_engine.scoring.counts import Score, score
 from models_engine.scoring.errors import Error, find_errors
 from models_engine.text.records import Record
-from models_engine.text.spans import Span
+from models_engine.text.spans import INNER, Span, outer_spans
 
 
 class Comparable(NamedTuple):
@@ -21,11 +21,13 @@ class Comparable(NamedTuple):
 
 
 def checked_spans(spans: Iterable[Span], unchecked_labels: Collection[str]) -> list[Span]:
-    return [span for span in spans if span.label not in unchecked_labels]
+    """`INNER` may be among the labels."""
+    checked = [span for span in spans if span.label not in unchecked_labels]
+    return outer_spans(checked) if INNER in unchecked_labels else checked
 
 
 def checked_entities(records: Iterable[Record]) -> int:
-    return sum(len(checked_spans(record.spans, record.unchecked_labels)) for record in records)
+    return sum(len(checked_spans(record.spans, record.unchecked)) for record in records)
 
 
 def unchecked_among(records: Iterable[Record], labels: Sequence[str]) -> list[str]:
@@ -40,7 +42,7 @@ def comparable(gold: Iterable[Record], predicted: Iterable[Iterable[Span]]) -> C
         for side, given in zip(sides, (record.spans, spans), strict=True):
             if record.partial:
                 given = [span for span in given if record.is_fully_annotated(span.start, span.end)]
-            side.append(checked_spans(given, record.unchecked_labels))
+            side.append(checked_spans(given, record.unchecked))
     return sides
 
 

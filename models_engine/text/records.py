@@ -4,7 +4,7 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from typing import Any
 
-from models_engine.text.spans import Span
+from models_engine.text.spans import INNER, Span
 
 HELD_BACK = "held-back"
 """The ``set`` of text that may be neither trained on nor scored."""
@@ -14,7 +14,7 @@ HELD_BACK = "held-back"
 class Record:
     text: str
     spans: list[Span] = field(default_factory=list)
-    """Flat and in text order."""
+    """In text order. They may nest, and never cross."""
     annotated: bool = True
     """False where the file has no place for tags: "not looked at" is not "has no entity"."""
     document: str | None = None
@@ -33,8 +33,15 @@ class Record:
     """Nobody has looked for these here. Any span with such a label is a model's guess."""
     partial: tuple[tuple[int, int], ...] = ()
     """The ranges of the sentences that have lost a bad span, in text order."""
+    unchecked_inner: bool = False
+    """Nobody has looked for spans inside spans here. Any inner span is a model's guess."""
     file: str = field(default="", compare=False)
     line: int = field(default=0, compare=False)
+
+    @property
+    def unchecked(self) -> frozenset[str]:
+        """All that it is silent about, as `checked_spans` takes it."""
+        return self.unchecked_labels | {INNER} if self.unchecked_inner else self.unchecked_labels
 
     def is_fully_annotated(self, start: int = 0, end: int | None = None) -> bool:
         """Whether, in this range or the whole text, what is no span is no entity."""

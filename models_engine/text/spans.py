@@ -1,10 +1,19 @@
-"""Labelled ranges of text. Offsets count Unicode code points, end excluded."""
+"""Labelled ranges of text, and how they may nest. Offsets count code points, end excluded.
+
+Spans never cross. Where nesting is on, one may lie inside another, or share its extent under
+another label; of those two, the one whose label sorts first is the outer. Elsewhere they never
+overlap. A span is *outer* if no other lies around it, and *inner* otherwise.
+"""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from models_engine.messages import Message
+
+INNER = "(inner)"
+"""Among the labels that were looked for, or were not, it stands for inner spans of any label."""
 
 _NOTHING: Mapping[str, Any] = MappingProxyType({})
 
@@ -22,6 +31,20 @@ class Span(NamedTuple):
 
     def overlaps(self, other: "Span") -> bool:
         return self.start < other.end and other.start < self.end
+
+    def covers(self, other: "Span") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+    def encloses(self, other: "Span") -> bool:
+        """Whether the other is nested in this one, at any depth."""
+        return self.covers(other) and _place(self) < _place(other)
+
+    def crosses(self, other: "Span") -> bool:
+        return self.overlaps(other) and not (self.covers(other) or other.covers(self))
+
+    def conflicts(self, other: "Span", *, nested: bool) -> bool:
+        """Whether one sentence cannot have both."""
+        return (self.crosses(other) or self.key == other.key) if nested else self.overlaps(other)
 
     def shifted(self, by: int) -> "Span":
         return Span(self.start + by, self.end + by, self.label, self.confidence)
@@ -83,7 +106,61 @@ def extra_of(item: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def in_text_order(spans: Iterable[Span]) -> list[Span]:
-    return sorted(spans, key=lambda span: span.key)
+    """By start, the longer first, so that every span comes before those inside it."""
+    return sorted(spans, key=_place)
+
+
+def _place(span: Span) -> tuple[int, int, str]:
+    return span.start, -span.end, span.label
+
+
+def with_parents(spans: Iterable[Span]) -> Iterator[tuple[Span, tuple[Span, ...]]]:
+    """In text order, each span with those around it, outermost first. Their number is its depth."""
+    around: tuple[Span, ...] = ()
+    for span in in_text_order(spans):
+        while around and around[-1].end < span.end:
+            around = around[:-1]
+        yield span, around
+        around = (*around, span)
+
+
+def layers(spans: Iterable[Span]) -> list[list[Span]]:
+    """A flat list for each depth that occurs, the outer spans first."""
+    found: list[list[Span]] = []
+    for span, around in with_parents(spans):
+        if len(around) == len(found):
+            found.append([])
+        found[len(around)].append(span)
+    return found
+
+
+def outer_spans(spans: Iterable[Span]) -> list[Span]:
+    outer: list[Span] = []
+    for span in in_text_order(spans):
+        if not outer or outer[-1].end < span.end:
+            outer.append(span)
+    return outer
+
+
+def inner_spans(spans: Iterable[Span]) -> list[Span]:
+    """Those at every depth below the outer."""
+    return [span for span, around in with_parents(spans) if around]
+
+
+def innermost_spans(spans: Iterable[Span]) -> list[Span]:
+    """The flat layer of those with nothing inside them, which includes every lone span."""
+    ordered = in_text_order(spans)
+    return [span for span, after in pairwise(ordered) if not span.covers(after)] + ordered[-1:]
+
+
+def is_nested(spans: Sequence[Span]) -> bool:
+    """Whether any lies inside another."""
+    return len(spans) > 1 and len(outer_spans(spans)) < len(spans)
+
+
+def fitting(wanted: Iterable[Span], present: Sequence[Span], *, nested: bool) -> list[Span]:
+    """Those of the wanted spans that conflict with none that is present."""
+    return [s for s in wanted if not any(s.conflicts(other, nested=nested) for other in present)]
 
 
 def spans_by_range(
@@ -99,10 +176,14 @@ def spans_by_range(
 
 
 def span_problem(
-    text: str, spans: Iterable[Span], labels: Collection[str] | None = None
+    text: str,
+    spans: Iterable[Span],
+    labels: Collection[str] | None = None,
+    *,
+    nested: bool = False,
 ) -> Message | None:
-    """Why the spans are not flat, inside the text and of known labels; None if they are."""
-    previous: Span | None = None
+    """Why the spans conflict, leave the text or have an unknown label; None if they do not."""
+    around: list[Span] = []
     for span in in_text_order(spans):
         if not 0 <= span.start < span.end <= len(text):
             return Message(
@@ -111,16 +192,25 @@ def span_problem(
                 end=span.end,
                 length=len(text),
             )
-        if previous and previous.overlaps(span):
-            return Message(
-                "The spans “%(first)s” and “%(second)s” overlap. Keep one of them.",
-                first=text[previous.start : previous.end],
-                second=text[span.start : span.end],
-            )
+        while around and around[-1].end <= span.start:
+            around.pop()
+        if around and around[-1].conflicts(span, nested=nested):
+            return conflict_between(text, around[-1], span)
         if labels is not None and span.label not in labels:
             return unknown_label(span.label, labels)
-        previous = span
+        around.append(span)
     return None
+
+
+def conflict_between(text: str, first: Span, second: Span) -> Message:
+    names = {"first": text[first.start : first.end], "second": text[second.start : second.end]}
+    if first.encloses(second):
+        return Message(
+            "The spans “%(first)s” and “%(second)s” overlap. Keep one of them,"
+            " or have nested names switched on in the project's settings.",
+            **names,
+        )
+    return Message("The spans “%(first)s” and “%(second)s” overlap. Keep one of them.", **names)
 
 
 def unknown_label(label: str, labels: Iterable[str]) -> Message:
