@@ -6,13 +6,13 @@ from typing import Any
 
 from django.utils.translation import gettext
 
-from models_engine.text.spans import Span, spans_to_json
+from models_engine.text.spans import Span, in_text_order, spans_to_json
 
 _LABELS = {"P": "PER", "L": "LOC", "O": "ORG"}
-_TAGGED = re.compile(r"\[([PLO])(\??) (.+?)\]")
+_BRACKET = re.compile(r"\[([PLO])(\??) |\]")
 
 
-def practice() -> dict[str, Any]:
+def practice(*, nested: bool) -> dict[str, Any]:
     """The labels and lessons, in the active language."""
     labels = [
         {"name": "PER", "title": gettext("Person"), "colour": "#c2410c", "key": "1"},
@@ -69,7 +69,37 @@ def practice() -> dict[str, Any]:
             goal="他们下周去[L 成都]看熊猫。",
         ),
     ]
-    return {"labels": labels, "lessons": lessons}
+    return {"labels": labels, "lessons": lessons + (_nesting_lessons() if nested else [])}
+
+
+def _nesting_lessons() -> list[dict[str, Any]]:
+    lessons = [
+        _lesson(
+            gettext(
+                "In this project a name may lie inside another. This one holds a place: press I, "
+                "or drag over its first two characters. Then press Enter."
+            ),
+            shown="她 在 [O 青河 大学] 读书 。",
+            goal="她在[O [L 青河]大学]读书。",
+        ),
+        _lesson(
+            gettext(
+                "This place begins the name of an organisation. Press O, or drag over all five "
+                "characters. Then press Enter."
+            ),
+            shown="我们 参观 了 [L 苏州] 博物馆 。",
+            goal="我们参观了[O [L 苏州]博物馆]。",
+        ),
+        _lesson(
+            gettext(
+                "↓ also goes to the names inside. The inner one is a place: press ↓, then 2, "
+                "then Enter."
+            ),
+            shown="[O [P 江山] 中学] 开学 了 。",
+            goal="[O [L 江山]中学]开学了。",
+        ),
+    ]
+    return [lesson | {"nested": True} for lesson in lessons]
 
 
 def _lesson(instruction: str, *, shown: str, goal: str, candidates: str = "") -> dict[str, Any]:
@@ -92,13 +122,15 @@ def _lesson(instruction: str, *, shown: str, goal: str, candidates: str = "") ->
 
 
 def _plain(marked: str) -> str:
-    return _TAGGED.sub(r"\3", marked)
+    return _BRACKET.sub("", marked)
 
 
 def _spans(marked: str) -> list[Span]:
-    spans = []
-    for match in _TAGGED.finditer(marked):
-        letter, doubt, name = match.groups()
-        start = len(_plain(marked[: match.start()]).replace(" ", ""))
-        spans.append(Span(start, start + len(name), _LABELS[letter], 0.5 if doubt else None))
-    return spans
+    spans, opened = [], []
+    for bracket in _BRACKET.finditer(marked):
+        at = len(_plain(marked[: bracket.start()]).replace(" ", ""))
+        if letter := bracket[1]:
+            opened.append(Span(at, at, _LABELS[letter], 0.5 if bracket[2] else None))
+        else:
+            spans.append(opened.pop()._replace(end=at))
+    return in_text_order(spans)

@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
+from annotator.common.marks import marked
 from annotator.guideline.examples import ENTITY, label_meant, read_marked
 
 Labels = tuple[str, ...]
@@ -43,16 +43,8 @@ def _keep_example_from_links(state: StateInline, silent: bool) -> bool:
 
 
 def _text_with_marks(_: Any, tokens: list[Token], index: int, __: Any, env: dict[str, Any]) -> str:
-    record, html, at = read_marked(tokens[index].content, env["labels"]), "", 0
-    for start, end, label, _confidence in record.spans:
-        html += format_html(
-            '{0}<mark data-label="{1}">{2}<small>{1}</small></mark>',
-            record.text[at:start],
-            label,
-            record.text[start:end],
-        )
-        at = end
-    return html + escape(record.text[at:])
+    record = read_marked(tokens[index].content, env["labels"])
+    return marked(record.text, record.spans)
 
 
 @cache

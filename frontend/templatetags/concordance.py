@@ -7,7 +7,8 @@ from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from models_engine.text.spans import Span, spans_from_json
+from annotator.common.marks import marked
+from models_engine.text.spans import spans_from_json
 
 register = template.Library()
 _CONTEXT = 24
@@ -21,24 +22,7 @@ def in_context(hit: Mapping[str, Any], spans: Iterable[Mapping[str, Any]]) -> Sa
         '<span class="kwic tagged" lang="zh" title="{}">'
         "<span><span>{}</span></span><b>{}</b><span><span>{}</span></span></span>",
         text,
-        _marked(text, tags, max(start - _CONTEXT, 0), start),
-        _marked(text, tags, start, end),
-        _marked(text, tags, end, end + _CONTEXT),
+        marked(text, tags, max(start - _CONTEXT, 0), start),
+        marked(text, tags, start, end),
+        marked(text, tags, end, end + _CONTEXT),
     )
-
-
-def _marked(text: str, spans: list[Span], at: int, stop: int) -> SafeString:
-    html = SafeString()
-    for span in spans:
-        start, end = max(span.start, at), min(span.end, stop)
-        if start < end:
-            label = format_html("<small>{}</small>", span.label) if end == span.end else ""
-            html += format_html(
-                '{}<mark data-label="{}">{}{}</mark>',
-                text[at:start],
-                span.label,
-                text[start:end],
-                label,
-            )
-            at = end
-    return format_html("{}{}", html, text[at:stop])

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django import template
-from django.utils.html import format_html, format_html_join
+from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from annotator.common.marks import marked
 from annotator.common.messages import localised
 from models_engine.messages import Message
-from models_engine.text.spans import Span, in_text_order, spans_from_json
+from models_engine.text.spans import Span, spans_from_json
 
 register = template.Library()
 NOTHING = "–"
@@ -39,10 +40,5 @@ def text(message: Message | str) -> str:
 
 @register.simple_tag
 def tagged(sentence: str, spans: Iterable[Span | Mapping[str, Any]]) -> SafeString:
-    """The sentence with its spans marked. `colours.js` gives each its label's colour."""
-    parts, at = [], 0
-    for span in in_text_order(s if isinstance(s, Span) else spans_from_json([s])[0] for s in spans):
-        parts.append((sentence[at : span.start], span.label, sentence[span.start : span.end]))
-        at = span.end
-    marks = format_html_join("", '{0}<mark data-label="{1}">{2}<small>{1}</small></mark>', parts)
-    return format_html('<span class="tagged" lang="zh">{}{}</span>', marks, sentence[at:])
+    tags = [span if isinstance(span, Span) else spans_from_json([span])[0] for span in spans]
+    return format_html('<span class="tagged" lang="zh">{}</span>', marked(sentence, tags))

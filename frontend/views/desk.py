@@ -27,7 +27,7 @@ def desk(request: HttpRequest, membership: Membership) -> Context:
         "today": sum(day["sentences"] for day in progress.recent_days(membership, 1)),
         "guideline": project.guideline_version,
         "practised": Profile.objects.filter(user=membership.user, practice_done=True).exists(),
-        "practice": practice(),
+        "practice": practice(nested=project.nested),
     }
     return {"setup": setup, "skip_reasons": Flag.Reason.choices}
 

@@ -20,6 +20,8 @@ from annotator.quality.students import student_report
 from frontend.views.pages import Context, page_of, project_page
 
 _PICKING_KEYS = "JKUI"
+_PICKING_KEYS_IF_NESTED = "JKUH"
+"""There the editor needs I."""
 _RECENT_REASONS = 30
 
 
@@ -56,7 +58,8 @@ def adjudication(request: HttpRequest, membership: Membership, sentence_id: int)
     project, purpose = membership.project, _chosen_set(request)
     sentence = cases.find_sentence(project, sentence_id)
     case = cases.case(project, sentence)
-    for version, key in zip(case["versions"], _PICKING_KEYS, strict=False):
+    keys = _PICKING_KEYS_IF_NESTED if project.nested else _PICKING_KEYS
+    for version, key in zip(case["versions"], keys, strict=False):
         version["key"] = key
     for version in (*case["versions"], *case["history"]):
         version["title"] = Revision.Kind(version["kind"]).label
@@ -83,7 +86,7 @@ def adjudication(request: HttpRequest, membership: Membership, sentence_id: int)
         "reasons": list(dict.fromkeys(reasons[:_RECENT_REASONS])),
         "lines": "\n".join(map(mending.as_line, mending.surroundings(sentence))),
         "setup": {
-            "sentence": {name: case[name] for name in editing},
+            "sentence": {name: case[name] for name in editing} | {"nested": project.nested},
             "versions": [version["spans"] for version in case["versions"]],
             "labels": list(labels),
         },

@@ -41,11 +41,11 @@ class Desk:
     def marked(self):
         """What is on screen, as ``我去[LOC 南京]``."""
         return self.sentence.evaluate(
-            """(root) => [...root.querySelectorAll(".char")].map((cell) => {
-                const box = cell.closest(".entity");
-                const opens = box?.firstChild === cell ? `[${box.dataset.label} ` : "";
-                return opens + cell.firstChild.data + (box?.lastChild === cell ? "]" : "");
-            }).join("")"""
+            """function marked(node) {
+                if (node.matches(".char")) return node.firstChild.data;
+                const held = [...node.children].map(marked).join("");
+                return node.matches(".entity") ? `[${node.dataset.label} ${held}]` : held;
+            }"""
         )
 
     def press(self, keys):

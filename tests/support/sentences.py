@@ -9,12 +9,16 @@ from models_engine.text.spans import spans_from_json, spans_to_json
 
 
 def record(marked):
-    """``record("我去[LOC 南京]")`` is the JSON lines record of that sentence."""
-    text, spans = "", []
-    for label, entity, plain in re.findall(r"\[(\S+) ([^\]]+)\]|([^\[]+)", marked):
+    """``record("我去[LOC 南京]")`` is the JSON lines record of that sentence. Brackets nest."""
+    text, spans, opened = "", [], []
+    for label, char in re.findall(r"\[([^\s\[\]]+) |(.)", marked, re.DOTALL):
         if label:
-            spans.append({"start": len(text), "end": len(text) + len(entity), "label": label})
-        text += entity or plain
+            spans.append({"start": len(text), "end": None, "label": label})
+            opened.append(spans[-1])
+        elif char == "]" and opened:
+            opened.pop()["end"] = len(text)
+        else:
+            text += char
     return {"text": text, "spans": spans}
 
 

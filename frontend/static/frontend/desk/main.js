@@ -42,7 +42,17 @@ offerGuideline(desk);
 showStatus(desk);
 showTeamTags(desk);
 desk.addPanel("?", gettext("Show or hide the keys"), byId("keys"));
-byId("key-tables").append(...desk.keymap.tables());
+/** @type {boolean | undefined} */
+let listedNesting;
+function listKeys() {
+  const { nested } = desk.editor.markup;
+  if (nested === listedNesting) return;
+  listedNesting = nested;
+  byId("key-tables").replaceChildren(...desk.keymap.tables());
+  byId("nesting-by-mouse").hidden = !nested;
+}
+desk.addEventListener("change", listKeys);
+listKeys();
 
 await outbox.load();
 await queue.load();

@@ -1,7 +1,7 @@
 /** @import {Repeat, Span} from "../editor/types.js" */
 /** @import {Outbox} from "./outbox.js" */
 /** @import {Item, Skip} from "./types.js" */
-import { place, recurrences, sameSpan, sameSpans } from "../editor/spans.js";
+import { recurrences, repeatOf, sameSpan, sameSpans, tagRecurrences } from "../editor/spans.js";
 import { isRefusal } from "./session.js";
 
 const AHEAD = 20;
@@ -136,7 +136,7 @@ export class Queue extends EventTarget {
     return this.open
       .filter((item) => item !== this.current && !item.blind && item.text.includes(repeat.text))
       .flatMap((item) =>
-        recurrences([...item.text], item.word_ends ?? [], item.edited ?? item.spans, repeat).map(
+        recurrences([...item.text], item.word_ends ?? [], item.edited ?? item.spans, repeat, item.nested).map(
           (span) => ({ item, span }),
         ),
       );
@@ -145,7 +145,8 @@ export class Queue extends EventTarget {
   /** @param {Repeat} repeat */
   carry(repeat) {
     for (const { item, span } of this.recurrences(repeat)) {
-      this.draft(item, place(item.edited ?? item.spans, span), !item.edited || item.unread);
+      const spans = tagRecurrences(item.edited ?? item.spans, [span], repeat, item.nested);
+      this.draft(item, spans, !item.edited || item.unread);
     }
   }
 
@@ -158,14 +159,15 @@ export class Queue extends EventTarget {
     const namesOnlyIn = (some, others) =>
       some
         .filter((span) => !others.some((other) => sameSpan(span, other)))
-        .map(({ start, end, label }) => ({ text: chars.slice(start, end).join(""), label }));
+        .map((span) => repeatOf(chars, some, span));
     const added = namesOnlyIn(spans, before);
     const later = this.open.filter((each) => each !== item && each.remembers && !each.edited);
     const changed = [...added, ...namesOnlyIn(before, spans)];
     this.#stale ||= later.some(({ text }) => changed.some((name) => text.includes(name.text)));
     for (const next of later) {
       for (const name of added.filter(({ text }) => [...text].length > 1)) {
-        next.spans = recurrences([...next.text], [], next.spans, name).reduce(place, next.spans);
+        const found = recurrences([...next.text], [], next.spans, name, next.nested);
+        next.spans = tagRecurrences(next.spans, found, name, next.nested);
       }
     }
   }

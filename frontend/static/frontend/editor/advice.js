@@ -12,6 +12,8 @@ export const isDoubtful = (span) => certainty(span) < DOUBTFUL_BELOW;
 
 /** What a sentence's text and the model's analysis of it say about possible edits. */
 export class Advice {
+  nested = false;
+
   /** @param {Sentence} sentence @param {string[]} labels */
   constructor(sentence, labels) {
     this.chars = [...sentence.text];
@@ -46,55 +48,86 @@ export class Advice {
   /** The words, cut where spans begin and end, without those spans and without punctuation.
    * @param {Range[]} spans */
   words(spans) {
-    const cuts = new Set([0, ...this.wordEnds, ...spans.flatMap((s) => [s.start, s.end])]);
-    return [...cuts]
+    const words = this.wordsCutAt(spans.flatMap((s) => [s.start, s.end]));
+    return words.filter((word) => !spans.some((s) => overlaps(s, word)));
+  }
+
+  /** @param {number[]} cuts */
+  wordsCutAt(cuts) {
+    return [...new Set([0, ...this.wordEnds, ...cuts])]
       .sort((a, b) => a - b)
       .flatMap((start, i, all) => this.tidy({ start, end: all[i + 1] ?? this.chars.length }) ?? [])
-      .filter((word) => !spans.some((s) => overlaps(s, word)) && /\P{P}/u.test(this.text(word)));
+      .filter((word) => /\P{P}/u.test(this.text(word)));
   }
 
   /** @param {Range} range @param {Span[]} spans @param {string} fallback */
   likeliestLabel(range, spans, fallback) {
+    return (
+      this.knownLabel(range, spans, this.labels) ??
+      this.bestScored(range, this.labels) ??
+      spans.find((s) => overlaps(s, range))?.label ??
+      fallback
+    );
+  }
+
+  /** What this string is called elsewhere in the sentence, or here by the model.
+   * @param {Range} range @param {Span[]} spans @param {string[]} labels */
+  knownLabel(range, spans, labels) {
     const text = this.text(range);
-    const known =
-      spans.find((s) => !s.guessed && this.text(s) === text) ??
-      this.options.find((option) => sameRange(option, range));
-    if (known && this.labels.includes(known.label)) return known.label;
-    const sums = this.labels.map((label) =>
+    return [
+      ...spans.filter((s) => !s.guessed && this.text(s) === text),
+      ...this.options.filter((option) => sameRange(option, range)),
+    ].find(({ label }) => labels.includes(label))?.label;
+  }
+
+  /** @param {Range} range @param {string[]} labels */
+  bestScored(range, labels) {
+    const sums = labels.map((label) =>
       (this.scores[label] ?? []).slice(range.start, range.end).reduce((a, b) => a + b, 0),
     );
     const best = Math.max(...sums);
-    if (best > 0) return this.labels[sums.indexOf(best)];
-    return spans.find((s) => overlaps(s, range))?.label ?? fallback;
+    return best > 0 ? labels[sums.indexOf(best)] : undefined;
   }
 
-  /** Entities that may have been missed, likeliest first. They overlap nothing.
+  /** @param {Span} span @param {Span[]} spans */
+  recurrences(span, spans) {
+    const repeat = { text: this.text(span), label: span.label };
+    return recurrences(this.chars, this.wordEnds, spans, repeat, this.nested);
+  }
+
+  /** @param {Span} option @param {Span[]} spans */
+  hasRoomFor(option, spans) {
+    return !spans.some((span) => overlaps(span, option));
+  }
+
+  /** Entities that may have been missed, likeliest first.
    * @param {Span[]} spans @param {Range[]} dismissed */
   suggestions(spans, dismissed) {
     const repeated = spans
       .filter((span) => span.end - span.start > 1)
-      .flatMap((s) =>
-        recurrences(this.chars, this.wordEnds, spans, { text: this.text(s), label: s.label }),
-      );
+      .flatMap((span) => this.recurrences(span, spans));
     const nearMisses = this.candidates.filter((c) => certainty(c) >= NEAR_MISS_FROM);
     /** @type {Span[]} */
     const chosen = [];
     for (const option of [...repeated, ...nearMisses]) {
-      if (![...spans, ...dismissed, ...chosen].some((s) => overlaps(s, option))) chosen.push(option);
+      const isFree = ![...dismissed, ...chosen].some((s) => overlaps(s, option));
+      if (isFree && this.hasRoomFor(option, spans)) chosen.push(option);
     }
     return chosen;
   }
 
-  /** The model's other readings of a span, likeliest first. @param {Span} span */
-  readings(span) {
+  /** The model's other readings of a span, likeliest first.
+   * @param {Span} span @param {Span[]} _spans The sentence's. */
+  readings(span, _spans) {
     return this.options
       .filter((option) => overlaps(option, span) && !sameSpan(option, span))
       .filter((option, i, all) => all.findIndex((other) => sameSpan(option, other)) === i)
       .map(bare);
   }
 
-  /** Where a span could be split, likeliest first. @param {Span} span */
-  cuts({ start, end }) {
+  /** Where a span could be split, likeliest first.
+   * @param {Span} span @param {Span[]} _spans The sentence's. */
+  cuts({ start, end }, _spans) {
     /** @type {(at: number) => number} */
     const rank = (at) =>
       8 * Number(/[\s、，,/]/.test(this.chars[at])) +

@@ -10,6 +10,7 @@ const READINGS_SHOWN = 3;
 export class Controls {
   #offers = element("div", "offers");
   #types = element("div", "tools");
+  #nesting = element("fieldset", "tools");
 
   /** @param {Editor} editor @param {HTMLElement} root */
   constructor(editor, root) {
@@ -43,6 +44,20 @@ export class Controls {
     return tool;
   }
 
+  #drawNesting() {
+    const { nested, span } = this.editor.markup;
+    this.#nesting.disabled = !span;
+    if (!nested) return this.#nesting.remove();
+    if (!this.#nesting.children.length) {
+      this.#nesting.append(
+        this.#tool("I", gettext("Add inside")),
+        this.#tool("O", gettext("Add around")),
+        this.#tool("V", gettext("One more type")),
+      );
+    }
+    if (!this.#nesting.isConnected) this.#types.after(this.#nesting);
+  }
+
   drawTypes() {
     const { editor } = this;
     this.#types.replaceChildren(
@@ -60,6 +75,7 @@ export class Controls {
     const { markup, labels } = editor;
     const { span, offer, advice, state } = markup;
     this.needFocus.disabled = !state.focus;
+    this.#drawNesting();
     this.undo.disabled = !markup.past.length;
     this.redo.disabled = !markup.future.length;
     labels.forEach(({ name }, index) =>
@@ -70,8 +86,8 @@ export class Controls {
     const name = (entity) => `${advice.text(entity)} · ${titleOf(labels, entity.label)}`;
     const offers = [];
     if (span) {
-      const readings = advice.readings(span).slice(0, READINGS_SHOWN).map((reading) =>
-        button(() => editor.edit((m) => m.add(reading, reading.label)), name(reading)),
+      const readings = markup.readings.slice(0, READINGS_SHOWN).map((reading) =>
+        button(() => editor.edit((m) => m.replace(reading)), name(reading)),
       );
       if (readings.length) offers.push(this.#tool("R", gettext("Next reading")), ...readings);
       const repeat = { text: advice.text(span), label: span.label };

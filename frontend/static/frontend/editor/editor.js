@@ -3,11 +3,12 @@
 import { isDoubtful } from "./advice.js";
 import { bindKeys } from "./commands.js";
 import { Controls } from "./controls.js";
-import { element } from "./dom.js";
+import { element, fill } from "./dom.js";
 import { Markup } from "./markup.js";
+import { NestedMarkup } from "./nested-markup.js";
 import { listenToPointer } from "./pointer.js";
-import { bare } from "./spans.js";
-import { drawSentence, shade, titleOf } from "./view.js";
+import { bare, parentOf } from "./spans.js";
+import { carryTagsOver, drawSentence, shade, titleOf } from "./view.js";
 
 const LONG_SENTENCE = 160;
 
@@ -39,6 +40,7 @@ export class Editor extends EventTarget {
     bindKeys(this);
     listenToPointer(this);
     this.#controls = new Controls(this, controls);
+    new ResizeObserver(() => this.markup.nested && carryTagsOver(this.root, this.cells)).observe(this.root);
   }
 
   /** The spans as the API takes them. */
@@ -51,7 +53,7 @@ export class Editor extends EventTarget {
   show(sentence, labels, edited) {
     const { lastLabel } = this.markup;
     const names = labels.map((label) => label.name);
-    this.markup = new Markup(sentence, names);
+    this.markup = new (sentence.nested ? NestedMarkup : Markup)(sentence, names);
     if (names.includes(lastLabel)) this.markup.lastLabel = lastLabel;
     if (edited) this.markup.restore(edited);
     if (labels !== this.labels) {
@@ -83,16 +85,19 @@ export class Editor extends EventTarget {
   /** @param {Span} span */
   #describe(span) {
     const parts = [this.markup.advice.text(span), titleOf(this.labels, span.label)];
+    const parent = parentOf(this.markup.state.spans, span);
+    if (parent && this.markup.nested) {
+      parts.push(fill(gettext("inside %(name)s"), { name: this.markup.advice.text(parent) }));
+    }
     if (!this.markup.state.spans.includes(span)) parts.push(gettext("not tagged"));
     else if (isDoubtful(span)) parts.push(gettext("doubtful"));
     return parts.join(", ");
   }
 
   #draw() {
-    const { advice, state, suggestions, offer, span } = this.markup;
-    const editing = { focus: state.focus, suggestions, offer };
+    const { state, suggestions, span } = this.markup;
     this.keymap.capture = null;
-    this.cells = drawSentence(this.root, advice.chars, state.spans, this.labels, editing);
+    this.cells = drawSentence(this.root, this.markup, this.labels);
     if (!span) shade(this.cells, "selected", state.focus);
     const described = [...state.spans, ...suggestions].map((s) => this.#describe(s));
     this.#list.replaceChildren(...described.map((text) => element("li", "", text)));

@@ -38,9 +38,14 @@ export class Keymap {
     this.groups.set(group, [...(this.groups.get(group) ?? []), ...commands]);
   }
 
+  /** @returns {[group: string, commands: Command[]][]} */
+  get #inUse() {
+    return [...this.groups].map(([group, all]) => [group, all.filter((c) => c.applies?.() ?? true)]);
+  }
+
   /** @param {string} key */
   find(key) {
-    return [...this.groups.values()].flat().find((command) => command.keys.includes(key));
+    return this.#inUse.flatMap(([, commands]) => commands).find((command) => command.keys.includes(key));
   }
 
   /** @param {KeyboardEvent} event */
@@ -60,9 +65,9 @@ export class Keymap {
     (capture ?? command?.run)?.(key);
   }
 
-  /** A table of the keys for each group. */
+  /** A table of the keys for each group that has a name. */
   tables() {
-    return [...this.groups].map(([group, commands]) => {
+    return this.#inUse.filter(([group, { length }]) => group && length).map(([group, commands]) => {
       const rows = commands.map(({ keys, shown, title }) => {
         const caps = (shown ? [shown] : keys).map(keyCap);
         return element("tr", "", element("th", "", ...caps), element("td", "", title));

@@ -1,13 +1,15 @@
 /** @import {Edge, Range, Sentence, Span, State} from "./types.js" */
 import { Advice, certainty } from "./advice.js";
-import { bare, byStart, overlaps, place, push, recurrences } from "./spans.js";
-import { sameRange, sameSpans } from "./spans.js";
+import { bare, inOrder, overlaps, place, push, repeatOf } from "./spans.js";
+import { sameRange, sameSpans, tagRecurrences } from "./spans.js";
 
 /** @type {(spans: Span[]) => Span | null} */
 const mostDoubtful = (spans) => [...spans].sort((a, b) => certainty(a) - certainty(b))[0] ?? null;
 
-/** One sentence's spans, the focus, and every edit with its undo. Knows nothing of the page. */
+/** One sentence's spans, the focus, and every edit with its undo. Knows nothing of the page.
+ * These are the rules for spans that never overlap; `NestedMarkup` has the others. */
 export class Markup {
+  nested = false;
   /** @type {State[]} */ past = [];
   /** @type {State[]} */ future = [];
   /** The outcomes that pressing the same key again steps through.
@@ -15,11 +17,11 @@ export class Markup {
   cycle = null;
 
   /** @param {Sentence} sentence @param {string[]} labels */
-  constructor(sentence, labels) {
-    this.advice = new Advice(sentence, labels);
+  constructor(sentence, labels, advice = new Advice(sentence, labels)) {
+    this.advice = advice;
     /** The label for new spans where the model has no opinion. */
     this.lastLabel = labels[0];
-    const spans = [...sentence.spans].sort(byStart);
+    const spans = [...sentence.spans].sort(inOrder);
     /** @type {State} */
     this.state = { spans, focus: mostDoubtful(spans), dismissed: [], repeats: [] };
   }
@@ -38,27 +40,57 @@ export class Markup {
   get offer() {
     const { focus } = this.state;
     if (!focus || this.span) return this.suggestions[0];
-    return this.suggestions.find((s) => sameRange(s, focus)) ?? this.#guess(focus);
+    return this.suggestions.find((s) => sameRange(s, focus)) ?? this.guess(focus);
   }
 
   /** Spans, suggestions and the words between them, in order. @returns {Range[]} */
   get stops() {
     const marked = [...this.state.spans, ...this.suggestions];
-    return [...marked, ...this.advice.words(marked)].sort(byStart);
+    return [...marked, ...this.advice.words(marked)].sort(inOrder);
   }
 
   /** The focused string's untagged recurrences in this sentence. */
   get recurrences() {
-    const { span, advice, state } = this;
-    if (!span) return [];
-    const repeat = { text: advice.text(span), label: span.label };
-    return recurrences(advice.chars, advice.wordEnds, state.spans, repeat);
+    const { span } = this;
+    return span ? this.advice.recurrences(span, this.state.spans) : [];
+  }
+
+  /** The model's other readings of the focused span. */
+  get readings() {
+    const { span } = this;
+    return span ? this.advice.readings(span, this.state.spans) : [];
+  }
+
+  /** What `remove` would delete. */
+  get doomed() {
+    const { spans, focus } = this.state;
+    return spans.filter((span) => focus && overlaps(span, focus));
   }
 
   /** @param {Range} range @returns {Span} */
-  #guess({ start, end }) {
-    const label = this.advice.likeliestLabel({ start, end }, this.state.spans, this.lastLabel);
+  guess({ start, end }, spans = this.state.spans) {
+    const label = this.advice.likeliestLabel({ start, end }, spans, this.lastLabel);
     return { start, end, label, guessed: true };
+  }
+
+  /** @param {Span[]} spans @param {Span} span */
+  place(spans, span) {
+    return place(spans, span);
+  }
+
+  /** Above 0 if the stop comes after the focus. @param {Range} stop @param {Range} focus */
+  compare(stop, focus) {
+    return stop.start - focus.start;
+  }
+
+  /** Whether the focus may have this extent. @param {Range} _range */
+  allows(_range) {
+    return true;
+  }
+
+  /** The extent that `resize` would give. @param {Range} range */
+  snap(range) {
+    return range;
   }
 
   /** @param {Partial<State>} change */
@@ -73,7 +105,7 @@ export class Markup {
 
   /** @param {Span[]} spans */
   restore(spans) {
-    this.commit({ spans, focus: mostDoubtful(spans) });
+    this.commit({ spans: [...spans].sort(inOrder), focus: mostDoubtful(spans) });
   }
 
   undo() {
@@ -99,24 +131,29 @@ export class Markup {
 
   /** Focus the next or previous highlight or word. @param {number} by @param {boolean} words */
   step(by, words) {
-    const stops = words ? this.stops : [...this.state.spans, ...this.suggestions].sort(byStart);
+    const stops = words ? this.stops : [...this.state.spans, ...this.suggestions].sort(inOrder);
     if (by < 0) stops.reverse();
     const { focus } = this.state;
-    this.focus(stops.find((s) => focus && (s.start - focus.start) * by > 0) ?? stops[0] ?? focus);
+    this.focus(stops.find((s) => focus && this.compare(s, focus) * by > 0) ?? stops[0] ?? focus);
   }
 
   /** Tag a range in place of what it overlaps. @param {Range} range @param {string} [label] */
   add(range, label) {
     const tidy = this.advice.tidy(range);
     if (!tidy) return;
-    const span = label ? { ...tidy, label } : this.#guess(tidy);
-    this.commit({ spans: place(this.state.spans, span), focus: span });
+    const span = label ? { ...tidy, label } : this.guess(tidy);
+    this.commit({ spans: this.place(this.state.spans, span), focus: span });
   }
 
-  /** Focus a span, or tag a suggestion or a word. @param {Range | Span} stop */
+  /** Put another reading in place of the focused span. @param {Span} successor */
+  replace(successor) {
+    this.add(successor, successor.label);
+  }
+
+  /** Focus a span, or tag a suggestion or a word. @param {Range} stop */
   pick(stop) {
     if (this.state.spans.some((span) => sameRange(span, stop))) this.focus(stop);
-    else this.add(stop, "label" in stop ? stop.label : undefined);
+    else this.add(stop, stop.label);
   }
 
   take() {
@@ -142,7 +179,7 @@ export class Markup {
     const tidy = this.advice.tidy(range);
     if (!tidy) return;
     if (!span) return this.focus(tidy);
-    const resized = span.guessed ? this.#guess(tidy) : { ...tidy, label: span.label };
+    const resized = span.guessed ? this.guess(tidy) : { ...tidy, label: span.label };
     const others = this.state.spans.filter((other) => other !== span);
     this.commit({ spans: push(others, resized), focus: resized });
   }
@@ -155,9 +192,8 @@ export class Markup {
       const range = { ...focus, [edge]: at };
       const tidy = this.advice.tidy(range);
       if (!tidy) return;
-      if (tidy[edge] === at && (!byWord || at === 0 || this.advice.wordEnds.includes(at))) {
-        return this.resize(range);
-      }
+      const isStop = !byWord || at === 0 || this.advice.wordEnds.includes(at);
+      if (tidy[edge] === at && isStop && this.allows(tidy)) return this.resize(range);
     }
   }
 
@@ -165,21 +201,22 @@ export class Markup {
   remove() {
     const { focus, dismissed } = this.state;
     if (!focus) return;
-    const spans = this.state.spans.filter((span) => !overlaps(span, focus));
+    const { doomed } = this;
+    const spans = this.state.spans.filter((span) => !doomed.includes(span));
     const repeats = this.state.repeats.filter(({ text }) => text !== this.advice.text(focus));
     this.commit({ spans, focus: mostDoubtful(spans), dismissed: [...dismissed, focus], repeats });
   }
 
   /** Each outcome starts from the same spans, so a neighbour that one swallows comes back.
    * @param {string} kind @param {number} by @param {(span: Span) => Span[][]} outcomes */
-  #stepThrough(kind, by, outcomes) {
+  stepThrough(kind, by, outcomes) {
     const { span, state } = this;
     if (!span) return;
     if (this.cycle?.kind !== kind || !this.cycle.states.includes(state)) {
       const others = state.spans.filter((other) => other !== span);
       const states = outcomes(span)
         .filter((parts) => parts.length)
-        .map((parts) => ({ ...state, spans: parts.reduce(place, others), focus: parts[0] }));
+        .map((parts) => ({ ...state, spans: parts.reduce(this.place, others), focus: parts[0] }));
       this.cycle = { kind, states: [state, ...states] };
     }
     const { states } = this.cycle;
@@ -190,15 +227,15 @@ export class Markup {
 
   /** @param {number} by */
   nextReading(by) {
-    this.#stepThrough("reading", by, (span) => this.advice.readings(span).map((s) => [s]));
+    this.stepThrough("reading", by, () => this.readings.map((s) => [s]));
   }
 
   /** Split at `at`; without it, at the likeliest place, and at the next if repeated.
    * @param {number} [at] */
   split(at) {
     if (at) this.cycle = null;
-    this.#stepThrough("split", 1, (span) =>
-      (at ? [at] : this.advice.cuts(span)).map((cut) => {
+    this.stepThrough("split", 1, (span) =>
+      (at ? [at] : this.advice.cuts(span, this.state.spans)).map((cut) => {
         const gap = Number(/[、，,/]/.test(this.advice.chars[cut]));
         return [{ ...span, end: cut }, { ...span, start: cut + gap }]
           .flatMap((part) => this.advice.tidy(part) ?? [])
@@ -221,10 +258,11 @@ export class Markup {
   repeat() {
     const { span, state } = this;
     if (!span) return;
-    const text = this.advice.text(span);
+    const repeat = repeatOf(this.advice.chars, state.spans, span);
+    const others = state.repeats.filter((r) => r.text !== repeat.text || repeat.beside?.includes(r.label));
     this.commit({
-      spans: [bare(span), ...this.recurrences].reduce(place, state.spans),
-      repeats: [...state.repeats.filter((r) => r.text !== text), { text, label: span.label }],
+      spans: tagRecurrences(state.spans, [bare(span), ...this.recurrences], repeat, this.nested),
+      repeats: [...others, repeat],
     });
   }
 }

@@ -1,5 +1,6 @@
 /** @import {Editor} from "./editor.js" */
 /** @import {Edge, Range} from "./types.js" */
+import { sameSpan } from "./spans.js";
 import { shade } from "./view.js";
 
 const CLICK_PIXELS = 5;
@@ -35,9 +36,17 @@ export function listenToPointer(editor) {
   const boxAt = ({ target }) => /** @type {Element} */ (target).closest("[data-start]");
   /** @param {MouseEvent} event */
   const stopAt = (event) => {
-    const start = boxAt(event)?.getAttribute("data-start");
-    const at = start ? Number(start) : editor.cells.indexOf(/** @type {any} */ (event.target));
-    return editor.markup.stops.find((stop) => stop.start <= at && at < stop.end);
+    const { markup, cells } = editor;
+    const target = /** @type {HTMLElement} */ (event.target);
+    if (markup.nested && target.matches(".handle")) return markup.span;
+    const box = /** @type {HTMLElement | null} */ (boxAt(event));
+    if (box) {
+      const { start, end, label = "" } = box.dataset;
+      const drawn = { start: Number(start), end: Number(end), label };
+      return [...markup.state.spans, ...markup.suggestions].find((span) => sameSpan(span, drawn));
+    }
+    const at = cells.indexOf(target);
+    return markup.stops.find((stop) => stop.start <= at && at < stop.end);
   };
 
   /** @type {(from: NonNullable<typeof press>, event: MouseEvent) => Range} */
@@ -45,9 +54,11 @@ export function listenToPointer(editor) {
     const now = offsetAt(editor.cells, event);
     if (span && edge) {
       const at = Math.round(now);
-      return edge === "start"
-        ? { start: Math.min(at, span.end - 1), end: span.end }
-        : { start: span.start, end: Math.max(at, span.start + 1) };
+      return editor.markup.snap(
+        edge === "start"
+          ? { start: Math.min(at, span.end - 1), end: span.end }
+          : { start: span.start, end: Math.max(at, span.start + 1) },
+      );
     }
     const [low, high] = [Math.min(offset, now), Math.max(offset, now)];
     const [start, end] = [Math.floor(low + COVER), Math.ceil(high - COVER)];

@@ -1,8 +1,23 @@
-// Pure functions on flat lists of spans.
+// Pure functions on lists of spans.
 /** @import {Range, Repeat, Span} from "./types.js" */
 
 /** @type {(a: Range, b: Range) => boolean} */
 export const overlaps = (a, b) => a.start < b.end && b.start < a.end;
+
+/** Lines have room for spans this deep. Deeper ones push the lines apart. */
+export const DEPTH_SHOWN = 3;
+
+/** @type {(outer: Range, inner: Range) => boolean} */
+export const contains = (outer, inner) => outer.start <= inner.start && inner.end <= outer.end;
+
+/** @type {(inner: Range, outer: Range) => boolean} */
+export const inside = (inner, outer) => contains(outer, inner) && !sameRange(inner, outer);
+
+/** @type {(a: Range, b: Range) => boolean} */
+export const crosses = (a, b) => overlaps(a, b) && !contains(a, b) && !contains(b, a);
+
+/** Even where spans may nest, these two cannot both stand. @type {(a: Span, b: Span) => boolean} */
+export const clashes = (a, b) => crosses(a, b) || sameSpan(a, b);
 
 /** @type {(a: Range, b: Range | null) => boolean} */
 export const sameRange = (a, b) => a.start === b?.start && a.end === b.end;
@@ -13,8 +28,29 @@ export const sameSpan = (a, b) => sameRange(a, b) && a.label === b.label;
 /** @type {(a: Span[], b: Span[]) => boolean} */
 export const sameSpans = (a, b) => a.length === b.length && a.every((s, i) => sameSpan(s, b[i]));
 
-/** @type {(a: Range, b: Range) => number} */
-export const byStart = (a, b) => a.start - b.start;
+/** By start, the longer first, then by label, as on the server. @type {(a: Range, b: Range) => number} */
+export function inOrder(a, b) {
+  const [first, second] = [a.label ?? "", b.label ?? ""];
+  return a.start - b.start || b.end - a.end || Number(first > second) - Number(first < second);
+}
+
+/** The span directly around one of `spans`. @type {(spans: Span[], span: Span) => Span | undefined} */
+export const parentOf = (spans, span) =>
+  spans.findLast((other) => inOrder(other, span) < 0 && contains(other, span));
+
+/**
+ * For each of the ordered spans, how many layers it holds: 0 if none lies inside it.
+ * @param {Span[]} spans
+ */
+export function heights(spans) {
+  const found = spans.map(() => 0);
+  for (let outer = spans.length - 1; outer >= 0; outer--) {
+    for (let inner = outer + 1; spans[inner]?.start < spans[outer].end; inner++) {
+      found[outer] = Math.max(found[outer], found[inner] + 1);
+    }
+  }
+  return found;
+}
 
 /** @type {(span: Span) => Span} */
 export const bare = ({ start, end, label }) => ({ start, end, label });
@@ -24,7 +60,14 @@ export const bare = ({ start, end, label }) => ({ start, end, label });
  * @type {(spans: Span[], span: Span) => Span[]}
  */
 export const place = (spans, span) =>
-  [...spans.filter((other) => !overlaps(other, span)), span].sort(byStart);
+  [...spans.filter((other) => !overlaps(other, span)), span].sort(inOrder);
+
+/**
+ * Add a span inside or around others, in place of those it crosses.
+ * @type {(spans: Span[], span: Span) => Span[]}
+ */
+export const nest = (spans, span) =>
+  [...spans.filter((other) => !clashes(other, span)), span].sort(inOrder);
 
 /**
  * Add a span, shortening the neighbours that it runs into.
@@ -39,12 +82,30 @@ export function push(spans, span) {
   return place(shortened, span);
 }
 
+/** @type {(chars: string[], spans: Span[], span: Span) => Repeat} */
+export const repeatOf = (chars, spans, span) => ({
+  text: chars.slice(span.start, span.end).join(""),
+  label: span.label,
+  beside: spans.filter((s) => sameRange(s, span) && s.label !== span.label).map((s) => s.label),
+});
+
 /**
- * Where a string recurs without its tag. Part of a longer name (南京 in 南京大学) is left alone,
- * and so is a single character or a Latin word inside another word (中 in 其中).
- * @type {(chars: string[], wordEnds: number[], spans: Span[], repeat: Repeat) => Span[]}
+ * Tag what `recurrences` found. The repeated label takes the place of another on the same characters.
+ * @type {(spans: Span[], found: Span[], repeat: Repeat, nested?: boolean) => Span[]}
  */
-export function recurrences(chars, wordEnds, spans, { text, label }) {
+export function tagRecurrences(spans, found, { beside = [] }, nested) {
+  if (!nested) return found.reduce(place, spans);
+  const kept = spans.filter((s) => beside.includes(s.label) || !found.some((f) => sameRange(f, s)));
+  return found.reduce(nest, kept);
+}
+
+/**
+ * Where a string recurs without its tag. A single character or a Latin word inside another word
+ * (中 in 其中) is left alone, and so, unless spans nest, is part of a longer name (南京 in 南京大学).
+ * @type {(chars: string[], wordEnds: number[], spans: Span[], repeat: Repeat,
+ *   nested?: boolean) => Span[]}
+ */
+export function recurrences(chars, wordEnds, spans, { text, label }, nested) {
   const wanted = [...text];
   /** @type {(at: number) => boolean} */
   const isEdge = (at) =>
@@ -54,9 +115,7 @@ export function recurrences(chars, wordEnds, spans, { text, label }) {
   for (let start = 0; start < chars.length; start++) {
     if (!wanted.every((char, i) => chars[start + i] === char)) continue;
     const span = { start, end: start + wanted.length, label };
-    const blocked = spans.some(
-      (s) => overlaps(s, span) && (s.start < start || s.end > span.end || sameSpan(s, span)),
-    );
+    const blocked = spans.some((s) => clashes(s, span) || (!nested && inside(span, s)));
     if (blocked || !isEdge(start) || !isEdge(span.end)) continue;
     found.push(span);
     start = span.end - 1;

@@ -1,6 +1,6 @@
 // Types only: no page loads this file. Offsets count code points, end excluded.
 
-/** @typedef {{start: number, end: number}} Range */
+/** @typedef {{start: number, end: number, label?: string}} Range */
 
 /**
  * @typedef {object} Span
@@ -13,7 +13,13 @@
 
 /** @typedef {{name: string, title: string, colour: string, key: string}} Label */
 
-/** @typedef {{text: string, label: string}} Repeat A string to tag wherever it recurs. */
+/**
+ * A string to tag wherever it recurs.
+ * @typedef {object} Repeat
+ * @property {string} text
+ * @property {string} label
+ * @property {string[]} [beside] The other labels that it has on the same characters.
+ */
 
 /** @typedef {"start" | "end"} Edge */
 
@@ -21,6 +27,7 @@
  * @typedef {object} Sentence
  * @property {string} text
  * @property {Span[]} spans
+ * @property {boolean} [nested] Its spans may lie inside one another.
  * @property {Span[]} [candidates] Entities that the model did not choose, likeliest first.
  * @property {number[]} [word_ends]
  * @property {Record<string, number[]>} [label_scores] For each label, a score for each character.
@@ -29,7 +36,7 @@
 /**
  * One step of the undo history. Never changed in place.
  * @typedef {object} State
- * @property {Span[]} spans Flat and in text order.
+ * @property {Span[]} spans In text order, outer before inner.
  * @property {Range | null} focus A span, a suggestion or untagged text.
  * @property {Range[]} dismissed Text for which nothing is suggested any more.
  * @property {Repeat[]} repeats
@@ -41,6 +48,7 @@
  * @property {string} title
  * @property {(key: string) => unknown} run
  * @property {string} [shown] The keys as the key list writes them, where that differs.
+ * @property {() => boolean} [applies] While this is false, the key does nothing and is not listed.
  * @property {boolean} [repeats] Holding the key down runs it again.
  */
 

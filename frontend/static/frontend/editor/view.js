@@ -1,7 +1,8 @@
-/** @import {Label, Range, Span} from "./types.js" */
+/** @import {Markup} from "./markup.js" */
+/** @import {Label, Range} from "./types.js" */
 import { isDoubtful } from "./advice.js";
 import { element } from "./dom.js";
-import { byStart, sameRange } from "./spans.js";
+import { DEPTH_SHOWN, heights, inOrder, sameRange } from "./spans.js";
 
 /** @type {(labels: Label[], name: string) => string} */
 export const titleOf = (labels, name) => labels.find((l) => l.name === name)?.title || name;
@@ -22,42 +23,92 @@ export function colour(target, labels, name) {
 }
 
 /**
- * Draw a sentence; without `editing`, for reading only. Tags and handles lie between the lines,
- * so no edit moves the text.
- * @param {HTMLElement} root @param {string[]} chars @param {Span[]} spans @param {Label[]} labels
- * @param {{focus: Range | null, suggestions: Span[], offer?: Span}} [editing]
+ * Draw a sentence that is being edited. Tags and handles lie between the lines, so no edit moves
+ * the text. A span that holds others is a taller box, with its tag above theirs.
+ * @param {HTMLElement} root @param {Markup} markup @param {Label[]} labels
  * @returns {HTMLElement[]} An element for each character.
  */
-export function drawSentence(root, chars, spans, labels, editing) {
-  const cells = chars.map((char) => element("span", "char", char));
-  const marked = [...spans, ...(editing?.suggestions ?? [])].sort(byStart);
-  const line = document.createDocumentFragment();
-  let at = 0;
-  marked.forEach((span, index) => {
+export function drawSentence(root, markup, labels) {
+  const { advice, state, suggestions, offer, nested, span: focused } = markup;
+  const cells = advice.chars.map((char) => element("span", "char", char));
+  const marked = [...state.spans, ...suggestions].sort(inOrder);
+  const layers = heights(marked);
+  const boxes = marked.map((span, index) => {
     const { start, end, label } = span;
-    const real = spans.includes(span);
+    const real = state.spans.includes(span);
     const doubtful = real && isDoubtful(span);
     const box = element(real ? "mark" : "span", real ? "entity" : "suggestion");
     box.classList.toggle("doubtful", doubtful);
-    box.classList.toggle("focused", sameRange(span, editing?.focus ?? null));
-    box.classList.toggle("offered", sameRange(span, editing?.offer ?? null));
+    box.classList.toggle("focused", real ? span === focused : sameRange(span, state.focus));
+    box.classList.toggle("offered", sameRange(span, offer ?? null));
     Object.assign(box.dataset, { start, end, label });
     const tag = element("span", "tag", titleOf(labels, label) + (doubtful ? " ?" : ""));
-    tag.style.setProperty("--room", String((marked[index + 1]?.start ?? end + 9) - start));
+    const next = marked[layers.indexOf(layers[index], index + 1)];
+    tag.style.setProperty("--room", String((next?.start ?? end + 9) - start));
     // Read aloud, the tag would cut the name in two.
     tag.setAttribute("aria-hidden", "true");
     cells[start].append(tag);
-    if (real && editing) {
+    if (nested) {
+      // Its cell may lie in an inner box, so the tag can take nothing from what is around it.
+      Object.assign(colour(tag, labels, label).dataset, box.dataset);
+      tag.classList.toggle("of-focus", span === focused);
+      tag.classList.toggle("of-entity", real);
+      for (const part of [box, tag]) part.style.setProperty("--layer", String(layers[index]));
+    }
+    if (nested ? span === focused : real) {
       cells[start].append(element("span", "handle start"));
       cells[end - 1].append(element("span", "handle end"));
     }
-    box.append(...cells.slice(start, end));
-    line.append(...cells.slice(at, start), colour(box, labels, label));
-    at = end;
+    return colour(box, labels, label);
   });
-  line.append(...cells.slice(at));
-  root.replaceChildren(line);
+  root.classList.toggle("nested", nested);
+  if (nested) root.style.setProperty("--layers", String(Math.max(DEPTH_SHOWN - 1, ...layers) + 1));
+  root.replaceChildren(enclose(marked, boxes, cells.length, (from, to) => cells.slice(from, to)));
+  if (nested) carryTagsOver(root, cells);
   return cells;
+}
+
+/**
+ * Fill the box of each of the ordered spans with its text and its inner boxes.
+ * @param {Range[]} spans @param {HTMLElement[]} boxes @param {number} length
+ * @param {(from: number, to: number) => (Node | string)[]} text
+ */
+export function enclose(spans, boxes, length, text) {
+  const line = document.createDocumentFragment();
+  let [at, next] = [0, 0];
+  /** @param {ParentNode} parent @param {number} end */
+  function fill(parent, end) {
+    while (spans[next]?.start < end) {
+      const [span, box] = [spans[next], boxes[next++]];
+      parent.append(...text(at, span.start), box);
+      at = span.start;
+      fill(box, span.end);
+    }
+    parent.append(...text(at, end));
+    at = Math.max(at, end);
+  }
+  fill(line, length);
+  return line;
+}
+
+/** Repeat a span's tag on each further line that it runs into.
+ * @param {HTMLElement} root @param {HTMLElement[]} cells */
+export function carryTagsOver(root, cells) {
+  for (const old of root.querySelectorAll(".tag.carried")) old.remove();
+  const tops = cells.map((cell) => cell.offsetTop);
+  /** @type {NodeListOf<HTMLElement>} */
+  const tags = root.querySelectorAll(".tag.of-entity");
+  for (const tag of tags) {
+    const end = Number(tag.dataset.end);
+    for (let at = Number(tag.dataset.start) + 1; at < end; at++) {
+      if (tops[at] - tops[at - 1] < cells[at].offsetHeight) continue;
+      const copy = /** @type {HTMLElement} */ (tag.cloneNode(true));
+      copy.classList.add("carried");
+      const room = Number(tag.style.getPropertyValue("--room")) + Number(tag.dataset.start) - at;
+      copy.style.setProperty("--room", String(room));
+      cells[at].append(copy);
+    }
+  }
 }
 
 /** @type {(cells: HTMLElement[], className: string, range?: Range | null) => void} */

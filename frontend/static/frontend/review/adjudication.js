@@ -4,7 +4,7 @@ import { request } from "../api.js";
 import { byId } from "../editor/dom.js";
 import { Editor } from "../editor/editor.js";
 import { Keymap } from "../editor/keys.js";
-import { byStart, overlaps, sameSpans } from "../editor/spans.js";
+import { inOrder, inside, overlaps, sameSpans } from "../editor/spans.js";
 import { reasonOf, tell } from "../forms.js";
 
 /** @type {{sentence: Sentence & {base_revision: number | null}, versions: Span[][], labels: Label[]}} */
@@ -19,8 +19,9 @@ let saving = false;
 /** @type {(selector: string) => HTMLElement[]} */
 const all = (selector) => /** @type {HTMLElement[]} */ ([...document.querySelectorAll(selector)]);
 
-/** @type {(spans: Span[], range: Range) => Span[]} */
-const within = (spans, range) => spans.filter((span) => overlaps(span, range));
+/** A span around a difference is no part of it. @type {(spans: Span[], range: Range) => Span[]} */
+const within = (spans, range) =>
+  spans.filter((s) => overlaps(s, range) && !(sentence.nested && inside(range, s))).sort(inOrder);
 
 /** @param {Span[]} spans */
 async function save(spans) {
@@ -40,7 +41,7 @@ async function save(spans) {
 
 /** @param {Span[]} spans */
 function load(spans) {
-  editor.edit((markup) => markup.commit({ spans: [...spans].sort(byStart), focus: null }));
+  editor.edit((markup) => markup.commit({ spans: [...spans].sort(inOrder), focus: null }));
   editor.root.focus();
 }
 
@@ -67,7 +68,7 @@ for (const button of all("[data-take]")) {
   const showState = () => {
     button.ariaPressed = String(sameSpans(within(editor.spans, range), reading));
   };
-  button.onclick = () => load([...editor.spans.filter((s) => !overlaps(s, range)), ...reading]);
+  button.onclick = () => load([...editor.spans.filter((s) => !within([s], range).length), ...reading]);
   editor.addEventListener("change", showState);
   showState();
 }
