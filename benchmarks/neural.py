@@ -16,9 +16,10 @@ import torch
 
 from benchmarks.corpora import load, shuffled
 from models_engine.loading import load_tagger
-from models_engine.method.inputs import NeuralOptions, Teaching, TrainedModel, TrainingInput
+from models_engine.method.inputs import Teaching, TrainedModel, TrainingInput
 from models_engine.method.raw_files import RawFiles
 from models_engine.method.recipe import Recipe
+from models_engine.neural.options import NeuralOptions
 from models_engine.scoring.counts import score
 from models_engine.text.folding import fingerprint
 from models_engine.text.records import Record
@@ -91,7 +92,7 @@ def main() -> None:
     with TemporaryDirectory() as temporary:
         folder = (options.keep or Path(temporary)).resolve() / str(options.sentences)
         neural = NeuralOptions(minutes=CORE_MINUTES / torch.get_num_threads())
-        [teacher] = run(folder / "neural", given("neural", neural=neural), raw, scored)
+        [teacher] = run(folder / "neural", given("neural", options={"neural": neural}), raw, scored)
         if options.teach:
             taught = given("crf", "trigram", teaching=Teaching(str(teacher.folder), options.teach))
             run(folder / f"taught-{options.teach}", taught, raw, scored)

@@ -11,10 +11,11 @@ from pathlib import Path
 from benchmarks import corpora
 from benchmarks.recipe_runs import percent, print_heading, print_row
 from models_engine.method.comparison import Comparison
-from models_engine.method.inputs import NeuralOptions, Teaching, TrainingInput
+from models_engine.method.inputs import Teaching, TrainingInput
 from models_engine.method.selection import SELECTED
 from models_engine.method.simulation import Scenario
 from models_engine.method.simulation_results import effort_to_reach, mean_effort, runs_of
+from models_engine.neural.options import NeuralOptions
 
 
 def scenario_of(files: str) -> Scenario:
@@ -40,10 +41,10 @@ def neural() -> Comparison:
     training = replace(
         quick.training,
         engines=("crf", "neural"),
-        neural=NeuralOptions(minutes=7),
+        options={"neural": NeuralOptions(minutes=7)},
         teaching=Teaching(characters=0),
     )
-    scenario = replace(quick, training=training, neural_from=28_000)
+    scenario = replace(quick, training=training, slow_from=28_000)
     return Comparison(scenario, [8_000, 16_000, 28_000, 43_000], [SELECTED], target=0.865)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
+from models_engine.messages import Message
 from models_engine.text.spans import Span
 
 
@@ -27,6 +28,14 @@ class Analysis:
     def near_misses(self) -> list[Span]:
         """Candidates in text that the tagger left untagged."""
         return [c for c in self.candidates if not any(c.overlaps(span) for span in self.spans)]
+
+
+class TryLater(Exception):
+    """A tagger that depends on another machine cannot answer now."""
+
+    def __init__(self, message: Message, seconds: float) -> None:
+        super().__init__(message)
+        self.message, self.seconds = message, seconds
 
 
 class Tagger(Protocol):

@@ -11,9 +11,10 @@ from annotator.annotation.models import Batch, Item, Purpose
 from annotator.annotation.replacing import replace_unshown
 from annotator.annotation.selecting import SelectingJob, best_version, characters_of, unshown
 from annotator.common.bulk import chunks
-from annotator.jobs.kinds import NEURAL_QUEUE, FanOut, Finish, JobKind, Outcome, StepDone
+from annotator.jobs.kinds import FanOut, Finish, JobKind, Outcome, StepDone
 from annotator.jobs.services import enqueue
 from annotator.projects.models import Project
+from annotator.tagging.drivers import driver_of
 from models_engine.messages import Message, Refusal
 from models_engine.method.selection import SELECTED, Offer, shortlist, take
 
@@ -131,7 +132,7 @@ class Reselect(SelectingJob):
             then="choose_from_shortlist",
             title=Message("Asking the live model about the most doubtful sentences"),
             progress=(0.7, 0.95),
-            queue=NEURAL_QUEUE,
+            queue=driver_of(self.project.versions.get(pk=notes["live"])).queue.name,
         )
 
     def assess_shortlist(self) -> StepDone:

@@ -14,8 +14,8 @@ from annotator.annotation.splits import items_of, teachable
 from annotator.corpus.models import Sentence
 from annotator.corpus.selectors import blocks_of, corpus_size
 from annotator.jobs.kinds import FanOut, JobKind, StepDone, work_folder
-from annotator.jobs.selectors import has_neural_worker
 from annotator.projects.models import Project
+from annotator.tagging.drivers import driver_of
 from annotator.tagging.models import ModelVersion
 from annotator.tagging.overlays import top_overlay
 from annotator.tagging.selectors import live_layer
@@ -54,10 +54,12 @@ def characters_of(items: QuerySet[Item]) -> int:
 
 
 def best_version(project: Project) -> ModelVersion | None:
-    """The live neural version, if there is one and a worker to run it; or else the quick one."""
+    """Whose doubts count: the live slow version if it learns and has a worker, or the quick one."""
     layer = live_layer(project)
     slow = top_overlay(layer)
-    return slow if slow and has_neural_worker() else layer.version
+    if slow and slow.kind.trains and slow.kind.confidence and driver_of(slow).can_work(project):
+        return slow
+    return layer.version
 
 
 class SelectingJob(JobKind):

@@ -1,6 +1,7 @@
-"""The options of ``zhuanming train`` for the neural tagger, and for teaching with it."""
+"""The commands' options for the neural tagger, and for teaching with it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -9,12 +10,14 @@ import click
 
 from annotator.cli.output import say
 from models_engine.messages import Message, Refusal
-from models_engine.method.inputs import NeuralOptions, Teaching
+from models_engine.method.inputs import Teaching, TrainedModel
 from models_engine.neural.extra import ENGINE, require_extra
+from models_engine.neural.options import NeuralOptions
+from models_engine.registry import ENCODER_QUEUE
 
 _MODEL = click.Path(exists=True, file_okay=False, resolve_path=True)
 
-encoder_option = click.option(
+_encoder_option = click.option(
     "--encoder",
     default=NeuralOptions.encoder,
     show_default=True,
@@ -22,7 +25,7 @@ encoder_option = click.option(
     callback=lambda _, __, name: str(Path(name).resolve()) if Path(name).is_dir() else name,
     help="The pretrained model that the neural engine fine-tunes.",
 )
-minutes_option = click.option(
+_minutes_option = click.option(
     "--minutes",
     type=click.FloatRange(0.01, 100_000),
     default=NeuralOptions.minutes,
@@ -31,11 +34,11 @@ minutes_option = click.option(
 )
 
 
-def neural_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives the command the arguments ``neural`` and ``teaching``."""
+def training_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives the command the arguments ``engine_options`` and ``teaching``."""
 
-    @encoder_option
-    @minutes_option
+    @_encoder_option
+    @_minutes_option
     @click.option("--continue-from", type=_MODEL, help="An earlier neural model to start from.")
     @click.option(
         "--teacher",
@@ -59,14 +62,58 @@ def neural_options(command: Callable[..., None]) -> Callable[..., None]:
         **others: Any,
     ) -> None:
         neural = NeuralOptions(encoder, minutes, (continue_from,) if continue_from else ())
-        command(neural=neural, teaching=Teaching(teacher, teach_characters), **others)
+        teaching, out = Teaching(teacher, teach_characters), others["out"].resolve()
+        _check(others["engine"], neural, teaching, may_teach=bool(others["seed"] and others["raw"]))
+        # Beside the model, where the same command finds it after a crash.
+        neural = replace(neural, checkpoints=str(out.with_name(f".{out.name}.checkpoints")))
+        command(engine_options={ENGINE: neural}, teaching=teaching, **others)
 
     return with_options
 
 
-def check_neural_options(
-    engine: str, neural: NeuralOptions, teaching: Teaching, *, may_teach: bool
-) -> None:
+def simulation_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives the command the arguments ``engine_options``, ``teaching`` and ``slow_from``."""
+
+    @click.option(
+        "--neural-from",
+        type=click.IntRange(0),
+        default=0,
+        help="Train the neural engine only once this many characters have been read.",
+    )
+    @click.option(
+        "--teach-characters",
+        type=click.IntRange(0),
+        default=Teaching.characters,
+        show_default=True,
+        help="What the neural engine labels in each round for the other engines to learn from.",
+    )
+    @_encoder_option
+    @_minutes_option
+    @wraps(command)
+    def with_options(
+        neural_from: int, teach_characters: int, encoder: str, minutes: float, **others: Any
+    ) -> None:
+        neural, teaching = NeuralOptions(encoder, minutes), Teaching(characters=teach_characters)
+        if ENGINE in others["engine"]:
+            require_extra()
+        elif (neural, teaching, neural_from) != (NeuralOptions(), Teaching(), 0):
+            raise Refusal("The options of the neural tagger go with --engine neural.")
+        command(engine_options={ENGINE: neural}, teaching=teaching, slow_from=neural_from, **others)
+
+    return with_options
+
+
+worker_option = click.option(
+    "--neural/--no-neural",
+    "unwanted_queues",
+    default=True,
+    envvar="ZHUANMING_NEURAL",
+    callback=lambda _, __, wanted: () if wanted else (ENCODER_QUEUE.name,),
+    help="With the neural extra installed, also start its worker. This is the default.",
+)
+
+
+def _check(engine: str, neural: NeuralOptions, teaching: Teaching, *, may_teach: bool) -> None:
     if engine != ENGINE and neural != NeuralOptions():
         raise Refusal("--encoder, --minutes and --continue-from go with --engine neural.")
     if teaching != Teaching() and not (teaching.teacher and may_teach and engine != ENGINE):
@@ -75,8 +122,11 @@ def check_neural_options(
         require_extra()
 
 
-def describe_neural(details: dict[str, Any], asked_to_continue: bool) -> None:
-    if asked_to_continue and details["continued"] is None:
+def describe_training(model: TrainedModel, engine_options: dict[str, Any]) -> None:
+    if model.engine != ENGINE:
+        return
+    details = model.details
+    if engine_options[ENGINE].previous and details["continued"] is None:
         say(
             Message(
                 "Training started afresh: the earlier model has another encoder or other labels, "

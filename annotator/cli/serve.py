@@ -4,11 +4,11 @@ import sys
 
 import click
 
+from annotator.cli.neural import worker_option
 from annotator.cli.output import say, system_language
 from annotator.serving.addresses import is_loopback, server_urls
 from annotator.startup import set_up_django
 from models_engine.messages import Message
-from models_engine.neural.extra import is_installed
 
 
 @click.command()
@@ -16,13 +16,10 @@ from models_engine.neural.extra import is_installed
 @click.option("--port", default=8000, type=click.IntRange(1, 65535), show_default=True)
 @click.option("--workers", type=click.IntRange(0, 64), help="Default: from 2 to 4, by the cores.")
 @click.option("--demo", is_flag=True, help="Add a small project to try things on.")
-@click.option(
-    "--neural/--no-neural",
-    default=True,
-    envvar="ZHUANMING_NEURAL",
-    help="With the neural extra installed, also start its worker. This is the default.",
-)
-def command(host: str, port: int, workers: int | None, demo: bool, neural: bool) -> None:
+@worker_option
+def command(
+    host: str, port: int, workers: int | None, demo: bool, unwanted_queues: tuple[str, ...]
+) -> None:
     """Migrate, then run the web server and workers until stopped."""
     if not is_loopback(host):
         # A classroom reaches us by whichever name or address the network gives this machine.
@@ -34,11 +31,12 @@ def command(host: str, port: int, workers: int | None, demo: bool, neural: bool)
     from django.utils import translation
 
     from annotator.demo.services import offer_demo
-    from annotator.jobs.kinds import DEFAULT_QUEUE, NEURAL_QUEUE
+    from annotator.jobs.kinds import DEFAULT_QUEUE
     from annotator.projects.first_account import setup_token
     from annotator.serving import database, web
     from annotator.serving.children import worker_processes
     from annotator.serving.schedule import Chores
+    from annotator.tagging.drivers import Driver
     from annotator.upkeep.locks import presence
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
@@ -50,7 +48,8 @@ def command(host: str, port: int, workers: int | None, demo: bool, neural: bool)
                 offer_demo()
         urls = [settings.PUBLIC_URL] if settings.PUBLIC_URL else server_urls(host, port)
         count = min(max((os.cpu_count() or 1) - 1, 2), 4) if workers is None else workers
-        slow = [NEURAL_QUEUE] if count and neural and is_installed() else []
+        wanted = {driver.queue.name for driver in Driver.by_engine.values() if driver.is_set_up()}
+        slow = sorted(wanted.difference(unwanted_queues)) if count else []
         with worker_processes([DEFAULT_QUEUE] * count + slow):
             say(Message("Data folder: %(folder)s", folder=str(settings.HOME)))
             for url in urls:

@@ -1,11 +1,12 @@
 """``zhuanming simulate``: what a project would cost, on a corpus whose labels are known."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from annotator.cli.lexicons import lexicon_options
-from annotator.cli.neural import encoder_option, minutes_option
+from annotator.cli.neural import simulation_options
 from annotator.cli.output import say, translated
 from annotator.cli.reading import INPUT, read, reading_options
 from models_engine.documents import sentences_of
@@ -14,12 +15,11 @@ from models_engine.lexicon.word_lists import WordList
 from models_engine.messages import Message, Refusal
 from models_engine.method.comparison import PLOT, TABLE, Comparison
 from models_engine.method.held_out import ONE_IN
-from models_engine.method.inputs import ENGINES, NeuralOptions, Teaching, TrainingInput
+from models_engine.method.inputs import ENGINES, Teaching, TrainingInput
 from models_engine.method.selection import STRATEGIES
 from models_engine.method.simulation import Round, Scenario
 from models_engine.method.simulation_results import mean_effort, runs_of
-from models_engine.neural.extra import ENGINE as NEURAL
-from models_engine.neural.extra import require_extra
+from models_engine.registry import SLOW
 from models_engine.text.folding import fingerprint
 from models_engine.text.records import Record
 
@@ -39,7 +39,7 @@ from models_engine.text.records import Record
     "--engine",
     type=click.Choice(ENGINES),
     multiple=True,
-    default=[engine for engine in ENGINES if engine != NEURAL],
+    default=[engine for engine in ENGINES if engine not in SLOW],
     show_default=True,
     help="What is trained after each round. Repeatable.",
 )
@@ -63,21 +63,7 @@ from models_engine.text.records import Record
     required=True,
     help="The folder for the table and the plot. The same command goes on where it stopped.",
 )
-@click.option(
-    "--neural-from",
-    type=click.IntRange(0),
-    default=0,
-    help="Train the neural engine only once this many characters have been read.",
-)
-@click.option(
-    "--teach-characters",
-    type=click.IntRange(0),
-    default=Teaching.characters,
-    show_default=True,
-    help="What the neural engine labels in each round for the other engines to learn from.",
-)
-@encoder_option
-@minutes_option
+@simulation_options
 @lexicon_options
 @reading_options
 def command(
@@ -90,19 +76,13 @@ def command(
     dev_characters: int,
     target: float | None,
     out: Path,
-    neural_from: int,
-    teach_characters: int,
-    encoder: str,
-    minutes: float,
+    engine_options: dict[str, Any],
+    teaching: Teaching,
+    slow_from: int,
     word_lists: list[WordList],
     options: ReadOptions,
 ) -> None:
     """Replay a project on a labelled CORPUS, with its labels in the place of students."""
-    neural, teaching = NeuralOptions(encoder, minutes), Teaching(characters=teach_characters)
-    if NEURAL in engine:
-        require_extra()
-    elif (neural, teaching, neural_from) != (NeuralOptions(), Teaching(), 0):
-        raise Refusal("The options of the neural tagger go with --engine neural.")
     sentences = _labelled(corpus, options)
     if test:
         test_sentences = _labelled(test, options)
@@ -115,10 +95,15 @@ def command(
     labels = options.labels or sorted({span.label for r in sentences for span in r.spans})
     engines = tuple(name for name in ENGINES if name in engine)
     training = TrainingInput(
-        labels, [], word_lists=word_lists, engines=engines, neural=neural, teaching=teaching
+        labels,
+        [],
+        word_lists=word_lists,
+        engines=engines,
+        options=engine_options,
+        teaching=teaching,
     )
     comparison = Comparison(
-        Scenario(sentences, test_sentences, training, dev_characters, neural_from),
+        Scenario(sentences, test_sentences, training, dev_characters, slow_from),
         goals=_goals(rounds, size, dev_characters),
         strategies=list(dict.fromkeys(strategy)),
         draws=draws,

@@ -2,18 +2,17 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal
+from typing import Any, Literal
 
 import click
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from annotator.cli.lexicons import labels_of_lists, lexicon_options
-from annotator.cli.neural import check_neural_options, describe_neural, neural_options
+from annotator.cli.neural import describe_training, training_options
 from annotator.cli.output import say, translated
 from annotator.cli.reading import INPUT, read, reading_options
 from models_engine import storage
@@ -23,7 +22,6 @@ from models_engine.lexicon.word_lists import WordList
 from models_engine.messages import Message, Refusal
 from models_engine.method.inputs import (
     ENGINES,
-    NeuralOptions,
     Stage,
     Teaching,
     TrainedModel,
@@ -69,7 +67,7 @@ _ENCODER_FILES = ("config.json", "model.safetensors")
     required=True,
     help="The model's folder. A model that is there already is replaced.",
 )
-@neural_options
+@training_options
 @lexicon_options
 @reading_options
 def command(
@@ -81,7 +79,7 @@ def command(
     method: Literal["seed", "bootstrap"],
     iterate: bool,
     out: Path,
-    neural: NeuralOptions,
+    engine_options: dict[str, Any],
     teaching: Teaching,
     word_lists: list[WordList],
     options: ReadOptions,
@@ -94,7 +92,6 @@ def command(
         )
     if not (bootstrap or seed):
         raise Refusal("Name corrected text with --seed, or use --method bootstrap with --raw.")
-    check_neural_options(engine, neural, teaching, may_teach=bool(seed and raw))
     out = out.resolve()
     _check_replaceable(out)
     batches = [_corrected(path, options) for path in seed]
@@ -110,8 +107,7 @@ def command(
         iterate=iterate,
         refit=True,
         excluded={fingerprint(record.text) for record in _sentences(exclude, options)},
-        # Beside the model, where the same command finds it after a crash.
-        neural=replace(neural, checkpoints=str(out.with_name(f".{out.name}.checkpoints"))),
+        options=engine_options,
         teaching=teaching,
     )
     out.parent.mkdir(parents=True, exist_ok=True)
@@ -126,7 +122,7 @@ def command(
             storage.write_json(draft / DETAILS, model.details)
             if out.exists() and any(out.iterdir()):
                 out.rename(work / "replaced")
-    _summarise(model, out, asked_to_continue=bool(neural.previous))
+    _summarise(model, out, engine_options)
 
 
 def _check_replaceable(out: Path) -> None:
@@ -189,7 +185,7 @@ def _run(recipe: Recipe) -> list[TrainedModel]:
     return recipe.results()
 
 
-def _summarise(model: TrainedModel, out: Path, *, asked_to_continue: bool) -> None:
+def _summarise(model: TrainedModel, out: Path, engine_options: dict[str, Any]) -> None:
     if guessed := model.details.get("guessed"):
         say(
             Message(
@@ -214,8 +210,7 @@ def _summarise(model: TrainedModel, out: Path, *, asked_to_continue: bool) -> No
         if component.weight is not None and len(model.components) > 1:
             weight = f"{component.weight:.3f}"
             say(Message("%(model)s: weight %(weight)s", model=component.title, weight=weight))
-    if model.engine == "neural":
-        describe_neural(model.details, asked_to_continue)
+    describe_training(model, engine_options)
     if model.details.get("f") is not None:
         say(Message("F on the text used for tuning: %(f)s", f=_percent(model.details["f"])))
     say(Message("The model is in %(folder)s.", folder=str(out)))

@@ -7,22 +7,22 @@ import click
 from annotator.serving.background import exit_with, yield_to_other_programs
 from annotator.startup import set_up_django
 from models_engine.messages import Refusal
-from models_engine.neural.extra import require_extra
+from models_engine.registry import QUEUES
 
 
 @click.command()
 @click.option(
     "--queue",
-    type=click.Choice(["default", "neural"]),
+    type=click.Choice(["default", *QUEUES]),
     default="default",
-    help="A neural worker does the neural tagger's work and nothing else.",
+    help="A worker of another queue does the slow taggers' work and nothing else.",
 )
 @click.option("--check", is_flag=True, help="Only test whether a worker on this machine is alive.")
 @click.option("--parent", type=int, hidden=True)
 def command(queue: str, check: bool, parent: int | None) -> None:
     """Run one more worker, for instance on another machine."""
-    if queue == "neural" and not check:
-        require_extra()
+    if queue in QUEUES and not check:
+        QUEUES[queue].require()
         yield_to_other_programs()
     if parent:
         exit_with(parent)

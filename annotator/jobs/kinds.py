@@ -28,8 +28,7 @@ from annotator.jobs.models import Job, Step
 from models_engine.messages import Message
 
 DEFAULT_QUEUE = "default"
-NEURAL_QUEUE = "neural"
-"""Its workers have the neural extra. No other process loads an encoder."""
+"""Slow taggers have others, which the engine's registry names."""
 START = "start"
 CLEAN_UP = "clean_up"
 _TRANSACTION_CONTROL = ("BEGIN", "SAVEPOINT", "RELEASE", "ROLLBACK")
@@ -58,6 +57,7 @@ class FanOut(StepDone):
     title: Message = field(kw_only=True)
     progress: tuple[float, float] = field(kw_only=True)
     queue: str = DEFAULT_QUEUE
+    delay: timedelta = timedelta(0)
 
 
 @dataclass

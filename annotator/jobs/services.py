@@ -112,7 +112,9 @@ def _apply(job: Job, outcome: Outcome | Message, notes: dict[str, Any]) -> None:
             job.notes, job.next_step, job.stage = notes, outcome.then, outcome.title
             job.stage_from, job.stage_to = outcome.progress
             job.stage_steps = max(outcome.count, 1)
-            _add_steps(job, outcome.step, count=outcome.count, queue=outcome.queue)
+            _add_steps(
+                job, outcome.step, count=outcome.count, queue=outcome.queue, delay=outcome.delay
+            )
 
 
 def _locked(job: Job) -> Job:

@@ -1,1 +1,1 @@
-"""The neural tagger's part in the loop: it trains, highlights ahead, teaches and re-tags."""
+"""The neural tagger's settings and rounds. What it shares with other slow taggers is in `slow`."""

@@ -2,18 +2,19 @@
 
 from typing import Any
 
-from django.db.models import Sum
+from django.db.models import QuerySet, Sum
 
-from annotator.annotation.models import Purpose
-from annotator.annotation.sizes import batch_sizes, of_set, settled
 from annotator.corpus.selectors import corpus_size
-from annotator.jobs.selectors import has_neural_worker
+from annotator.jobs.selectors import has_worker
 from annotator.neural.models import NeuralSettings
 from annotator.projects.models import Project
+from annotator.tagging.models import ModelVersion
 from annotator.tagging.overlays import top_overlay
 from annotator.tagging.selectors import live_layer
-from annotator.training.selectors import neural_versions
+from annotator.training.selectors import seed_characters, versions_of
+from models_engine.neural.extra import ENGINE
 from models_engine.neural.planning import depths_of, plan_training
+from models_engine.registry import ENCODER_QUEUE
 
 TRAINING_SHARE = 0.5
 """The most of a round's time that fine-tuning takes."""
@@ -27,19 +28,24 @@ def settings_of(project: Project) -> NeuralSettings:
     return NeuralSettings.objects.filter(project=project).first() or NeuralSettings(project=project)
 
 
-def seed_characters(project: Project) -> int:
-    return sum(settled(size.characters) for size in of_set(batch_sizes(project), Purpose.SEED))
+def neural_versions(project: Project) -> QuerySet[ModelVersion]:
+    return versions_of(project, ENGINE)
+
+
+def live_version(project: Project) -> ModelVersion | None:
+    version = top_overlay(live_layer(project))
+    return version if version and version.engine == ENGINE else None
 
 
 def status(project: Project, minutes: int | None = None) -> dict[str, Any]:
     """`minutes` asks for the estimate with another budget than the project's."""
-    settings, version = settings_of(project), top_overlay(live_layer(project))
+    settings, version = settings_of(project), live_version(project)
     last_run = project.neural_rounds.first()
     tagged = version.overlay.aggregate(sum=Sum("characters", default=0))["sum"] if version else 0
     return {
         "encoder": settings.encoder,
         "minutes": settings.minutes,
-        "available": has_neural_worker(),
+        "available": has_worker(ENCODER_QUEUE.name),
         "trained": neural_versions(project).exists(),
         "live": version and version.name,
         "tagged_characters": tagged,

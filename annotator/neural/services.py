@@ -7,23 +7,20 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotator.jobs.models import Job
-from annotator.jobs.selectors import has_neural_worker
 from annotator.jobs.services import enqueue
 from annotator.neural.models import NeuralSettings, Retagging, Round
-from annotator.neural.reading_ahead import LEAST_AHEAD, ReadAhead, unprepared
-from annotator.neural.scoring import NeuralScores
-from annotator.neural.selectors import seed_characters, settings_of
-from annotator.neural.tagging import NeuralTagging
-from annotator.neural.training import NEURAL_LANE, NeuralRun
+from annotator.neural.selectors import live_version, settings_of
+from annotator.neural.training import NeuralRun
 from annotator.projects import audit
 from annotator.projects.models import Project
+from annotator.slow.services import tag_more
+from annotator.tagging.drivers import Driver
 from annotator.tagging.models import ModelVersion
-from annotator.tagging.overlays import top_overlay
-from annotator.tagging.selectors import live_layer
 from annotator.training.run import TrainingRun
-from annotator.training.selectors import last_quick_version, neural_versions
+from annotator.training.selectors import last_quick_version, seed_characters
 from annotator.training.services import check_enough_seeds
 from models_engine.messages import Message, Refusal
+from models_engine.neural.extra import ENGINE
 
 FIRST_ROUND_CHARACTERS = 2_000
 GROWTH = 1.2
@@ -40,7 +37,7 @@ def change_settings(*, project: Project, user: User, changes: Mapping[str, Any])
 
 
 def start_round(*, project: Project, user: User) -> Job:
-    _require_worker()
+    Driver.by_engine[ENGINE].require_worker()
     if not settings_of(project).minutes:
         raise Refusal("The neural tagger's time budget is 0. Give it some minutes first.")
     check_enough_seeds(project)
@@ -48,25 +45,10 @@ def start_round(*, project: Project, user: User) -> Job:
 
 
 def retag(*, project: Project, user: User, minutes: float) -> Job:
-    _require_worker()
-    if not (version := top_overlay(live_layer(project))):
+    Driver.by_engine[ENGINE].require_worker()
+    if not (version := live_version(project)):
         raise Refusal("No neural model is live. Train one first, or pin one.")
-    return _tag(project, user, version, 60 * minutes, teaches=False)
-
-
-def follow_scores(*, project: Project) -> None:
-    if not neural_versions(project).exists():
-        advance(project=project)
-    elif has_neural_worker():
-        title = Message("Score the neural tagger")
-        enqueue(NeuralScores, project=project, user=None, title=title, merge=True)
-
-
-def read_ahead(*, project: Project) -> None:
-    version = top_overlay(live_layer(project))
-    if version and has_neural_worker() and unprepared(project, version, LEAST_AHEAD):
-        title = Message("Highlight the students' next sentences")
-        enqueue(ReadAhead, project=project, user=None, title=title, merge=True)
+    return _tag(user, version, 60 * minutes, teaches=False)
 
 
 @transaction.atomic
@@ -75,23 +57,27 @@ def advance(*, project: Project) -> None:
     project.lock()
     minutes = settings_of(project).minutes
     unfinished = project.jobs.filter(state__in=Job.UNFINISHED)
-    if not (minutes and project.live_policy == Project.LivePolicy.BEST and has_neural_worker()):
+    if not (
+        minutes
+        and project.live_policy == Project.LivePolicy.BEST
+        and Driver.by_engine[ENGINE].can_work(project)
+    ):
         return
-    if unfinished.filter(lane=NEURAL_LANE).exists():
+    if unfinished.filter(lane=NeuralRun.lane).exists():
         return
-    version = top_overlay(live_layer(project))
+    version = live_version(project)
     tagging = Retagging.objects.filter(version__project=project, version=version)
     lesson = tagging.filter(teaches=True).first()
     left = 60 * minutes - version.details["plan"]["seconds"] if version else 0
     if version and not lesson and left > 0:
-        _tag(project, None, version, _TEACHING_SHARE * left, teaches=True)
+        _tag(None, version, _TEACHING_SHARE * left, teaches=True)
     elif _training_is_due(project):
         _train(project, None)
     elif version and lesson and lesson.seconds is not None and tagging.first() == lesson:
         # The quick model's doubts are worth more once it has been taught.
         is_taught = not unfinished.filter(kind=TrainingRun.name).exists()
         if is_taught and (left := left - lesson.seconds) > 0:
-            _tag(project, None, version, left, teaches=False)
+            _tag(None, version, left, teaches=False)
 
 
 def _training_is_due(project: Project) -> bool:
@@ -113,23 +99,7 @@ def _train(project: Project, user: User | None) -> Job:
 
 
 @transaction.atomic
-def _tag(
-    project: Project, user: User | None, version: ModelVersion, seconds: float, *, teaches: bool
-) -> Job:
-    title = (
-        Message("Label a sample with %(model)s, to teach the quick models", model=version.name)
-        if teaches
-        else Message("Re-tag the most doubtful sentences with %(model)s", model=version.name)
-    )
-    params = {"version": version.number, "seconds": seconds, "teaches": teaches}
-    job = enqueue(NeuralTagging, project=project, user=user, title=title, params=params)
+def _tag(user: User | None, version: ModelVersion, seconds: float, *, teaches: bool) -> Job:
+    job = tag_more(version=version, user=user, teaches=teaches, seconds=seconds)
     Retagging.objects.create(version=version, job=job, teaches=teaches)
     return job
-
-
-def _require_worker() -> None:
-    if not has_neural_worker():
-        raise Refusal(
-            "No neural worker is running. Start the server with “scripts/start --neural”, or "
-            "with “docker compose --profile neural up”."
-        )

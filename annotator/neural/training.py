@@ -4,28 +4,28 @@ from dataclasses import replace
 from typing import Any
 
 from annotator.common.files import in_home
-from annotator.jobs.kinds import NEURAL_QUEUE, FanOut, Finish, Outcome, StepDone
+from annotator.jobs.kinds import FanOut, Finish, Outcome, StepDone
 from annotator.jobs.runner import claimable
 from annotator.neural.models import Round
-from annotator.neural.scoring import NeuralScores
-from annotator.neural.selectors import TRAINING_SHARE
+from annotator.neural.selectors import TRAINING_SHARE, neural_versions
+from annotator.slow.scoring import Scores
+from annotator.slow.tagging import Tagging
 from annotator.tagging.taggers import has_files
 from annotator.training.run import TrainingRun
-from annotator.training.selectors import neural_versions
-from models_engine.method.inputs import NeuralOptions, TrainingInput
+from models_engine.method.inputs import TrainingInput
 from models_engine.neural.extra import ENGINE
+from models_engine.neural.options import NeuralOptions
 from models_engine.neural.planning import Pause
-
-NEURAL_LANE = "neural"
+from models_engine.registry import ENCODER_QUEUE
 
 
 class NeuralRun(TrainingRun):
     """It only adds the version. Scoring it, and what follows from that, are jobs of their own."""
 
     name = "neural-training"
-    lane = NEURAL_LANE
+    lane = Tagging.lane_for(ENGINE)
     priority = 3
-    recipe_queue = NEURAL_QUEUE
+    recipe_queue = ENCODER_QUEUE.name
     same_input_gives_same_models = False  # It continues the last one.
 
     def start(self) -> Outcome:
@@ -38,11 +38,11 @@ class NeuralRun(TrainingRun):
             minutes=params["minutes"] * TRAINING_SHARE,
             previous=[str(in_home(version.path)) for version in kept if has_files(version.path)],
         )
-        return replace(given, engines=(ENGINE,), neural=options)
+        return replace(given, engines=(ENGINE,), options={ENGINE: options})
 
     def recipe_step(self) -> StepDone:
         """Stops at a checkpoint for work on the students' next sentences, and queues behind it."""
-        urgent = claimable(NEURAL_QUEUE).filter(priority__lt=NeuralScores.priority)
+        urgent = claimable(ENCODER_QUEUE.name).filter(priority__lt=Scores.priority)
 
         def report(progress: float) -> None:
             self.step.report(progress)
@@ -58,7 +58,7 @@ class NeuralRun(TrainingRun):
                 then=self.job.next_step,
                 title=self.job.stage,
                 progress=(self.job.stage_from, self.job.stage_to),
-                queue=NEURAL_QUEUE,
+                queue=ENCODER_QUEUE.name,
             )
         return StepDone()
 

@@ -89,7 +89,7 @@ class Sample:
         learnt = {}
         for system in systems.select_related("version", "project"):
             learnt[system.name] = learnt_by(system)
-            for one in seen_by(system, sentences) if system.is_neural else ():
+            for one in seen_by(system, sentences) if system.is_slow else ():
                 if one.fingerprint not in learnt[system.name]:
                     spans = predicted_spans(system, one.sentence_id, self.labels)
                     yield self._checked(one, spans, system.name)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from annotator.annotation.splits import DEV, HELD_OUT, TEST
 from annotator.planning.models import Share
 from annotator.projects.models import Project
-from annotator.tagging.models import SEED_METHOD
+from annotator.tagging.models import SEED_METHOD, ModelVersion
 from annotator.tagging.selectors import live_layer
 from annotator.training.models import System
 from annotator.training.selectors import visible_systems
@@ -74,7 +74,7 @@ def series_of(project: Project, engine: str | None = None, on: str | None = None
 def _systems_by_engine(project: Project) -> tuple[dict[str, list[tuple[int, int]]], str | None]:
     """Characters and system ids, and the live engine. Of equal sizes the newest version counts.
 
-    Models that a neural one has taught lie on a higher curve, so they make a series of their own.
+    Models that a slow one has taught lie on a higher curve, so they make a series of their own.
     Those from before a label was added lie on a lower one, and are left out.
     """
     by_engine, live, live_engine = defaultdict(list), live_layer(project).version_id, None
@@ -86,13 +86,14 @@ def _systems_by_engine(project: Project) -> tuple[dict[str, list[tuple[int, int]
     )
     rows = list(versions.order_by("id").values_list(
         "version_id", "version__engine", "version__details__settings__taught__sentences",
+        "version__details__teachers",
         "version__seed_characters", "pk", "version__details__settings__labels",
     ))  # fmt: skip
     wanted = set(project.label_names()).intersection(rows[-1][-1]) if rows else set()
-    for version_id, engine, taught, characters, pk, labels in rows:
+    for version_id, engine, taught, teachers, characters, pk, labels in rows:
         if not wanted.issubset(labels):
             continue
-        name = f"{engine}+neural" if taught else engine
+        name = f"{engine}+{ModelVersion.engine_in(teachers[0])}" if taught else engine
         by_engine[name].append((characters, pk))
         if version_id == live:
             live_engine = name

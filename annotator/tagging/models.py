@@ -5,7 +5,7 @@ from annotator.corpus.models import Block, Sentence, Upload
 from annotator.jobs.models import Job
 from annotator.projects.models import Project
 from models_engine.loading import FIRST_HIGHLIGHTER
-from models_engine.neural.extra import ENGINE as NEURAL
+from models_engine.registry import KINDS, Kind
 
 SEED_METHOD, BOOTSTRAP = "seed", "bootstrap"
 
@@ -48,10 +48,18 @@ class ModelVersion(models.Model):
     def name(self) -> str:
         return f"{self.engine}-v{self.number}"
 
+    @staticmethod
+    def engine_in(name: str) -> str:
+        return name.rpartition("-v")[0]
+
     @property
-    def is_neural(self) -> bool:
+    def kind(self) -> Kind:
+        return KINDS[self.engine]
+
+    @property
+    def is_slow(self) -> bool:
         """Too slow for a whole layer, it writes an overlay."""
-        return self.engine == NEURAL
+        return self.kind.is_slow
 
     @property
     def labels(self) -> frozenset[str]:

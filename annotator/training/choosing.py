@@ -48,11 +48,11 @@ class Choice:
 
     def live(self, *, afresh: bool = False) -> System:
         """The quick model for the whole corpus. `afresh` gives the incumbent no advantage."""
-        if self._pinned and not self._pinned.is_neural:
+        if self._pinned and not self._pinned.is_slow:
             return next(system for system in self._versions if system.version == self._pinned)
         baselines = (system for system in self._systems if system.kind == System.Kind.BASELINE)
         rules = [system for system in baselines if system.name == FIRST_HIGHLIGHTER]
-        quick = [system for system in self._versions if not system.is_neural]
+        quick = [system for system in self._versions if not system.is_slow]
         quick = [s for s in quick if self._is_judged(s) or not self._sets.tuning]
         only_trigrams = self._project.live_policy == Project.LivePolicy.TRIGRAM
         if only_trigrams:
@@ -65,16 +65,16 @@ class Choice:
             quick.remove(best)
 
     def overlays(self, live: System) -> list[dict[str, Any]]:
-        """For `Layer.overlays`: the neural versions that go before the `live` model, best first."""
-        neural = [system for system in self._versions if system.is_neural]
+        """For `Layer.overlays`: the slow versions that go before the `live` model, best first."""
+        slow = [system for system in self._versions if system.is_slow]
         shown = {overlay["source"]: overlay for overlay in self._layer.overlays}
         ranked: list[System] = []
         if self._pinned:
-            ranked = [system for system in neural if system.version == self._pinned]
+            ranked = [system for system in slow if system.version == self._pinned]
         elif self._project.live_policy == Project.LivePolicy.BEST:
             better = [
                 system
-                for system in filter(self._is_judged, neural)
+                for system in filter(self._is_judged, slow)
                 if self._best([system, live], (system if system.name in shown else live).name)
                 == system
             ]

@@ -51,9 +51,9 @@ class System(models.Model):
         ordering = ["id"]
 
     @property
-    def is_neural(self) -> bool:
-        """Only the neural queue adds to its `predictions`, so they may lag behind the sets."""
-        return self.version is not None and self.version.is_neural
+    def is_slow(self) -> bool:
+        """Only its own queue adds to its `predictions`, so they may lag behind the sets."""
+        return self.version is not None and self.version.is_slow
 
 
 class TrainingTrigger(models.Model):

@@ -87,7 +87,7 @@ def _tagger(system: System) -> Tagger | None:
     """None for a system that cannot tag here."""
     if system.kind == System.Kind.BASELINE:
         return baseline_tagger(system.project, system.name)
-    return None if system.is_neural else whole_tagger(system.path)
+    return None if system.is_slow else whole_tagger(system.path)
 
 
 def _scores(sentences: Sequence[Labelled], tagged: Sequence[list[Span]]) -> dict[str, Any]:
@@ -106,6 +106,6 @@ def _scores(sentences: Sequence[Labelled], tagged: Sequence[list[Span]]) -> dict
 def save_scores(systems: Sequence[System]) -> None:
     for system in systems:
         changes = {"predictions": system.predictions, "scores": system.scores}
-        if system.is_neural:
-            del changes["predictions"]  # The neural queue may have added some meanwhile.
+        if system.is_slow:
+            del changes["predictions"]  # Its own queue may have added some meanwhile.
         System.objects.filter(pk=system.pk).update(**changes)

@@ -4,13 +4,15 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
+from annotator.annotation.models import Purpose
+from annotator.annotation.sizes import batch_sizes, of_set, settled
 from annotator.projects.models import Project
 from annotator.tagging.models import SEED_METHOD, ModelVersion
 from annotator.tagging.selectors import highlighting_of
 from annotator.tagging.taggers import has_files, working
 from annotator.training.models import System
 from models_engine.messages import Refusal
-from models_engine.neural.extra import ENGINE as NEURAL
+from models_engine.registry import SLOW
 
 
 def visible_versions(project: Project) -> QuerySet[ModelVersion]:
@@ -20,8 +22,12 @@ def visible_versions(project: Project) -> QuerySet[ModelVersion]:
 
 def last_quick_version(project: Project) -> ModelVersion | None:
     """Of the last run that learnt from the seeds."""
-    quick = visible_versions(project).exclude(engine=NEURAL)
+    quick = visible_versions(project).exclude(engine__in=SLOW)
     return quick.filter(details__settings__method=SEED_METHOD).first()
+
+
+def seed_characters(project: Project) -> int:
+    return sum(settled(size.characters) for size in of_set(batch_sizes(project), Purpose.SEED))
 
 
 def lost_versions(project: Project) -> list[ModelVersion]:
@@ -37,8 +43,8 @@ def lost_versions(project: Project) -> list[ModelVersion]:
 
 
 def is_lost(version: ModelVersion) -> bool:
-    # Only the neural worker can load a neural model.
-    return not (has_files(version.path) if version.is_neural else working(version))
+    # Only its own worker can load a slow model.
+    return not (has_files(version.path) if version.is_slow else working(version))
 
 
 def usable_version(project: Project, number: int) -> ModelVersion:
@@ -57,8 +63,8 @@ def usable_version(project: Project, number: int) -> ModelVersion:
     return version
 
 
-def neural_versions(project: Project) -> QuerySet[ModelVersion]:
-    return visible_versions(project).filter(engine=NEURAL)
+def versions_of(project: Project, *engines: str) -> QuerySet[ModelVersion]:
+    return visible_versions(project).filter(engine__in=engines)
 
 
 def visible_systems(project: Project) -> QuerySet[System]:

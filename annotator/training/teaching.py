@@ -1,4 +1,4 @@
-"""What the neural versions have tagged, as text for the quick models to learn from."""
+"""What the slow versions have tagged, as text for the quick models to learn from."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,11 +9,12 @@ from annotator.projects.models import Project
 from annotator.tagging.models import ModelVersion
 from annotator.tagging.overlays import SparseTags
 from annotator.tagging.taggers import has_files
-from annotator.training.selectors import neural_versions
+from annotator.training.selectors import versions_of
 from models_engine import storage
+from models_engine.history import History
 from models_engine.method.held_out import is_held_out
 from models_engine.method.inputs import TrainingInput
-from models_engine.neural.history import History
+from models_engine.registry import kinds_that
 from models_engine.text.folding import fingerprint
 from models_engine.text.records import Record
 
@@ -25,7 +26,8 @@ _OUTGROWN_BY = 10
 
 def possible_teachers(project: Project, seed_characters: int) -> list[ModelVersion]:
     """A version has tagged something only if it once beat the quick models."""
-    versions = neural_versions(project).filter(seed_characters__gt=seed_characters // _OUTGROWN_BY)
+    teaching = versions_of(project, *kinds_that(lambda kind: kind.teaches))
+    versions = teaching.filter(seed_characters__gt=seed_characters // _OUTGROWN_BY)
     return [version for version in versions if has_files(version.path) and version.overlay.exists()]
 
 

@@ -17,21 +17,21 @@ from annotator.annotation.splits import DEV, HELD_OUT
 from annotator.common.bulk import delete_gradually
 from annotator.common.files import in_home
 from annotator.jobs.models import Job
-from annotator.neural.selectors import seed_characters
 from annotator.projects import audit
 from annotator.projects.models import Project
 from annotator.tagging.models import ModelVersion, OverlayTags, PreparedAnalysis
 from annotator.tagging.selectors import highlighting_of
 from annotator.training.models import System
 from annotator.training.publishing import RefreshHighlights
-from annotator.training.selectors import visible_versions
+from annotator.training.selectors import seed_characters, visible_versions
 from annotator.training.teaching import possible_teachers
 from models_engine.messages import Message
+from models_engine.registry import SLOW
 
 _YOUNG = timedelta(hours=1)
 _MOST_YOUNG = 5
 """Of each quick engine. An hour of frequent runs would fill the disk."""
-_NEWEST_NEURAL = 2
+_NEWEST_SLOW = 2
 _CURVE_STEP = 1.5
 """The learning curve keeps a point for each growth of the seeds by this factor."""
 
@@ -80,13 +80,13 @@ def _remove(project: Project, folders: Sequence[str]) -> None:
             folder.with_suffix(".zip").unlink()
 
 
-def _neural_jobs(project: Project) -> QuerySet[Job]:
-    return project.jobs.filter(state__in=Job.UNFINISHED, lane__startswith="neural")
+def _slow_jobs(project: Project) -> QuerySet[Job]:
+    return project.jobs.filter(state__in=Job.UNFINISHED, lane__regex=f"^({'|'.join(SLOW)})")
 
 
 def _is_busy(project: Project) -> bool:
     """A job may be scoring or choosing among the quick models, or be about to pin one."""
-    others = project.jobs.filter(state__in=Job.UNFINISHED).exclude(pk__in=_neural_jobs(project))
+    others = project.jobs.filter(state__in=Job.UNFINISHED).exclude(pk__in=_slow_jobs(project))
     return others.filter(Q(state=Job.State.RUNNING) | Q(kind=RefreshHighlights.name)).exists()
 
 
@@ -95,8 +95,8 @@ def _unneeded(project: Project) -> list[ModelVersion]:
         return []
     versions = list(visible_versions(project).exclude(path=""))
     kept = _in_use(project) | _worth_keeping(project, versions)
-    is_neural_busy = _neural_jobs(project).exists()
-    return [v for v in versions if v.pk not in kept and not (v.is_neural and is_neural_busy)]
+    is_slow_busy = _slow_jobs(project).exists()
+    return [v for v in versions if v.pk not in kept and not (v.is_slow and is_slow_busy)]
 
 
 def _unneeded_components(project: Project) -> QuerySet[System]:
@@ -131,8 +131,8 @@ def _worth_keeping(project: Project, newest_first: Sequence[ModelVersion]) -> se
     kept = []
     for family in families.values():
         kept.append(max(family, key=f_of))
-        if family[0].is_neural:
-            kept += family[:_NEWEST_NEURAL]  # The next round continues one of these.
+        if family[0].is_slow:
+            kept += family[:_NEWEST_SLOW]  # The next round continues one of these.
             kept += filter(_is_young, family)
         else:
             kept += _recent(family)

@@ -3,13 +3,13 @@
 from annotator.annotation.jobs import Draw, Replace, select_again
 from annotator.concordance.queuing import QueueSentences
 from annotator.exchange.importing import Import
+from annotator.jobs.kinds import JobKind
 from annotator.jobs.models import Job
-from annotator.neural import services as neural
-from annotator.neural.scoring import NeuralScores
-from annotator.neural.tagging import NeuralTagging
-from annotator.neural.training import NeuralRun
 from annotator.quality.resettling import Resettle
 from annotator.quality.sending_back import AskAboutLabel, SendBack
+from annotator.slow import services as slow
+from annotator.slow.scoring import Scores
+from annotator.slow.tagging import Tagging
 from annotator.training import services as training
 from annotator.training.publishing import MODELS_LANE, RefreshHighlights, Rescore
 from annotator.training.run import TrainingRun
@@ -27,17 +27,19 @@ def follow(job: Job) -> None:
         prune_after_training(project)
     match job.kind:
         case Draw.name | Replace.name | QueueSentences.name | SendBack.name | AskAboutLabel.name:
-            neural.read_ahead(project=project)
+            slow.read_ahead(project=project)
         case Import.name if job.result.get("new_labels"):
             training.follow_rules(project=project)
         case Resettle.name:
             training.rescore(project=project)
             training.train_if_due(project=project)
-            neural.read_ahead(project=project)
-        case TrainingRun.name | RefreshHighlights.name | Rescore.name | NeuralRun.name:
-            neural.follow_scores(project=project)
-        case NeuralTagging.name if job.params["teaches"]:
-            training.train_if_possible(project=project)
-        case NeuralScores.name | NeuralTagging.name:
-            neural.read_ahead(project=project)
-            neural.advance(project=project)
+            slow.read_ahead(project=project)
+        case RefreshHighlights.name | Rescore.name:
+            slow.follow_scores(project=project)
+    kind = JobKind.by_name[job.kind]
+    if issubclass(kind, TrainingRun):
+        slow.follow_scores(project=project)
+    elif issubclass(kind, Tagging) and job.params["teaches"]:
+        training.train_if_possible(project=project)
+    elif issubclass(kind, Scores | Tagging):
+        slow.advance(project=project)

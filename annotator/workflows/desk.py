@@ -11,10 +11,10 @@ from annotator.annotation.receipts import Receipt, receipt_for
 from annotator.annotation.remembering import remember_names
 from annotator.annotation.settling import history_of
 from annotator.concordance.amending import keep_unseen_fixes
-from annotator.neural.services import read_ahead
 from annotator.projects.models import Membership, Project
 from annotator.quality import carrying, checks
 from annotator.quality.grading import settle_and_grade
+from annotator.slow.services import read_ahead
 from annotator.workflows.learning import follow_changed_tags
 from models_engine.method.selection import SELECTED
 

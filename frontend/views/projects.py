@@ -15,20 +15,20 @@ from annotator.corpus.selectors import corpus_size
 from annotator.jobs.kinds import JobKind
 from annotator.jobs.models import Job
 from annotator.jobs.selectors import waits_for_worker
-from annotator.neural import selectors as neural
-from annotator.neural.reading_ahead import ReadAhead
-from annotator.neural.scoring import NeuralScores
 from annotator.projects.access import may_create_projects
 from annotator.projects.models import Membership, Project, Role
 from annotator.quality.checks import without_checks
 from annotator.quality.sending_back import late_labels
+from annotator.slow.reading_ahead import ReadAhead
+from annotator.slow.scoring import Scores
+from annotator.tagging.drivers import Driver
 from annotator.training.publishing import Rescore
 from frontend.views.models import comparison_table
 from frontend.views.pages import Context, page_of, project_page, user_of
 from frontend.views.planning import linked_steps
 
 _RECENT = timedelta(minutes=30)
-_ROUTINE = (Rescore, Reselect, Replace, NeuralScores, ReadAhead)
+_ROUTINE = (Rescore, Reselect, Replace, Scores, ReadAhead)
 
 
 @login_required
@@ -60,7 +60,11 @@ def dashboard(request: HttpRequest, membership: Membership) -> Context | HttpRes
             if member["sentences"] or (member["active"] and member["role"] == Role.STUDENT)
         ],
         "comparison": comparison_table(project, request.GET.get("on"), most_versions=4),
-        "neural": neural.status(project),
+        "tagger_panels": [
+            (f"frontend/parts/{engine}.html", status)
+            for engine, driver in Driver.by_engine.items()
+            if (status := driver.dashboard_status(project))
+        ],
     }
 
 
@@ -69,7 +73,8 @@ def jobs_panel(request: HttpRequest, membership: Membership) -> Context:
     jobs = membership.project.jobs.prefetch_related("steps")
     unfinished = list(jobs.filter(state__in=Job.UNFINISHED).order_by("id")[:20])
     ended = jobs.filter(finished_at__gt=timezone.now() - _RECENT).order_by("-finished_at")
-    routine = Q(kind__in=[kind.name for kind in _ROUTINE], state=Job.State.SUCCEEDED)
+    kinds = [name for name, kind in JobKind.by_name.items() if issubclass(kind, _ROUTINE)]
+    routine = Q(kind__in=kinds, state=Job.State.SUCCEEDED)
     # Such as the demo's imports, which would cover a newcomer's first page.
     before_their_time = Q(finished_at__lt=membership.user.date_joined, state=Job.State.SUCCEEDED)
     return {

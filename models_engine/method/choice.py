@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from models_engine.registry import KINDS
 from models_engine.scoring.checked import checked_spans
 from models_engine.text.records import Record
 from models_engine.text.spans import Span
@@ -19,7 +20,6 @@ from models_engine.text.spans import Span
 PROBABLY = 0.6
 
 # All in F. What is usual was measured as docs/selection.md says.
-_USUAL_LEAD_OVER_RULES = {"trigram": -0.07, "crf": 0.0, "neural": 0.05}
 _USUAL_AT_CHARACTERS = 10_000
 _GAIN_OF_AN_EARLY_DOUBLING, _GAIN_OF_A_DOUBLING = 0.01, 0.02
 _GAIN_OF_THE_NEWER = 0.005
@@ -68,7 +68,7 @@ class Contender:
             return _SHARE_THAT_TRAINING_MAKES_UP * (f - _RULES_ON_NEWS)
         doublings = math.log2(max(self.characters, 1) / _USUAL_AT_CHARACTERS)
         gain = doublings * (_GAIN_OF_A_DOUBLING if doublings > 0 else _GAIN_OF_AN_EARLY_DOUBLING)
-        lead = _USUAL_LEAD_OVER_RULES.get(self.engine, 0) + gain
+        lead = KINDS[self.engine].usual_lead + gain
         return lead + _GAIN_OF_THE_TAUGHT * self.is_taught
 
 

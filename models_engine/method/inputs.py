@@ -1,17 +1,17 @@
 """What a training run takes and what it gives."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from models_engine.lexicon.word_lists import WordList
 from models_engine.messages import Message, Refusal
-from models_engine.neural.extra import DEFAULT_ENCODER
+from models_engine.registry import kinds_that
 from models_engine.scoring.checked import checked_entities
 from models_engine.text.records import Record
 
-ENGINES = ("trigram", "crf", "neural")
+ENGINES = kinds_that(lambda kind: kind.trains)
 LEAST_SENTENCES = 20
 LEAST_ENTITIES = 10
 
@@ -20,23 +20,11 @@ Report = Callable[[float], None]
 
 
 @dataclass(frozen=True)
-class NeuralOptions:
-    encoder: str = DEFAULT_ENCODER
-    """A name on the Hugging Face hub, or a folder."""
-    minutes: float = 15.0
-    """The time that fine-tuning may take. It decides the depth and the number of epochs."""
-    previous: Sequence[str] = ()
-    """Folders of earlier models. Training continues the first that it safely can."""
-    checkpoints: str | None = None
-    """A folder that is removed on success. By default it lies in the work folder."""
-
-
-@dataclass(frozen=True)
 class Teaching:
     """A strong model labels a sample of the raw text, for the trigram model and the CRF."""
 
     teacher: str | None = None
-    """A model's folder. By default the run's own neural model teaches, if it has one."""
+    """A model's folder. By default the run's own slow model teaches, if it has one."""
     characters: int = 500_000
 
 
@@ -59,7 +47,8 @@ class TrainingInput:
     """After tuning, learn from the held-out share too. Never applies to a given `dev`."""
     excluded: set[int] = field(default_factory=set)
     """Fingerprints of test text. No such sentence, and none of dev, enters any count."""
-    neural: NeuralOptions = NeuralOptions()
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """By engine, a dataclass with what is particular to it."""
     teaching: Teaching = Teaching()
     taught: Sequence[Record] = ()
     """Sentences that a strong model has labelled already."""

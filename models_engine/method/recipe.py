@@ -7,6 +7,7 @@ once, even at the same time: each writes one folder, atomically, and always the 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from importlib import import_module
 from itertools import count, takewhile
 from pathlib import Path
 
@@ -25,9 +26,9 @@ from models_engine.method.inputs import (
     TrainingInput,
     check_enough,
 )
-from models_engine.method.neural_step import neural_model, train_neural_model
 from models_engine.method.teaching import choose_sample, label_part, sample_parts
 from models_engine.method.workspace import Workspace, freeze_input, read_notes
+from models_engine.registry import KINDS
 
 __all__ = [
     "Component",
@@ -87,8 +88,9 @@ class Recipe:
         models: dict[str, Callable[[], TrainedModel]] = {
             "trigram": self._trigram_model,
             "crf": lambda: crf_model(self._work),
-            "neural": lambda: neural_model(self._work),
         }
+        for engine in self._work.slow_engines:
+            models[engine] = partial(import_module(KINDS[engine].training).model, self._work)
         results = [models[engine]() for engine in self._work.settings["engines"]]
         for model in results if self._work.unchecked_labels else ():
             model.details["guessed"] = read_notes(self._work.guessed)
@@ -99,7 +101,9 @@ class Recipe:
         work, engines = self._work, self._work.settings["engines"]
         quick = {"trigram": self._trigram_plans, "crf": self._crf_plans}
         pupils = [quick[engine] for engine in engines if engine in quick]
-        parts = [self._neural_plans] if "neural" in engines else []
+        parts: list[Callable[[], Iterator[_Plan]]] = [
+            partial(self._slow_plans, engine) for engine in work.slow_engines
+        ]
         if (parts or work.teaching.teacher) and pupils and work.teaching.characters:
             parts.append(self._teaching_plans)
         parts = [self._guessing_plans] * bool(work.unchecked_labels) + parts + pupils
@@ -116,11 +120,12 @@ class Recipe:
             lambda _: self._work.guessed,
         )
 
-    def _neural_plans(self) -> Iterator[_Plan]:
+    def _slow_plans(self, engine: str) -> Iterator[_Plan]:
+        training = import_module(KINDS[engine].training)
         yield _Plan(
-            Stage("neural", Message("Fine-tuning the encoder"), 1, 0.0, 1.0),
-            lambda _, report: train_neural_model(self._work, report),
-            lambda _: self._work.final_model("neural"),
+            Stage(engine, training.TITLE, 1, 0.0, 1.0),
+            lambda _, report: training.train(self._work, report),
+            lambda _: self._work.final_model(engine),
         )
 
     def _teaching_plans(self) -> Iterator[_Plan]:

@@ -25,7 +25,7 @@ from models_engine.method.raw_files import RawFiles
 from models_engine.method.recipe import Recipe
 from models_engine.method.selection import Offer, take
 from models_engine.method.workspace import step_output
-from models_engine.neural.extra import ENGINE as NEURAL
+from models_engine.registry import SLOW
 from models_engine.scoring.counts import score
 from models_engine.scoring.edits import count_edits
 from models_engine.tagger import Tagger
@@ -45,8 +45,8 @@ class Scenario:
     training: TrainingInput
     """The labels, engines and other settings. The text is filled in round by round."""
     dev_characters: int = 0
-    neural_from: int = 0
-    """The neural tagger is trained only once this many characters have been read."""
+    slow_from: int = 0
+    """A slow engine is trained only once this many characters have been read."""
 
 
 @dataclass(frozen=True)
@@ -216,15 +216,20 @@ class Simulation:
     def _train(self, number: int, goal: int, report: Callable[[Stage, float], None]) -> list[str]:
         """Gives the engines of the new models: none, while too little has been corrected."""
         scenario, work = self._scenario, self._round_folder("work", number, goal)
-        is_early = self._characters_read() < scenario.neural_from
-        engines = [e for e in scenario.training.engines if not (is_early and e == NEURAL)]
-        earlier = [str(model.folder) for model in self._models[::-1] if model.engine == NEURAL]
+        is_early = self._characters_read() < scenario.slow_from
+        engines = [e for e in scenario.training.engines if not (is_early and e in SLOW)]
+        options = {
+            engine: replace(
+                own, previous=[str(m.folder) for m in self._models[::-1] if m.engine == engine]
+            )
+            for engine, own in scenario.training.options.items()
+        }
         given = replace(
             scenario.training,
             seed_batches=[[self._corpus[index] for index in batch] for batch in self._batches],
             dev=self._dev_set(),
             engines=tuple(engines),
-            neural=replace(scenario.training.neural, previous=earlier),
+            options=options,
             excluded=self._test_prints | {self._prints[index] for index in self._dev},
         )
         if not engines:
@@ -269,11 +274,9 @@ class Simulation:
             rivals = {contenders[model]: model for model in models}
             return rivals[choice.choose(list(rivals), contenders[incumbent], answers)]
 
-        self._quick = best([m for m in self._models if m.engine != NEURAL], self._quick)
-        incumbent = self._live if self._live.engine == NEURAL else self._quick
-        self._live = best(
-            [self._quick, *(m for m in self._models if m.engine == NEURAL)], incumbent
-        )
+        self._quick = best([m for m in self._models if m.engine not in SLOW], self._quick)
+        incumbent = self._live if self._live.engine in SLOW else self._quick
+        self._live = best([self._quick, *(m for m in self._models if m.engine in SLOW)], incumbent)
 
     def _measure(self, number: int) -> Round:
         """What nobody has read is exported with the tags of the quick model."""

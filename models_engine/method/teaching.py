@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from models_engine import storage
 from models_engine.chain.doubt import expected_errors
+from models_engine.history import History
 from models_engine.loading import load_tagger
 from models_engine.messages import Refusal
 from models_engine.method.inputs import Report
@@ -21,8 +22,7 @@ from models_engine.method.workspace import (
     write_notes,
     write_records,
 )
-from models_engine.neural.extra import ENGINE
-from models_engine.neural.history import History
+from models_engine.registry import kinds_that
 from models_engine.tagger import Tagger
 from models_engine.text.records import Record
 
@@ -92,8 +92,8 @@ def choose_sample(work: Workspace, report: Report) -> None:
 
 def _check_teacher(work: Workspace, folder: Path) -> None:
     manifest = storage.read_manifest(folder)
-    if manifest.get("kind") != ENGINE:
-        raise Refusal("%(folder)s holds no neural model to teach with.", folder=str(folder))
+    if manifest.get("kind") not in kinds_that(lambda kind: kind.teaches):
+        raise Refusal("%(folder)s holds no model of a kind that can teach.", folder=str(folder))
     if unknown := set(work.settings["labels"]) - set(manifest["labels"]):
         raise Refusal("The teacher does not know the label %(label)s.", label=min(unknown))
     if History.load(folder).has_seen(work.never_learnt()):
@@ -108,7 +108,8 @@ def sample_parts(work: Workspace) -> list[list[str]]:
 
 
 def label_part(work: Workspace, part: int, report: Report) -> None:
-    teacher = load_tagger(Path(work.teaching.teacher or work.final_model(ENGINE) / "model"))
+    folder = work.teaching.teacher or work.final_model(work.slow_engines[0]) / "model"
+    teacher = load_tagger(folder)
     texts, records = sorted(sample_parts(work)[part], key=len), list[Record]()
     for first in range(0, len(texts), _TEXTS_AT_ONCE // 4):
         report(first / len(texts))

@@ -19,12 +19,12 @@ from models_engine import storage
 from models_engine.lexicon.lexicon import Lexicon, build_lexicon
 from models_engine.method.held_out import is_held_out
 from models_engine.method.inputs import (
-    NeuralOptions,
     RawText,
     Teaching,
     TrainingInput,
     check_enough,
 )
+from models_engine.registry import SLOW
 from models_engine.scoring.checked import checked_spans, unchecked_among
 from models_engine.text.folding import fingerprint, fingerprints
 from models_engine.text.records import Record
@@ -46,11 +46,18 @@ class Workspace:
         self._input = folder / "input"
         frozen = storage.read_manifest(self._input)
         self.settings: dict[str, Any] = frozen["settings"]
-        self.neural = NeuralOptions(**frozen["neural"])
+        self._frozen = frozen
         self.teaching = Teaching(**frozen["teaching"])
         self.unchecked_labels: list[str] = self.settings.get("unchecked_labels", [])
         self.sample, self.guessed = folder / "sample", folder / "guessed"
         self._completed = self.guessed if self.unchecked_labels else self._input
+
+    def options(self, engine: str) -> dict[str, Any]:
+        return self._frozen.get(engine, {})
+
+    @property
+    def slow_engines(self) -> list[str]:
+        return [engine for engine in self.settings["engines"] if engine in SLOW]
 
     @property
     def is_bootstrap(self) -> bool:
@@ -205,7 +212,7 @@ def freeze_input(folder: Path, given: TrainingInput) -> None:
             "word_lists": [word_list.name for word_list in given.word_lists],
             "lexicon_words": len(lexicon),
         }
-        options = {"neural": asdict(given.neural), "teaching": asdict(given.teaching)}
+        options = {k: asdict(v) for k, v in {**given.options, "teaching": given.teaching}.items()}
         storage.write_manifest(draft, "training input", settings=settings, **options)
 
 

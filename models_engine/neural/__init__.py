@@ -1,4 +1,4 @@
 """A pretrained encoder, fine-tuned to tag characters. It needs the ``neural`` extra.
 
-`extra`, `history`, `planning`, `characters` and `windows` can be imported without it.
+`extra`, `options`, `planning`, `characters` and `windows` can be imported without it.
 """

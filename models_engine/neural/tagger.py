@@ -10,13 +10,13 @@ from pathlib import Path
 from models_engine import storage
 from models_engine.chain.calibration import Calibration
 from models_engine.chain.decoder import Decoder
+from models_engine.history import History
 from models_engine.lexicon.lexicon import Lexicon
 from models_engine.lexicon.rules_knowledge import Knowledge, knowledge_of
 from models_engine.lexicon.rules_lattice import segment
 from models_engine.lexicon.rules_words import typed_words
 from models_engine.neural.eight_bit import with_eight_bits
 from models_engine.neural.extra import ENGINE
-from models_engine.neural.history import History
 from models_engine.neural.network import Network
 from models_engine.tagger import Analysis
 from models_engine.text.batches import batches

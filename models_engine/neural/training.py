@@ -11,9 +11,9 @@ from typing import Any
 from models_engine import storage
 from models_engine.chain.calibration import Calibration
 from models_engine.chain.tags import tag_count
+from models_engine.history import History, answer_print
 from models_engine.lexicon.lexicon import Lexicon
 from models_engine.neural.eight_bit import choose_eight_bits
-from models_engine.neural.history import History, answer_print
 from models_engine.neural.learning import Learner
 from models_engine.neural.lessons import Lessons
 from models_engine.neural.network import Network, clock

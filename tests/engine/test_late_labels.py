@@ -6,6 +6,7 @@ import pytest
 
 from models_engine.crf.guessing import with_guesses
 from models_engine.crf.training import train_crf, train_guessers
+from models_engine.history import History
 from models_engine.lexicon.lexicon import build_lexicon
 from models_engine.lexicon.list_entries import Entry
 from models_engine.lexicon.word_lists import WordList
@@ -15,7 +16,6 @@ from models_engine.method.consistency import strong_doubts, varying_strings
 from models_engine.method.inputs import TrainingInput, check_enough
 from models_engine.method.raw_files import RawFiles
 from models_engine.method.recipe import Recipe
-from models_engine.neural.history import History
 from models_engine.scoring.checked import score_records, unchecked_among
 from models_engine.tagger import Analysis
 from models_engine.text.records import Record

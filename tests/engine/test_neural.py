@@ -11,12 +11,13 @@ from models_engine import Refusal
 from models_engine.chain.tags import allowed_transitions, tags_of
 from models_engine.lexicon.lexicon import build_lexicon
 from models_engine.loading import load_tagger
-from models_engine.method.inputs import NeuralOptions, Teaching, TrainingInput
+from models_engine.method.inputs import Teaching, TrainingInput
 from models_engine.method.raw_files import RawFiles
 from models_engine.method.recipe import Recipe
 from models_engine.method.teaching import most_doubtful_first
 from models_engine.neural.characters import CharacterTable
 from models_engine.neural.extra import DEFAULT_ENCODER
+from models_engine.neural.options import NeuralOptions
 from models_engine.neural.planning import Pause, depths_of, plan_training
 from models_engine.neural.windows import windows_of
 from models_engine.scoring.counts import score
@@ -331,7 +332,9 @@ def test_the_command_line_trains_replaces_and_tags(tiny_encoder, tmp_path):
 def test_the_default_encoder_learns_from_a_hundred_sentences(tmp_path):
     demo = records(demo_sentences())
     options = NeuralOptions(DEFAULT_ENCODER, minutes=1.5)
-    given = TrainingInput(LABELS, [demo[::3]], engines=("neural",), refit=True, neural=options)
+    given = TrainingInput(
+        LABELS, [demo[::3]], engines=("neural",), refit=True, options={"neural": options}
+    )
     Recipe.create(tmp_path, given)
     recipe = Recipe(tmp_path, RawFiles(tmp_path / "raw", []))
     recipe.run()

@@ -9,18 +9,20 @@ from django.test import TestCase
 from rest_framework.test import APIClient
 
 from annotator.jobs import runner
-from annotator.jobs.kinds import DEFAULT_QUEUE, NEURAL_QUEUE
+from annotator.jobs.kinds import DEFAULT_QUEUE
 from annotator.jobs.models import Step
 from annotator.projects.models import Project
 from annotator.upkeep.recounting import shortfall
+from models_engine.registry import QUEUES
 from tests.support.api import Api
 
 
-def run_steps(most=None, neural=False):
+def run_steps(most=None, slow=False):
     """Runs waiting steps, delayed ones included, until none is left."""
     for _ in itertools.islice(itertools.count(), most):
         Step.objects.update(not_before=Now())
-        if not (step := runner.claim(DEFAULT_QUEUE) or (neural and runner.claim(NEURAL_QUEUE))):
+        queues = [DEFAULT_QUEUE, *(QUEUES if slow else ())]
+        if not (step := next(filter(None, map(runner.claim, queues)), None)):
             return
         with TestCase.captureOnCommitCallbacks(execute=True):
             runner.run(step)

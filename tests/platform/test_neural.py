@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from annotator.annotation.models import Vacancy
 from annotator.jobs import runner
-from annotator.jobs.kinds import NEURAL_QUEUE, RunningStep
+from annotator.jobs.kinds import RunningStep
 from annotator.jobs.models import Job, Worker
 from annotator.tagging import taggers
 from annotator.tagging.models import ModelVersion
@@ -29,7 +29,7 @@ def small_rounds(monkeypatch):
 
 @pytest.fixture
 def seeded(project, tiny_encoder):
-    Worker.objects.create(name="w", queue=NEURAL_QUEUE, seen_at=timezone.now() + timedelta(days=1))
+    Worker.objects.create(name="w", queue="neural", seen_at=timezone.now() + timedelta(days=1))
     project.api.patch(project.path + "neural/", encoder=str(tiny_encoder))
     project.add(unlabelled(CORPUS))
     project.add(SEEDS, role="seed")
@@ -41,7 +41,7 @@ def run_until(done):
     for _ in range(200):
         if done():
             return
-        run_steps(1, neural=True)
+        run_steps(1, slow=True)
     raise AssertionError(list(Job.objects.values_list("kind", "state", "error")))
 
 
@@ -73,7 +73,7 @@ def test_a_training_is_followed_by_a_whole_round_that_it_does_not_wait_for(seede
     assert seeded.run("training-runs/")["models"][0]["name"] == "trigram-v2"
     assert seeded.api.get(f"jobs/{waiting.pk}/")["state"] == "running"
 
-    run_steps(neural=True)
+    run_steps(slow=True)
     assert not Job.objects.exclude(state="succeeded").exists()
     table = {row["name"]: row for row in seeded.get("models/")["results"]}
     assert table["neural-v3"]["scores"]["dev"]["f"] > table["trigram-v2"]["scores"]["dev"]["f"]
@@ -105,10 +105,10 @@ def test_students_get_neural_highlights_and_hints_while_the_next_version_trains(
 ):
     go_live(seeded)
     seeded.add(LATER, role="seed")
-    run_steps(neural=True)
+    run_steps(slow=True)
     job = seeded.post("neural/rounds/")
     run_steps()
-    training, drawn = runner.claim(NEURAL_QUEUE), []
+    training, drawn = runner.claim("neural"), []
 
     def draw_part_way(step, progress):
         if step is training and progress > 0.3 and not drawn:
@@ -146,12 +146,12 @@ def test_retagging_takes_the_most_doubtful_sentences_and_keeps_to_its_time(seede
     version.details["characters_per_second"] = 30
     version.save()
     clock = iter(range(0, 10**6, 10))  # Each step takes ten seconds.
-    monkeypatch.setattr("annotator.neural.tagging.perf_counter", lambda: next(clock))
+    monkeypatch.setattr("annotator.slow.tagging.perf_counter", lambda: next(clock))
     estimate = seeded.get("neural/?minutes=1")["estimate"]
     assert estimate["measured"]
     assert estimate["characters"] < estimate["characters_per_minute"] == 1800
     job = seeded.post("neural/retaggings/", minutes=1)
-    run_steps(neural=True)
+    run_steps(slow=True)
     result = seeded.api.finish(job)
     assert result["seconds"] == 60
     assert 1800 <= result["characters"] == seeded.get("neural/")["tagged_characters"] < 2400
@@ -178,7 +178,7 @@ def test_retagging_takes_the_most_doubtful_sentences_and_keeps_to_its_time(seede
 
     shutil.rmtree(settings.HOME / version.path)
     seeded.draw(200)
-    run_steps(neural=True)
+    run_steps(slow=True)
     assert (sources(seeded), seeded.get("neural/")["live"]) == ({"trigram-v3"}, None)
     assert not Job.objects.filter(state="failed").exists()
 
@@ -192,7 +192,7 @@ def test_selection_asks_the_neural_model_about_a_shortlist_and_no_draw_waits_for
         return set(Vacancy.objects.values_list("item__sentence__text", flat=True))
 
     go_live(seeded)
-    monkeypatch.setattr("annotator.neural.services.read_ahead", lambda project: None)
+    monkeypatch.setattr("annotator.slow.services.read_ahead", lambda project: None)
     read, analyse = [], NeuralTagger.analyse
     monkeypatch.setattr(
         NeuralTagger, "analyse", lambda self, texts: read.extend(texts) or analyse(self, texts)
@@ -200,14 +200,14 @@ def test_selection_asks_the_neural_model_about_a_shortlist_and_no_draw_waits_for
     seeded.draw(200)
     first = queued()
     assert first and not read
-    run_steps(neural=True)
+    run_steps(slow=True)
     assert 800 <= sum(map(len, read)) < 900
     assert first != queued() <= set(read)
 
 
 def test_a_version_that_has_seen_test_text_neither_teaches_nor_is_continued(seeded):
     seeded.post("neural/rounds/")
-    run_steps(neural=True)
+    run_steps(slow=True)
     assert newest_version().details["teachers"] == ["neural-v1"]
     seeded.add([SEEDS[0] | {"text": SEEDS[0]["text"] + "今天下雨。"}], role="test")
     seeded.run("training-runs/")
@@ -220,7 +220,7 @@ def test_a_version_that_has_seen_test_text_neither_teaches_nor_is_continued(seed
 def test_a_version_that_is_worse_than_the_quick_model_tags_nothing(seeded, monkeypatch):
     monkeypatch.setattr("annotator.neural.training.TRAINING_SHARE", 1e-9)
     seeded.run("training-runs/")
-    run_steps(neural=True)
+    run_steps(slow=True)
     state = seeded.get("neural/")
     assert (state["trained"], state["live"]) == (True, None)
     assert sources(seeded) == {"trigram-v1"}
@@ -241,7 +241,7 @@ def test_a_cancelled_training_stops_and_leaves_nothing(seeded, monkeypatch):
 
     run_steps()
     monkeypatch.setattr(RunningStep, "report", cancel_part_way)
-    run_steps(neural=True)
+    run_steps(slow=True)
     assert 0.2 < max(reached) < 0.3
     assert not ModelVersion.objects.exists()
     assert not list(settings.HOME.glob("work/*"))
@@ -251,7 +251,7 @@ def test_a_failed_download_is_explained_on_the_dashboard_and_not_tried_over_and_
     seeded.api.patch(seeded.path + "neural/", encoder=str(settings.HOME / "absent"))
     for _ in range(2):
         seeded.run("training-runs/")
-        run_steps(neural=True)
+        run_steps(slow=True)
     assert Job.objects.get(kind="neural-training").state == "failed"
     assert "could not be downloaded" in seeded.api.download(f"/projects/{seeded.id}/").decode()
     assert sources(seeded) == {"trigram-v1"}

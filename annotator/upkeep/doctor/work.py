@@ -10,7 +10,7 @@ from django.db.models.functions import Now
 from redis import Redis, RedisError
 
 from annotator.common.files import in_home
-from annotator.jobs.kinds import DEFAULT_QUEUE, NEURAL_QUEUE
+from annotator.jobs.kinds import DEFAULT_QUEUE
 from annotator.jobs.models import Job, Step, Worker
 from annotator.jobs.selectors import HEARTBEAT_SECONDS, live_workers
 from annotator.upkeep import locks
@@ -69,12 +69,14 @@ def workers() -> Iterator[Finding]:
                 names=", ".join(sorted(strangers)),
             ),
         )
-    if Step.objects.filter(queue=NEURAL_QUEUE).exists() and NEURAL_QUEUE not in workers.values():
+    wanted = set(Step.objects.exclude(queue=DEFAULT_QUEUE).values_list("queue", flat=True))
+    for queue in sorted(wanted.difference(workers.values())):
         yield Finding(
             WARNING,
             Message(
-                "A job waits for a neural worker. Start one with “zhuanming worker --queue "
-                "neural”, or cancel the job."
+                "A job waits for a %(queue)s worker. Start one with “zhuanming worker --queue "
+                "%(queue)s”, or cancel the job.",
+                queue=queue,
             ),
         )
 

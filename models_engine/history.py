@@ -1,4 +1,4 @@
-"""What a neural model has learnt from, those that it continued included."""
+"""What a model has learnt from, those that it continued included."""
 
 from __future__ import annotations
 

@@ -1,5 +1,6 @@
-"""The job in which a neural version tags the most doubtful sentences for a given time."""
+"""The job in which a slow version tags the most doubtful sentences, within a time or an amount."""
 
+import math
 import random
 import shutil
 from collections.abc import Sequence
@@ -12,15 +13,13 @@ import numpy as np
 from annotator.annotation.models import Item
 from annotator.corpus.models import Sentence
 from annotator.corpus.selectors import blocks_of
-from annotator.jobs.kinds import FanOut, Finish, JobKind, StepDone, work_folder
-from annotator.neural.models import Retagging
-from annotator.neural.repeating import next_portion
-from annotator.neural.training import NEURAL_LANE
+from annotator.jobs.kinds import FanOut, Finish, StepDone, work_folder
+from annotator.slow.portions import SlowJob
 from annotator.tagging import overlays
 from annotator.tagging.models import ModelVersion, OverlayTags
 from annotator.tagging.selectors import live_layer
 from annotator.tagging.services import SHARD_CHARACTERS, shards
-from annotator.tagging.taggers import tagger_of, trained_tagger
+from annotator.tagging.taggers import tagger_of
 from annotator.training.teaching import MOST_TAUGHT_CHARACTERS
 from models_engine import storage
 from models_engine.messages import Message
@@ -33,16 +32,22 @@ _MOST_SENTENCES_IN_A_STEP = 5_000
 _RANKED_SENTENCE = np.dtype([("id", "<i8"), ("length", "<i4"), ("doubt", "<f4")])
 
 
-class NeuralTagging(JobKind):
+class Tagging(SlowJob):
     """Each step's tags are shown at once, so a cancelled job loses nothing.
 
     With `teaches`, some sentences are taken at random, and a quick retrain follows.
     """
 
-    name = "neural-tagging"
-    lane = NEURAL_LANE
+    suffix = "tagging"
     priority = 3
-    start_share = 0.01
+
+    @classmethod
+    def lane_for(cls, engine: str) -> str:
+        return engine
+
+    @property
+    def _seconds(self) -> float:
+        return self.job.params.get("seconds", math.inf)
 
     @property
     def _version(self) -> ModelVersion:
@@ -93,15 +98,16 @@ class NeuralTagging(JobKind):
             teaching.most_doubtful_first(ranked["doubt"], teaching.RANDOM_SHARE * teaches)
         ]
         if teaches:
-            ranked = ranked[np.cumsum(ranked["length"], dtype=np.int64) <= MOST_TAUGHT_CHARACTERS]
+            most = self.job.params.get("characters", MOST_TAUGHT_CHARACTERS)
+            ranked = ranked[np.cumsum(ranked["length"], dtype=np.int64) <= most]
         with step_output(self._folder / "order") as draft:
             storage.write_arrays(draft, {"ranked": ranked})
         self.job.notes["candidates"] = len(ranked)
         return self._next()
 
-    def portion(self) -> StepDone:
+    def work(self) -> StepDone:
         notes, version = self.job.notes, self._version
-        seconds = min(self.job.params["seconds"] - notes["seconds"], _SECONDS_IN_A_STEP)
+        seconds = min(self._seconds - notes["seconds"], _SECONDS_IN_A_STEP)
         if seconds <= 0 or notes["sentences"] == notes["candidates"]:
             return StepDone()
         speed = version.details["characters_per_second"]
@@ -113,7 +119,7 @@ class NeuralTagging(JobKind):
         ids = waiting["id"][:count].tolist()
         sentences = list(Sentence.objects.filter(pk__in=ids))
         texts = list(dict.fromkeys(sentence.text for sentence in sentences))
-        tagger, started = trained_tagger(version.path), perf_counter()
+        tagger, started = self.tagger(version), perf_counter()
         spans = dict(zip(texts, tagger.tag(texts), strict=True))
         notes["seconds"] += perf_counter() - started
         notes["sentences"] += len(ids)
@@ -122,9 +128,9 @@ class NeuralTagging(JobKind):
 
     def _next(self, rows: Sequence[OverlayTags] = ()) -> FanOut:
         notes = self.job.notes
-        by_time = notes["seconds"] / self.job.params["seconds"]
+        by_time = notes["seconds"] / self._seconds
         done = max(by_time, notes["sentences"] / max(notes["candidates"], 1))
-        return next_portion(
+        return self.next_portion(
             Message("Characters tagged: %(count)s", count=notes["characters"]),
             _RANKED + (1 - _RANKED) * done,
             lambda: OverlayTags.objects.bulk_create(rows),
@@ -134,7 +140,7 @@ class NeuralTagging(JobKind):
         totals = {name: self.job.notes[name] for name in ("sentences", "characters", "seconds")}
 
         def publish() -> dict[str, Any]:
-            Retagging.objects.filter(job=self.job).update(seconds=totals["seconds"])
+            self.driver.note_tagging(self.job, totals["seconds"])
             return totals | {"model": self._version.name}
 
         return Finish(publish)

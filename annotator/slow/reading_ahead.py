@@ -4,19 +4,20 @@ from django.db.models import QuerySet
 
 from annotator.annotation.models import Vacancy
 from annotator.corpus.models import Sentence
-from annotator.jobs.kinds import Finish, JobKind, StepDone
-from annotator.neural.repeating import next_portion
+from annotator.jobs.kinds import Finish, StepDone
 from annotator.projects.models import Project
+from annotator.slow.portions import SlowJob
 from annotator.tagging import overlays
+from annotator.tagging.drivers import driver_of
 from annotator.tagging.models import ModelVersion, OverlayTags, PreparedAnalysis
 from annotator.tagging.selectors import live_layer
-from annotator.tagging.taggers import trained_tagger
 
-AHEAD = 1_000
-"""How many places of the queue are prepared."""
-LEAST_AHEAD = 400
-"""With fewer than this, they are prepared again. A class takes as many when it sits down."""
-_AT_ONCE = 40
+_LEAST_AHEAD = 0.4
+"""With less than this share prepared, it reads on. A class takes as much when it sits down."""
+
+
+def is_behind(project: Project, version: ModelVersion) -> bool:
+    return bool(unprepared(project, version, round(_LEAST_AHEAD * driver_of(version).ahead)))
 
 
 def unprepared(project: Project, version: ModelVersion, among: int) -> list[int]:
@@ -30,20 +31,17 @@ def _shown_with_highlights(project: Project) -> QuerySet[Vacancy]:
     return project.vacancies.filter(item__batch__number__isnull=False, item__blind=False)
 
 
-class ReadAhead(JobKind):
-    name = "neural-highlights"
-    lane = "neural-highlights"
-    start_share = 0.01
+class ReadAhead(SlowJob):
+    suffix = "highlights"
 
-    def start(self) -> StepDone:
-        return next_portion(self.job.title, self.start_share)
-
-    def portion(self) -> StepDone:
+    def work(self) -> StepDone:
         version = overlays.top_overlay(live_layer(self.project))
-        if not version or not (ids := unprepared(self.project, version, AHEAD)):
+        if not version or version.engine != self.driver.engine:
             return StepDone()
-        sentences = list(Sentence.objects.filter(pk__in=ids[:_AT_ONCE]))
-        analyses = trained_tagger(version.path).analyse([s.text for s in sentences])
+        if not (ids := unprepared(self.project, version, self.driver.ahead)):
+            return StepDone()
+        sentences = list(Sentence.objects.filter(pk__in=ids[: self.driver.at_once]))
+        analyses = self.tagger(version).analyse([s.text for s in sentences])
         read = list(zip(sentences, analyses, strict=True))
         rows = overlays.overlay_rows(version, [(s, analysis.spans) for s, analysis in read])
 
@@ -53,7 +51,7 @@ class ReadAhead(JobKind):
             PreparedAnalysis.objects.bulk_create(overlays.prepared(version, *pair) for pair in read)
 
         done = self.job.notes["done"] = self.job.notes.get("done", 0) + len(sentences)
-        return next_portion(self.job.title, done / (done - len(sentences) + len(ids)), store)
+        return self.next_portion(self.job.title, done / (done - len(sentences) + len(ids)), store)
 
     def finish(self) -> Finish:
         return Finish(lambda: {"sentences": self.job.notes.get("done", 0)})

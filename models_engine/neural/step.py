@@ -3,16 +3,20 @@
 import shutil
 from pathlib import Path
 
+from models_engine.messages import Message
 from models_engine.method.inputs import Report, TrainedModel
 from models_engine.method.workspace import Workspace, read_notes, step_output, write_notes
 from models_engine.neural.extra import ENGINE, require_extra
+from models_engine.neural.options import NeuralOptions
+
+TITLE = Message("Fine-tuning the encoder")
 
 
-def train_neural_model(work: Workspace, report: Report) -> None:
+def train(work: Workspace, report: Report) -> None:
     require_extra()
     from models_engine.neural.training import train_neural
 
-    options, refit = work.neural, work.settings["refit"]
+    options, refit = NeuralOptions(**work.options(ENGINE)), work.settings["refit"]
     scratch = Path(options.checkpoints or work.folder / "checkpoints")
     raw = work.raw_shard(0)[0] if work.raw.shard_count else []
     tagger, notes = train_neural(
@@ -34,7 +38,7 @@ def train_neural_model(work: Workspace, report: Report) -> None:
     shutil.rmtree(scratch, ignore_errors=True)
 
 
-def neural_model(work: Workspace) -> TrainedModel:
+def model(work: Workspace) -> TrainedModel:
     folder = work.final_model(ENGINE)
     details = read_notes(folder) | {"iterations": [], "settings": work.settings}
     return TrainedModel(ENGINE, folder / "model", details, [])

@@ -1,0 +1,57 @@
+"""Asking for a slow tagger's work."""
+
+from django.contrib.auth.models import User
+
+from annotator.jobs.models import Job
+from annotator.jobs.services import enqueue
+from annotator.projects.models import Project
+from annotator.slow.reading_ahead import ReadAhead, is_behind
+from annotator.slow.scoring import Scores
+from annotator.slow.tagging import Tagging
+from annotator.tagging.drivers import Driver, driver_of
+from annotator.tagging.models import ModelVersion
+from annotator.tagging.overlays import top_overlay
+from annotator.tagging.selectors import live_layer
+from annotator.training.selectors import versions_of
+from models_engine.messages import Message
+
+
+def register(driver: Driver) -> None:
+    Driver.by_engine[driver.engine] = driver
+    for kind in (ReadAhead, Scores, Tagging):
+        names = {"name": kind.name_for(driver.engine), "lane": kind.lane_for(driver.engine)}
+        type(kind.__name__, (kind,), names | {"driver": driver})  # `JobKind` lists its subclasses.
+
+
+def follow_scores(*, project: Project) -> None:
+    for engine, driver in Driver.by_engine.items():
+        if not (newest := versions_of(project, engine).first()):
+            driver.advance(project)
+        elif driver.can_work(project):
+            title = Message("Score %(model)s", model=newest.name)
+            enqueue(Scores.of(engine), project=project, user=None, title=title, merge=True)
+
+
+def read_ahead(*, project: Project) -> None:
+    version = top_overlay(live_layer(project))
+    if version and driver_of(version).can_work(project) and is_behind(project, version):
+        title = Message("Highlight the students' next sentences")
+        enqueue(ReadAhead.of(version.engine), project=project, user=None, title=title, merge=True)
+
+
+def advance(*, project: Project) -> None:
+    read_ahead(project=project)
+    for driver in Driver.by_engine.values():
+        driver.advance(project)
+
+
+def tag_more(*, version: ModelVersion, user: User | None, teaches: bool, **limit: float) -> Job:
+    """The `limit` is `seconds` or `characters`."""
+    title = (
+        Message("Label a sample with %(model)s, to teach the quick models", model=version.name)
+        if teaches
+        else Message("Re-tag the most doubtful sentences with %(model)s", model=version.name)
+    )
+    params = {"version": version.number, "teaches": teaches} | limit
+    kind = Tagging.of(version.engine)
+    return enqueue(kind, project=version.project, user=user, title=title, params=params)
