@@ -1,16 +1,17 @@
 """Filling a batch out of sight, then publishing or discarding it."""
 
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Max, OuterRef, QuerySet, Subquery
+from django.db.models import Exists, Max, OuterRef, QuerySet, Subquery
 
 from annotator.annotation import counting, tallies
 from annotator.annotation.fields import packed
-from annotator.annotation.models import Batch, Item, Mention, Revision, Vacancy
-from annotator.annotation.settling import mention_text, priority_of
+from annotator.annotation.models import Assignment, Batch, Item, Mention, Purpose, Revision, Vacancy
+from annotator.annotation.settling import lock_item, mention_text, priority_of
 from annotator.common.bulk import ROWS_AT_ONCE, chunks, let_others_write
 from annotator.common.inserting import insert_rows, refresh_statistics
 from annotator.corpus.models import Sentence
@@ -123,6 +124,64 @@ def add_item(batch: Batch, sentence: Sentence, **terms: Any) -> Item:
     item = batch.items.create(sentence=sentence, characters=sentence.length, **terms)
     tallies.add(batch.project_id, counting.of_item(item))
     return item
+
+
+def untouched(items: QuerySet[Item]) -> QuerySet[Item]:
+    """The seeds that only wait, and that nobody has been shown."""
+    return items.filter(
+        ~Exists(Assignment.objects.filter(item=OuterRef("pk"))),
+        ~Exists(Revision.objects.filter(item=OuterRef("pk"))),
+        batch__purpose=Purpose.SEED,
+        status=Item.Status.OPEN,
+        pass_number=0,
+    )
+
+
+def take_over(batch: Batch, items: QuerySet[Item]) -> None:
+    """Moves the untouched ones of these locked items into a published batch of running text.
+
+    Answered out of their turn, they would no longer be the random sample that they were drawn as.
+    """
+    ids = list(untouched(items).exclude(batch=batch).values_list("pk", flat=True))
+    moving = Item.objects.filter(pk__in=ids)
+    before = counting.of_items(moving)
+    moving.update(batch=batch, blind=False)
+    tallies.add(batch.project_id, counting.of_items(moving) - before)
+
+
+def item_for_reading(project: Project, sentence: Sentence) -> Item:
+    """The locked item on which to store what a person says of a sentence that they chose to read.
+
+    Call with the corpus locked, and settle the item afterwards.
+    """
+    drawn = Item.objects.filter(sentence=sentence)
+    if not (found := drawn.values_list("pk", flat=True).first()):
+        return add_item(_reading_batch(project), sentence)
+    lock_item(found)
+    if untouched(drawn).exclude(batch__strategy__in=Batch.RUNNING_TEXT).exists():
+        take_over(_reading_batch(project), drawn)
+    return lock_item(found)
+
+
+def _reading_batch(project: Project) -> Batch:
+    """Only the newest batch grows, so that seed sets stay nested."""
+    seeds = project.batches.filter(purpose=Purpose.SEED, number__isnull=False)
+    newest = seeds.order_by("number").last()
+    if newest and newest.strategy == Batch.READ:
+        return newest
+    batch = project.batches.create(purpose=Purpose.SEED, strategy=Batch.READ)
+    publish_batch(batch)
+    return batch
+
+
+@contextmanager
+def recounting_documents(project: Project, part_ids: Collection[int]) -> Iterator[None]:
+    """Around a change to these rows' domains or sentences, by which corrections are added up."""
+    items = Item.objects.filter(sentence__document__in=part_ids, batch__number__isnull=False)
+    list(items.order_by("pk").select_for_update(of=["self"], no_key=True).values("pk"))
+    before = counting.of_items(items)
+    yield
+    tallies.add(project.pk, counting.of_items(items) - before)
 
 
 def delete_items(project: Project, items: QuerySet[Item]) -> None:

@@ -19,6 +19,8 @@ CHARACTERS = "characters"
 """By batch: its characters of each status."""
 DOMAIN = "domain"
 """By domain: the settled `characters`."""
+DOCUMENT = "document"
+"""By part of a document: the settled `characters`."""
 ENTITIES = "entities"
 """By purpose: the settled entities of each label."""
 NAME = "name"
@@ -41,6 +43,7 @@ def of_item(item: Item, mentions: Iterable[Mention] = ()) -> Tallies:
         _count_items(tallies, item.batch_id, item.status, 1, item.characters)
         if item.status in Item.SETTLED:
             tallies.count(DOMAIN, item.domain, {"characters": item.characters})
+            tallies.count(DOCUMENT, item.sentence.document_id, {"characters": item.characters})
         for mention in mentions:
             _count_mentions(tallies, item.batch.purpose, mention.text, mention.label, 1)
     return tallies
@@ -54,6 +57,8 @@ def of_items(items: QuerySet[Any]) -> Tallies:
     settled = items.filter(status__in=Item.SETTLED)
     for domain, characters in settled.values_list("sentence__document__domain").annotate(size):
         tallies.count(DOMAIN, domain, {"characters": characters})
+    for part_id, characters in settled.values_list("sentence__document").annotate(size):
+        tallies.count(DOCUMENT, part_id, {"characters": characters})
     names = settled.values_list("batch__purpose", "mentions__text", "mentions__label")
     for purpose, text, label, count in names.annotate(Count("mentions")):
         if count:

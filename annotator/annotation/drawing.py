@@ -12,7 +12,7 @@ from annotator.annotation.models import Item
 from annotator.annotation.splits import closed_to, fingerprints_in
 from annotator.common.bulk import chunks
 from annotator.corpus.models import Sentence
-from annotator.corpus.selectors import blocks_of, documents_of, sentences_of
+from annotator.corpus.selectors import blocks_of, parts_in, sentences_of
 from annotator.projects.models import Project
 from models_engine.messages import Refusal
 from models_engine.method.selection import random_order
@@ -74,7 +74,7 @@ def strata_of(project: Project, keys: Sequence[str]) -> dict[int, str]:
     """By document id: its values for the metadata keys."""
     strata = {}
     unseen = set(keys) - {DOMAIN}
-    for pk, domain, meta in documents_of(project).values_list("pk", DOMAIN, "meta").iterator():
+    for pk, domain, meta in parts_in(project).values_list("pk", DOMAIN, "meta").iterator():
         unseen.difference_update(meta)
         strata[pk] = json.dumps([domain if key == DOMAIN else meta.get(key) for key in keys])
     if unseen:

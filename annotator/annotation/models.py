@@ -21,6 +21,10 @@ class Purpose(models.TextChoices):
 class Batch(models.Model):
     """One draw or import. Seed set k is the seed batches 1 to k."""
 
+    DOCUMENTS, READ = "documents", "read"
+    """The strategies of whole documents, and of what was marked as read in the reading view."""
+    RUNNING_TEXT = (DOCUMENTS, READ)
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="batches")
     purpose = models.CharField(max_length=10, choices=Purpose)
     number = models.PositiveIntegerField(null=True, help_text="None until it is published.")
@@ -36,6 +40,16 @@ class Batch(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["project", "purpose", "number"], name="batch_once")
         ]
+
+
+class Handout(models.Model):
+    """A document that was queued whole for correction. Giving it out again replaces this."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="handouts")
+    document = models.OneToOneField(Document, models.CASCADE, related_name="handout")
+    user = models.ForeignKey(
+        User, models.PROTECT, null=True, related_name="+", help_text="None: whoever asks for work."
+    )
 
 
 class Item(models.Model):
@@ -150,8 +164,10 @@ class Vacancy(models.Model):
 
     class Priority(models.IntegerChoices):
         SENT_BACK = 0
-        EVALUATION = 1
-        SEED = 2
+        OWN_DOCUMENT = 1
+        EVALUATION = 2
+        DOCUMENT = 3
+        SEED = 4
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="vacancies", db_index=False)
     item = models.ForeignKey(Item, models.CASCADE, related_name="vacancies")

@@ -3,15 +3,18 @@
 A sentence that is drawn for dev or test bars every sentence with the same folded text from
 teaching, from the moment it is drawn; so does text that its file holds back. Test text is
 barred from dev in the same way.
+
+A withdrawn document neither teaches nor is scored. That bars no other document with the same
+text, and its own dev and test text goes on barring others, so that it can come back.
 """
 
-from typing import Any
+from typing import Any, TypeVar
 
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, Model, OuterRef, QuerySet
 
 from annotator.annotation.models import Item, Purpose
 from annotator.corpus.models import Sentence
-from annotator.corpus.selectors import held_back_in
+from annotator.corpus.selectors import held_back_in, withdrawn_parts
 from annotator.projects.models import Project
 from models_engine.method.held_out import ONE_IN
 from models_engine.text.records import HELD_BACK
@@ -20,6 +23,16 @@ DEV, HELD_OUT, TEST = "dev", "held-out", "test"
 IN_NO_SET = "corpus"
 EVALUATION = (Purpose.DEV, Purpose.TEST)
 _FINGERPRINT = "sentence__fingerprint"
+_Row = TypeVar("_Row", bound=Model)
+
+
+def in_use(project: Project, rows: QuerySet[_Row], sentence: str = "") -> QuerySet[_Row]:
+    """Without the rows of withdrawn documents. `sentence` is the path to a row's sentence."""
+    withdrawn = withdrawn_parts(project)
+    if not withdrawn.exists():
+        return rows
+    document = f"{sentence}__document" if sentence else "document"
+    return rows.exclude(**{f"{document}__in": withdrawn.values("pk")})
 
 
 def items_of(project: Project) -> QuerySet[Item]:
@@ -60,11 +73,11 @@ def closed_to(project: Project, purpose: str) -> set[int]:
 def teachable(project: Project, sentences: QuerySet[Sentence]) -> QuerySet[Sentence]:
     for rows, column in _bars(project, Purpose.SEED):
         sentences = sentences.exclude(fingerprint__in=rows.values(column))
-    return sentences
+    return in_use(project, sentences)
 
 
 def unbarred(project: Project, purpose: str) -> QuerySet[Item]:
-    items = items_in(project, purpose)
+    items = in_use(project, items_in(project, purpose), "sentence")
     # Given NOT IN, PostgreSQL would read every sentence of the corpus.
     for rows, column in _bars(project, purpose):
         items = items.filter(~Exists(rows.filter(**{column: OuterRef(_FINGERPRINT)})))

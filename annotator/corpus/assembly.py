@@ -1,17 +1,19 @@
 """Turns a file's records into documents and sentences, ready to be stored."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from annotator.corpus.naming import domain_in, name_for, source_for
 from annotator.corpus.words import words_within
 from models_engine.text.records import Record
 from models_engine.text.sentences import split_sentences
 from models_engine.text.spans import Span, spans_by_range
 
-LONGEST_DOCUMENT = 100_000
-"""A file of lines that is longer than this becomes several documents."""
+LONGEST_PART = 100_000
+"""A document of many lines that is longer than this is stored in several parts."""
 LONGEST_GIVEN_SENTENCE = 10_000
 
 
@@ -38,11 +40,17 @@ class NewSentence:
 
 @dataclass(slots=True)
 class NewDocument:
+    """A row of `Document` to be."""
+
     first: Record
+    place: tuple[str, int] = ("", 1)
+    """The file in which the document begins, and its number there. All its parts share this."""
     parts: list[str] = field(default_factory=list)
     length: int = 0
     sentences: list[NewSentence] = field(default_factory=list)
     follows: int | None = None
+    continues: bool = False
+    """It is a further part of the one stored before it."""
     _digest: int = 0
 
     @property
@@ -55,10 +63,18 @@ class NewDocument:
 
     @property
     def domain(self) -> str:
-        for key, value in self.meta.items():
-            if key.lower() in ("domain", "领域"):
-                return str(value or "").strip()[:100]
-        return ""
+        return domain_in(self.meta)
+
+    @property
+    def name(self) -> str:
+        return name_for(self.first.document, self.meta, *self.place)
+
+    def source(self, upload_name: str) -> str:
+        return self.first.source_file or source_for(upload_name, self.first.file)
+
+    @property
+    def characters(self) -> int:
+        return sum(len(sentence.text) for sentence in self.sentences)
 
     @property
     def digest(self) -> int:
@@ -73,7 +89,7 @@ class NewDocument:
         return self.first.document is not None and len(self.parts) > 2
 
     def reduced_to(self, sentences: Iterable[NewSentence]) -> "NewDocument":
-        rest, whole, end = NewDocument(self.first, follows=self.follows), self.text, -1
+        rest, whole, end = NewDocument(self.first, self.place, follows=self.follows), self.text, -1
         for sentence in sentences:
             between = whole[end : sentence.start]
             before = "" if end < 0 else "\n" if between.strip() else between
@@ -85,12 +101,7 @@ class NewDocument:
 
     def continues_with(self, record: Record) -> bool:
         first = self.first
-        return (
-            record.document is not None
-            and (record.file, record.document, record.meta)
-            == (first.file, first.document, first.meta)
-            and self.length < LONGEST_DOCUMENT
-        )
+        return record.goes_on(first) and record.meta == first.meta and self.length < LONGEST_PART
 
     def append(self, record: Record) -> None:
         before = record.before if self.parts else ""
@@ -109,20 +120,27 @@ def digests_so_far(pieces: Iterable[str]) -> Iterator[int]:
 
 
 def assemble(records: Iterable[Record]) -> Iterator[NewDocument]:
-    document = None
+    document, numbers = None, Counter[str]()
     for record in records:
-        if document and not document.continues_with(record):
-            yield document
-            document = None
-        document = document or NewDocument(record)
+        if not (document and document.continues_with(record)):
+            if document:
+                yield document
+            if document and record.goes_on(document.first):
+                document = NewDocument(record, document.place)
+            else:
+                numbers[record.file] += 1
+                document = NewDocument(record, (record.file, numbers[record.file]))
         document.append(record)
     if document:
         yield document
 
 
 def totals_of(documents: Sequence[NewDocument]) -> dict[str, int]:
-    lengths = [len(sentence.text) for document in documents for sentence in document.sentences]
-    return {"documents": len(documents), "sentences": len(lengths), "characters": sum(lengths)}
+    return {
+        "documents": sum(not document.continues for document in documents),
+        "sentences": sum(len(document.sentences) for document in documents),
+        "characters": sum(document.characters for document in documents),
+    }
 
 
 def _sentences_of(record: Record, offset: int) -> list[NewSentence]:

@@ -2,6 +2,8 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import models
+from django.db.models import F, Q
+from django.db.models.functions import Coalesce
 from django.utils.translation import gettext_lazy as _
 
 from annotator.common.messages import json_with_messages
@@ -46,6 +48,12 @@ class Upload(models.Model):
         null=True,
         related_name="+",
         help_text="This one only holds that upload's missing rows, until they are published.",
+    )
+    lacks_sources = models.BooleanField(
+        default=False, help_text="An earlier release stored its documents without their sources."
+    )
+    edits = models.PositiveIntegerField(
+        default=0, help_text="Goes up when the domain of a document changes, or one is withdrawn."
     )
     documents_count = models.PositiveIntegerField(default=0)
     sentences_count = models.PositiveIntegerField(default=0)
@@ -92,9 +100,25 @@ class PendingOpinions(models.Model):
     opinions = models.JSONField()
 
 
+READING_ORDER = (Coalesce("follows", "id", output_field=models.BigIntegerField()), F("id"))
+LONGEST_NAME = 255
+
+
 class Document(models.Model):
+    """A document, or a further part of one. Its first row's id is the one that users know.
+
+    A new part begins about every 100,000 characters, and where the metadata changes. All parts
+    have the document's name and source, and are withdrawn together.
+    """
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     upload = models.ForeignKey(Upload, models.PROTECT, related_name="documents")
-    name = models.CharField(max_length=255, blank=True)
+    part_of = models.ForeignKey(
+        "self", models.DO_NOTHING, null=True, related_name="further_parts", db_index=False
+    )
+    name = models.CharField(max_length=LONGEST_NAME, blank=True)
+    source = models.TextField(blank=True, help_text="The file, and which one inside an archive.")
+    before = models.TextField(default="\n", help_text="The white space after the previous part.")
     text = models.TextField()
     digest = models.BigIntegerField(db_index=True, help_text="A hash of the exact text.")
     domain = models.CharField(max_length=100, blank=True)
@@ -102,6 +126,31 @@ class Document(models.Model):
     follows = models.BigIntegerField(
         null=True, help_text="It was stored late, and stands after the document with this id."
     )
+    sentences_count = models.PositiveIntegerField(default=0, help_text="In this part.")
+    characters = models.PositiveIntegerField(default=0, help_text="Of this part's sentences.")
+    withdrawn = models.BooleanField(default=False)
+
+    class Meta:
+        # The last two hold the sizes, which SQLite would else have to find behind the text.
+        indexes = [
+            models.Index(
+                F("project"), *READING_ORDER, condition=Q(part_of=None), name="document_order"
+            ),
+            models.Index(
+                fields=["part_of", "sentences_count", "characters"],
+                condition=Q(part_of__isnull=False),
+                name="document_parts",
+            ),
+            models.Index(
+                fields=["project", "withdrawn", "part_of", "sentences_count", "characters"],
+                condition=Q(withdrawn=True),
+                name="documents_withdrawn",
+            ),
+        ]
+
+    @property
+    def whole_id(self) -> int:
+        return self.part_of_id or self.pk
 
 
 class Words(models.Model):

@@ -1,8 +1,9 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
-from django.db.models import QuerySet, Sum
+from django.db.models import BigIntegerField, Q, QuerySet, Sum
+from django.db.models.functions import Coalesce
 
-from annotator.corpus.models import Block, Document, HeldBack, Sentence, Upload
+from annotator.corpus.models import READING_ORDER, Block, Document, HeldBack, Sentence, Upload
 from annotator.projects.models import Project
 
 
@@ -16,8 +17,30 @@ def blocks_of(project: Project) -> QuerySet[Block]:
     return Block.objects.filter(upload__project=project, upload__published=True)
 
 
+def parts_in(project: Project) -> QuerySet[Document]:
+    """The rows that hold the text, withdrawn or not."""
+    return Document.objects.filter(project=project, upload__published=True)
+
+
 def documents_of(project: Project) -> QuerySet[Document]:
-    return Document.objects.filter(upload__project=project, upload__published=True)
+    """As users know them: the first part of each, in order, withdrawn or not."""
+    return parts_in(project).filter(part_of=None).defer("text").order_by(*READING_ORDER)
+
+
+def parts_of(document_ids: Collection[int]) -> QuerySet[Document]:
+    """All parts of these documents, in order."""
+    parts = Document.objects.filter(Q(pk__in=document_ids) | Q(part_of__in=document_ids))
+    return parts.order_by(*READING_ORDER)
+
+
+def whole_id(path: str = "") -> Coalesce:
+    """The id that users know, of the row at the end of a `path` such as "sentence__document"."""
+    prefix = path and f"{path}__"
+    return Coalesce(f"{prefix}part_of", f"{prefix}id", output_field=BigIntegerField())
+
+
+def withdrawn_parts(project: Project) -> QuerySet[Document]:
+    return Document.objects.filter(project=project, withdrawn=True)
 
 
 def sentences_of(project: Project) -> QuerySet[Sentence]:
@@ -32,8 +55,7 @@ def held_back_in(project: Project) -> QuerySet[HeldBack]:
 
 def in_reading_order(documents: QuerySet[Document]) -> list[int]:
     """Their ids, which rise except where missing rows were imported later."""
-    rows = documents.values_list("pk", "follows")
-    return [pk for _, pk in sorted((follows or pk, pk) for pk, follows in rows)]
+    return list(documents.order_by(*READING_ORDER).values_list("pk", flat=True))
 
 
 def id_ranges(ids: Sequence[int], most: int) -> Iterator[tuple[int, int]]:

@@ -7,8 +7,7 @@ by the whole one, which is asked about again, since nobody has read all of it.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from annotator.annotation import counting, tallies
-from annotator.annotation.batches import add_item
+from annotator.annotation.batches import add_item, recounting_documents
 from annotator.annotation.models import Item, SpanFix
 from annotator.annotation.settling import lock_item
 from annotator.annotation.splits import EVALUATION
@@ -36,11 +35,15 @@ def complete(row: CutRow, upload: Upload) -> Message:
     Sentence.objects.filter(pk__in=[sentence.pk for sentence in old]).update(retired=True)
     for name in ("text", "digest", "domain", "meta"):
         setattr(fragment, name, getattr(staged, name))
-    _save_with_tallies(upload.project, fragment)
-    staged.sentences.update(document=fragment)
+    fragment.sentences_count += len(new) - len(old)
+    fragment.characters += staged.characters - sum(sentence.length for sentence in old)
+    with recounting_documents(upload.project, [fragment.pk, staged.pk]):
+        fragment.save()
+        staged.sentences.update(document=fragment)
     staged.words.update(document=fragment)
+    staged.further_parts.update(part_of=fragment.whole_id, withdrawn=fragment.withdrawn)
+    upload.documents_count -= staged.part_of_id is None
     staged.delete()
-    upload.documents_count -= 1
     upload.sentences_count -= len(old)
     upload.characters -= sum(sentence.length for sentence in old)
     is_asked_again = [_hand_over(upload.project, sentence, new) for sentence in old]
@@ -52,14 +55,6 @@ def complete(row: CutRow, upload: Upload) -> Message:
             text=text,
         )
     return Message("The row with “%(text)s…” was cut short, and is whole now.", text=text)
-
-
-def _save_with_tallies(project: Project, document: Document) -> None:
-    """Its domain may be new, and corrections are added up by domain."""
-    items = Item.objects.filter(sentence__document=document, batch__number__isnull=False)
-    before = counting.of_items(items)
-    document.save()
-    tallies.add(project.pk, counting.of_items(items) - before)
 
 
 def _hand_over(project: Project, old: Sentence, new: Sequence[Sentence]) -> bool:

@@ -61,6 +61,7 @@ class Plan:
         self._has_labels = upload.role != Upload.Role.CORPUS
         self._has_found_labels = False
         self._seen: set[object] = set()
+        self._last_stored: tuple[str, int] | None = None
 
     def parts(self) -> Iterator[Part]:
         """About a block's worth at a time. Look at `refusal` afterwards."""
@@ -196,6 +197,9 @@ class Plan:
 
     def _counted(self, part: Part) -> Part:
         findings = self.findings
+        for document in part.new:
+            document.continues = document.place == self._last_stored
+            self._last_stored = document.place
         findings.counts.update(totals_of(part.new))
         for document in part.new:
             for sentence in document.sentences if self._is_rich(document) else ():

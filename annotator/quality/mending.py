@@ -5,11 +5,10 @@ from collections.abc import Sequence
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import F
 
 from annotator.corpus.assembly import LONGEST_GIVEN_SENTENCE, NewSentence
-from annotator.corpus.models import Sentence, Upload
-from annotator.corpus.services import store_block
+from annotator.corpus.models import Sentence
+from annotator.corpus.services import resize, store_block
 from annotator.projects import audit
 from annotator.projects.models import Project
 from annotator.quality.adjudicating import lock_corpus, refuse_if_replaced
@@ -59,10 +58,7 @@ def mend(*, project: Project, user: User, sentence: Sentence, lines: str) -> lis
         )
         _carry_suggestions(old, new)
         carry_work(project, user, old, new)
-        Upload.objects.filter(pk=document.upload_id).update(
-            sentences_count=F("sentences_count") + len(new) - len(old),
-            characters=F("characters") + sum(s.length for s in new) - sum(s.length for s in old),
-        )
+        resize(document, old=old, new=new)
         audit.record(project, user, Message("Mended the split of sentence %(id)s.", id=sentence.pk))
     return new
 

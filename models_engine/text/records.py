@@ -35,6 +35,10 @@ class Record:
     """The ranges of the sentences that have lost a bad span, in text order."""
     unchecked_inner: bool = False
     """Nobody has looked for spans inside spans here. Any inner span is a model's guess."""
+    document_id: int | None = None
+    """In a project's export, it tells documents of the same name apart."""
+    source_file: str = ""
+    """In a project's export, the file from which the document first came."""
     file: str = field(default="", compare=False)
     line: int = field(default=0, compare=False)
 
@@ -42,6 +46,15 @@ class Record:
     def unchecked(self) -> frozenset[str]:
         """All that it is silent about, as `checked_spans` takes it."""
         return self.unchecked_labels | {INNER} if self.unchecked_inner else self.unchecked_labels
+
+    def goes_on(self, earlier: "Record") -> bool:
+        """Whether both are parts of one document."""
+        return (
+            self.document is not None
+            and self.document == earlier.document
+            and self.document_id == earlier.document_id
+            and (self.file == earlier.file or self.document_id is not None)
+        )
 
     def is_fully_annotated(self, start: int = 0, end: int | None = None) -> bool:
         """Whether, in this range or the whole text, what is no span is no entity."""
