@@ -1,7 +1,8 @@
 """Gets a tagger of any kind, importing only the code that this kind needs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from models_engine import storage
 from models_engine.lexicon.labels import DEFAULT_LABELS
@@ -31,10 +32,12 @@ def untrained_tagger(
     name: str = FIRST_HIGHLIGHTER,
     labels: Sequence[str] = DEFAULT_LABELS,
     word_lists: Sequence[WordList] = (),
+    options: Mapping[str, Any] | None = None,
 ) -> Tagger:
     """A tagger that works from the lexicon alone, and gives no label but those asked for."""
     from models_engine.lexicon.lexicon import build_lexicon
 
     if name not in UNTRAINED:
         raise ValueError(f"{name!r} is not one of {UNTRAINED}")
-    return KINDS[name].tagger_class()(build_lexicon(word_lists), labels)
+    kind = KINDS[name].tagger_class()
+    return kind(build_lexicon(word_lists), labels, **kind.read_options(options or {}))

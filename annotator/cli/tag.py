@@ -1,5 +1,6 @@
 """``zhuanming tag``: finds the entities in a file."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -32,14 +33,14 @@ def command(
     options: ReadOptions,
 ) -> None:
     """Write one JSON line for each record of FILE, with the model's spans."""
-    tagger = _tagger(model, word_lists)
+    tagger = _tagger(model, word_lists, options.labels)
     with whole_output(out, file) as tagged:
         write_records(tag_records(tagger, read(file, options), words=words), "jsonl", tagged)
 
 
-def _tagger(model: str, word_lists: list[WordList]) -> Tagger:
+def _tagger(model: str, word_lists: list[WordList], labels: Sequence[str] | None) -> Tagger:
     if model in UNTRAINED:
-        return untrained_tagger(model, labels_of_lists(word_lists), word_lists)
+        return untrained_tagger(model, labels or labels_of_lists(word_lists), word_lists)
     if word_lists:
         raise Refusal(
             "A trained model keeps the lexicon that it was trained with. "

@@ -19,10 +19,34 @@ class WordListFile(models.Model):
     label = models.CharField(max_length=40, blank=True, help_text="For lines that name none.")
     replaces_default = models.BooleanField(default=False)
     words = models.PositiveIntegerField()
+    names = models.PositiveIntegerField(
+        null=True, help_text="The words that have a label. None if they were never counted."
+    )
     archived = models.BooleanField(default=False)
 
     class Meta:
         ordering = ["id"]
+
+
+class NamePattern(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="patterns")
+    text = models.CharField(max_length=300)
+    label = models.CharField(max_length=40)
+    is_regex = models.BooleanField(default=False)
+    inside_only = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["id"]
+
+
+class RuleSettings(models.Model):
+    """What the first highlighter knows of a project. There may be no row yet."""
+
+    project = models.OneToOneField(Project, models.CASCADE, related_name="rule_settings")
+    chosen = models.JSONField(
+        default=dict, help_text="By type, the supervisor's label or null. Others are proposed."
+    )
+    survey = models.JSONField(default=dict, help_text="What it has learnt from the raw text.")
 
 
 class ModelVersion(models.Model):

@@ -1,5 +1,6 @@
 """The tagger behind a layer, loaded once in each process."""
 
+import json
 import threading
 from collections.abc import Iterable
 from functools import lru_cache
@@ -7,6 +8,7 @@ from functools import lru_cache
 from annotator.common.files import in_home
 from annotator.projects.models import Project
 from annotator.tagging.models import ModelVersion, WordListFile
+from annotator.tagging.rule_settings import rule_options
 from models_engine.lexicon.word_lists import WordList, read_word_list
 from models_engine.loading import FIRST_HIGHLIGHTER, load_tagger, untrained_tagger
 from models_engine.messages import Refusal
@@ -64,8 +66,9 @@ def trained_tagger(path: str) -> Tagger:
 
 def baseline_tagger(project: Project, name: str) -> Tagger:
     key = (name, tuple(project.label_names()), tuple(word_lists_of(project)))
+    options = json.dumps(rule_options(project) if name == FIRST_HIGHLIGHTER else {})
     with _loading:
-        return _untrained(*key)
+        return _untrained(*key, options)
 
 
 @lru_cache(maxsize=4)
@@ -74,5 +77,7 @@ def _trained(path: str) -> Tagger:
 
 
 @lru_cache(maxsize=4)
-def _untrained(name: str, labels: tuple[str, ...], lists: tuple[WordListFile, ...]) -> Tagger:
-    return untrained_tagger(name, labels, read_lists(lists))
+def _untrained(
+    name: str, labels: tuple[str, ...], lists: tuple[WordListFile, ...], options: str
+) -> Tagger:
+    return untrained_tagger(name, labels, read_lists(lists), json.loads(options))

@@ -36,6 +36,9 @@ class OutsideSystemSerializer(serializers.Serializer):
 class NewWordListSerializer(serializers.Serializer):
     file = serializers.FileField(max_length=255)
     replaces_default = serializers.BooleanField(default=False)
+    ordinary = serializers.BooleanField(
+        default=False, help_text="The lines without a label are ordinary words, not names."
+    )
 
     def get_fields(self) -> dict[str, serializers.Field]:
         label = serializers.CharField(max_length=40, allow_blank=True, default="")
@@ -45,7 +48,7 @@ class NewWordListSerializer(serializers.Serializer):
 class WordListSerializer(serializers.ModelSerializer):
     class Meta:
         model = WordListFile
-        fields = ["id", "name", "label", "replaces_default", "words"]
+        fields = ["id", "name", "label", "replaces_default", "words", "names"]
 
 
 class TextsSerializer(serializers.Serializer):

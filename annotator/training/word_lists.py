@@ -1,4 +1,7 @@
-"""A project's own word and name lists. The first highlighter and later runs use them."""
+"""A project's own word and name lists. Their names are highlighted at once."""
+
+from collections import Counter
+from collections.abc import Sequence
 
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
@@ -7,21 +10,34 @@ from django.db import transaction
 from annotator.common.files import in_home, keep_upload
 from annotator.projects import audit
 from annotator.projects.models import Project
+from annotator.tagging.listed import compile_names, forget_names
 from annotator.tagging.models import WordListFile
+from annotator.tagging.rule_settings import rule_mapping
 from annotator.tagging.taggers import read_lists
 from annotator.training.services import follow_rules
 from models_engine.lexicon.labels import equivalent_label
+from models_engine.lexicon.list_entries import Entry
 from models_engine.lexicon.word_lists import LARGEST_FILE
+from models_engine.loading import FIRST_HIGHLIGHTER, untrained_tagger
 from models_engine.messages import Message, Refusal
 
 MAX_LISTS = 30
+_SAMPLE, _AGREEING, _DIFFERING = 500, 0.6, 0.1
 
 
 def add_word_list(
-    *, project: Project, user: User, file: UploadedFile, label: str, replaces_default: bool
+    *,
+    project: Project,
+    user: User,
+    file: UploadedFile,
+    label: str,
+    replaces_default: bool,
+    ordinary: bool,
 ) -> WordListFile:
     if project.word_lists.filter(archived=False).count() >= MAX_LISTS:
         raise Refusal("A project can have at most %(limit)s word lists.", limit=MAX_LISTS)
+    if label and ordinary:
+        raise Refusal("The list holds either names with a label or ordinary words. Choose one.")
     path = keep_upload(file, max_bytes=LARGEST_FILE)
     row = WordListFile(
         project=project,
@@ -35,7 +51,13 @@ def add_word_list(
         for used in sorted({entry.label for entry in entries if entry.label}):
             if not equivalent_label(used, known):
                 raise Refusal("The project has no label %(label)s.", label=used)
-        row.words = len(entries)
+        row.words, row.names = len(entries), sum(bool(entry.label) for entry in entries)
+        if not (row.names or ordinary or replaces_default):
+            row.label = _label_of_bare_list(project, row.name, entries)
+            row.names = row.words if row.label else 0
+            entries = [entry._replace(label=row.label) for entry in entries]
+        if row.names:
+            compile_names(path, entries)
     except Refusal:
         in_home(path).unlink()
         raise
@@ -43,9 +65,34 @@ def add_word_list(
     return row
 
 
+def _label_of_bare_list(project: Project, name: str, entries: Sequence[Entry]) -> str:
+    """The one that the rules give most of its lines. Empty for a dictionary."""
+    sample = [entry.word for entry in entries[:: len(entries) // _SAMPLE + 1]]
+    labels = project.label_names()
+    rules = untrained_tagger(FIRST_HIGHLIGHTER, labels, (), {"mapping": rule_mapping(project)})
+    votes = Counter(
+        span.label
+        for word, spans in zip(sample, rules.tag(sample), strict=True)
+        for span in spans
+        if span[:2] == (0, len(word))
+    )
+    for label, count in votes.most_common(1):
+        if count >= _AGREEING * len(sample) and votes.total() - count <= _DIFFERING * len(sample):
+            return label
+    if 2 * sum(bool(entry.frequency or entry.part_of_speech) for entry in entries) > len(entries):
+        return ""
+    raise Refusal(
+        "What are the words in %(file)s? Choose their label (%(labels)s), or say that they are "
+        "ordinary words (“ordinary” in the API), which are not highlighted.",
+        file=name,
+        labels=", ".join(labels),
+    )
+
+
 def remove_word_list(*, word_list: WordListFile, user: User) -> None:
     word_list.archived = True
     _save(word_list, user, Message("Removed the word list %(file)s.", file=word_list.name))
+    forget_names(word_list.path)
 
 
 @transaction.atomic

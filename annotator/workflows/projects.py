@@ -55,8 +55,8 @@ def add_label(*, project: Project, user: User, **terms: Any) -> Label:
 
 @transaction.atomic
 def change_label(*, label: Label, user: User, changes: Mapping[str, Any]) -> Label:
-    was_archived = label.archived
+    before = label.archived, label.title
     services.change_label(label=label, user=user, changes=changes)
-    if label.archived != was_archived:
+    if (label.archived, label.title) != before:
         training.follow_rules(project=label.project)
     return label

@@ -10,11 +10,9 @@ from annotator.annotation.splits import DEV, HELD_OUT, TEST
 from annotator.planning.judging import has_chosen_seeds
 from annotator.projects.models import Membership, Project, Role
 from annotator.tagging.selectors import live_layer
-from annotator.tagging.taggers import word_lists_of
 from annotator.training.outside import MAX_OUTPUT_BYTES
 from annotator.training.selectors import comparison
 from frontend.views.pages import Context, project_page
-from models_engine.lexicon.word_lists import LARGEST_FILE
 from models_engine.method.selection import SELECTED
 
 SET_TITLES = {TEST: _("Test set"), DEV: _("Dev set"), HELD_OUT: _("Held-out corrections")}
@@ -74,4 +72,4 @@ def models(request: HttpRequest, membership: Membership) -> Context:
 
 @project_page(Role.SUPERVISOR, "project/word_lists.html")
 def word_lists(request: HttpRequest, membership: Membership) -> Context:
-    return {"word_lists": word_lists_of(membership.project), "largest_file": LARGEST_FILE}
+    return {}

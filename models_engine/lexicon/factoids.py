@@ -65,18 +65,23 @@ def factoid_matches(codes: NDArray[np.int32]) -> NDArray[np.int32]:
         room = found
 
 
+def longest_factoids(codes: NDArray[np.int32]) -> NDArray[np.int32]:
+    """The leftmost, longest of the `factoid_matches`."""
+    matches = factoid_matches(codes)
+    longest = matches[np.diff(matches[:, 0], append=-1) != 0]
+    kept, reached = [], 0
+    for row, (start, end, _) in enumerate(longest.tolist()):
+        if start >= reached:
+            kept.append(row)
+            reached = end
+    return longest[kept]
+
+
 def find_factoids(texts: Sequence[str]) -> list[list[Span]]:
     """The leftmost, longest factoids of each text, labelled with their types."""
     found = []
     for batch in batches(texts):
-        matches = factoid_matches(batch.codes)
-        longest = matches[np.diff(matches[:, 0], append=-1) != 0]
-        kept, reached = [], 0
-        for row, (start, end, _) in enumerate(longest.tolist()):
-            if start >= reached:
-                kept.append(row)
-                reached = end
-        starts, ends, types = longest[kept].T
+        starts, ends, types = longest_factoids(batch.codes).T
         found += batch.spans(starts, ends, types, FACTOID_TYPES)
     return found
 

@@ -77,6 +77,7 @@ _MEANINGS = {
     ),
     "date": _Meaning("date dat 日期 年月日", "time"),
     "time": _Meaning("time tim timex tmp t 时间 时刻 时间词 时间表达式", "date"),
+    "day": _Meaning("day 相对时间", "date time"),
     "number": _Meaning("number num cardinal numeral 数字 数词 数值 数目 基数"),
     "money": _Meaning("money currency price monetary 金额 货币 钱数 价格 金钱"),
     "percentage": _Meaning("percentage percent pct 百分比 百分数 百分率 比例"),
@@ -100,7 +101,7 @@ _MEANINGS = {
     "drug": _Meaning("drug dru medicine medication 药 药物 药品"),
 }
 _MARKS = re.compile(r"[\W_]+")
-_SAYS_NAME = re.compile(r"(?<=.)(?:names?|nam|名称|名字|名|实体|s)$")
+_SAYS_NAME = re.compile(r"(?<=.)(?:names?|nam|explicit|名称|名字|名|实体|s)$")
 _BIBLIOGRAPHIC = {"author", "publisher", "journal"}
 
 

@@ -79,11 +79,12 @@ speech, or for the first rows a number of their own."""
 CHARACTER = np.dtype([(name, "<f4") for name in ("surname", "given", "foreign", "place")])
 """The cost of a character in each sort of name. Code points past the table share its last row."""
 NEVER = 99.0
+USERS_NAME_COST = 4.0
 
 _CHARACTERS = 0x10000
 _LISTED_FREQUENCY = 100.0
 _COMMON_FREQUENCY = 60.0
-_USERS_NAME_COST = 4.0
+_EVERYDAY_CHARACTER = 12_000.0
 _ORGANISATION_LAST = "会院党部社央军国学队局所协视台委厅司团行织盟校馆办心处室厂店联区系站篮排足"
 
 
@@ -113,12 +114,12 @@ class Knowledge:
 
 @lru_cache(maxsize=2)
 def knowledge_of(lexicon: Lexicon) -> Knowledge:
-    listed = sorted({word for words in _lists().values() for word in words})
+    listed = sorted({word for words in rule_lists().values() for word in words})
     numbers = _find_all(lexicon, listed)
     extra = [word for word, number in zip(listed, numbers, strict=True) if number < 0]
     numbers[numbers < 0] = len(lexicon) + np.arange(len(extra))
     row_of = dict(zip(listed, (numbers + FIRST_WORD).tolist(), strict=True))
-    rows = {name: [row_of[word] for word in words] for name, words in _lists().items()}
+    rows = {name: [row_of[word] for word in words] for name, words in rule_lists().items()}
 
     words = np.zeros(FIRST_WORD + len(lexicon) + len(extra), WORD)
     own = words[FIRST_WORD : FIRST_WORD + len(lexicon)]
@@ -164,14 +165,31 @@ def knowledge_of(lexicon: Lexicon) -> Knowledge:
 
     for number, label in enumerate(lexicon.labels):
         usual, named = equivalent_label(label, KINDS), lexicon.entries["label"] == number
+        short = lexicon.entries["length"] == 1
+        for word in np.flatnonzero(named & short).tolist():
+            named[word] = not is_everyday_character(lexicon.word(word))
         own["kind"][named] = KINDS.index(usual) if usual else len(KINDS) + number
-        own["cost"][named] = _USERS_NAME_COST
+        own["cost"][named & ~short] = USERS_NAME_COST
     return Knowledge(lexicon, storage.read_only(words), _character_costs(), build_trie(extra))
 
 
 @cache
-def _lists() -> dict[str, list[str]]:
-    text = (files(__package__) / "data" / "rules.txt").read_text(encoding="utf-8")
+def default_knowledge() -> Knowledge:
+    return knowledge_of(default_lexicon())
+
+
+@cache
+def is_everyday_character(character: str) -> bool:
+    """Like 和 and 高, which are mostly no names even where a list has them."""
+    lexicon = default_lexicon()
+    if (word := lexicon.find(character)) is None:
+        return False
+    return bool(lexicon.entries[word]["frequency"] >= _EVERYDAY_CHARACTER)
+
+
+@cache
+def rule_lists(name: str = "rules") -> dict[str, list[str]]:
+    text = (files(__package__) / "data" / f"{name}.txt").read_text(encoding="utf-8")
     sections = (section.split("]") for section in text.split("[")[1:])
     return {heading: fold(words).split() for heading, words in sections}
 
@@ -206,7 +224,7 @@ def _read_flags(lexicon: Lexicon, words: NDArray[Any]) -> None:
     place = lexicon.has_tag("ns") & (length > 1)
     costs = _character_costs()["foreign"].take(lexicon.spellings, mode="clip")
     foreign = np.maximum.reduceat(costs, lexicon.offsets[:-1]) < 8
-    chinese = _among(first, _lists()["surname"]) & (length == 3)
+    chinese = _among(first, rule_lists()["surname"]) & (length == 3)
     divisions = np.flatnonzero(place & _among(last, "省市县") & (length == 3))
     seats = np.zeros(len(lexicon) + 1, bool)  # 宁波 is a place because 宁波市 is.
     seats[_find_all(lexicon, [lexicon.word(word)[:-1] for word in divisions.tolist()])] = True
@@ -233,7 +251,7 @@ def _read_flags(lexicon: Lexicon, words: NDArray[Any]) -> None:
     )
     han = (first >= 0x3400) & (first < 0xA000)
     roles = {
-        DOUBTFUL_PERSON: person & (foreign | ~common & _among(first, _lists()["surname"])),
+        DOUBTFUL_PERSON: person & (foreign | ~common & _among(first, rule_lists()["surname"])),
         DOUBTFUL_PLACE: place | seats[:-1],
         MODIFIER: han & (nominal | lexicon.has_tag("", "x", "zg", "g") | (length == 2) & ~common),
         PROPER: (person | place | lexicon.has_tag("nz")) & (length > 1),
@@ -260,7 +278,7 @@ def _character_costs() -> NDArray[Any]:
     han = np.zeros(_CHARACTERS)
     han[0x3400:0xA000] = 1
     surnames = np.zeros(_CHARACTERS)
-    surnames[code_points("".join(_lists()["surname"]))] = 1
+    surnames[code_points("".join(rule_lists()["surname"]))] = 1
     names = starts[lexicon.has_tag("nr", "nrfg") & (length == 3) & (surnames[codes[starts]] > 0)]
     foreign = counts(np.repeat(lexicon.has_tag("nrt") & (length > 2), length))
     foreign[code_points("省市县州岛河湖山港人的")] = 0

@@ -41,6 +41,11 @@ class Segmentation(NamedTuple):
     """How much cheaper than plain words each guess makes the text."""
     edges: NDArray[Any]
     """Every listed word in the text."""
+    gaps: NDArray[Any]
+
+    def cost_around(self, starts: Any, ends: Any) -> Any:
+        """What the plain words before and after each range cost, less what the whole text does."""
+        return self.gaps["ahead"][starts] + self.gaps["behind"][ends] - self.gaps["behind"][0]
 
 
 def segment(knowledge: Knowledge, codes: NDArray[np.int32]) -> Segmentation:
@@ -60,7 +65,7 @@ def segment(knowledge: Knowledge, codes: NDArray[np.int32]) -> Segmentation:
 
     tokens = np.empty(len(codes) + 1, EDGE)
     first = _cheapest_path(edges, guesses[gains > 0], np.full(len(tokens), np.inf), tokens)
-    return Segmentation(tokens[first:], guesses, gains, edges)
+    return Segmentation(tokens[first:], guesses, gains, edges, gaps)
 
 
 @inlined

@@ -23,6 +23,10 @@ class Batch:
         self.starts = np.zeros(len(texts) + 1, np.int64)
         np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1, out=self.starts[1:])
 
+    def folded(self) -> str:
+        """`codes` as a string."""
+        return self.codes.tobytes().decode("utf-32-le", "surrogatepass")
+
     def spans(
         self,
         starts: NDArray[Any],

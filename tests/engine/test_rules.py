@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from models_engine.lexicon.lexicon import build_lexicon, default_lexicon
 from models_engine.lexicon.list_entries import Entry
+from models_engine.lexicon.patterns import Pattern
 from models_engine.lexicon.rules import RulesTagger
 from models_engine.lexicon.word_lists import WordList
 from models_engine.loading import load_tagger
@@ -87,3 +88,26 @@ def test_any_text_gets_flat_spans_and_whole_words_whatever_its_neighbours(rules,
         assert [analysis.spans] == rules.tag([text])
         assert "".join(text[word.start : word.end] for word in analysis.words) == text
         assert set(analysis.spans) <= set(analysis.words)
+
+
+def test_narrow_types_and_factoids_go_to_the_labels_that_mean_them():
+    labels = ["name", "address", "scene", "company", "government", "organization", "position"]
+    tagger = RulesTagger(default_lexicon(), [*labels, "时间", "金额"])
+    text = (
+        "昨天下午3点，华为公司副总经理张伟在上海向教育部和中国足协捐了300万元，2019年3月5日去黄山"
+    )
+    assert names(tagger, text + "，一时无两").split() == [
+        *("昨天下午3点/时间", "华为公司/company", "副总经理/position", "张伟/name", "上海/address"),
+        *("教育部/government", "中国足协/organization", "300万元/金额", "2019年3月5日/时间"),
+        "黄山/scene",
+    ]
+
+
+def test_a_listed_name_keeps_its_label_whatever_its_type_gets(tmp_path):
+    entries = [Entry("蓝鲸", "company"), Entry("玄德", "PER"), Entry("和", "PER")]
+    lexicon = build_lexicon([WordList("own", entries, replaces_default=True)])
+    patterns = [Pattern("《…》", "ORG")]
+    tagger = RulesTagger(lexicon, ["ORG", "company", "PER"], {"person": None}, patterns)
+    tagger.save(tmp_path / "rules")
+    tagged = names(load_tagger(tmp_path / "rules"), "记者赵晓岚，和，玄德，蓝鲸，《报》")
+    assert tagged == "玄德/PER 蓝鲸/company 《报》/ORG"

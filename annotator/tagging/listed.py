@@ -1,0 +1,94 @@
+"""What the supervisor's name lists and patterns find. It needs no training, and no layer."""
+
+import shutil
+import threading
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+from django.db.models import QuerySet, Value
+
+from annotator.common.files import in_home
+from annotator.projects.models import Project
+from annotator.tagging.models import WordListFile
+from annotator.tagging.rule_settings import PATTERN_FIELDS
+from annotator.tagging.taggers import read_lists
+from models_engine.lexicon.labels import equivalent_label
+from models_engine.lexicon.list_entries import Entry
+from models_engine.lexicon.name_list import NameList
+from models_engine.lexicon.overlaying import longest_first
+from models_engine.lexicon.patterns import Pattern, find_patterns
+from models_engine.messages import Refusal
+from models_engine.text.spans import Span
+
+COMPILED = ".names"
+"""Ends the name of a folder beside a list's file, which spares requests a million lines."""
+
+_LABEL, _LIST, _PATTERN = range(3)
+_compiling = threading.Lock()
+
+
+def listed_spans(project: Project, texts: Sequence[str]) -> list[list[Span]]:
+    """Flat, with labels in force. The longest wins; among equals, the newest list."""
+    rows = sorted(_sources(project))
+    labels = [name for kind, _, name, *_ in rows if kind == _LABEL]
+    found: list[list[Span]] = [[] for _ in texts]
+    for kind, _, path, label, *_ in reversed(rows):
+        if kind == _LIST:
+            names = _names(path, label)
+            own = {name: equivalent_label(name, labels) for name in names.labels}
+            for spans, more in zip(found, names.find(texts), strict=True):
+                spans += [Span(s.start, s.end, known) for s in more if (known := own[s.label])]
+    patterns = [
+        Pattern(text, label, bool(is_regex), bool(inside_only))
+        for kind, _, text, label, is_regex, inside_only in rows
+        if kind == _PATTERN and label in labels
+    ]
+    return [
+        longest_first([*spans, *more])
+        for spans, more in zip(found, find_patterns(patterns, texts), strict=True)
+    ]
+
+
+def compile_names(path: str, entries: Iterable[Entry]) -> NameList:
+    names = NameList.of((entry.word, entry.label) for entry in entries if entry.label)
+    with suppress(OSError):  # Another process may have been quicker, or the disk is full.
+        names.save(in_home(path + COMPILED))
+    return names
+
+
+def forget_names(path: str) -> None:
+    shutil.rmtree(in_home(path + COMPILED), ignore_errors=True)
+
+
+def _sources(project: Project) -> QuerySet[Any]:
+    """In one query: rows of a kind, an id, and as many fields as a pattern has."""
+    labels = project.labels.filter(archived=False)
+    lists = project.word_lists.filter(archived=False).exclude(names=0)
+    return (
+        project.patterns.order_by()
+        .values_list(Value(_PATTERN), "pk", *PATTERN_FIELDS)
+        .union(
+            labels.order_by().values_list(
+                Value(_LABEL), "pk", "name", "title", "archived", Value(False)
+            ),
+            lists.order_by().values_list(
+                Value(_LIST), "pk", "path", "label", "archived", "replaces_default"
+            ),
+            all=True,
+        )
+    )
+
+
+@lru_cache(maxsize=128)
+def _names(path: str, label: str) -> NameList:
+    with _compiling:
+        try:
+            return NameList.load(in_home(path + COMPILED))
+        except (Refusal, OSError):
+            forget_names(path)
+        if not in_home(path).exists():
+            return NameList.of(())
+        [word_list] = read_lists([WordListFile(name=path, path=path, label=label)])
+        return compile_names(path, word_list.entries)
