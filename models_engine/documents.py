@@ -25,6 +25,7 @@ def sentences_of(record: Record) -> Iterator[Record]:
             record.is_fully_annotated(start, end),
             is_sentence=True,
             unchecked_labels=record.unchecked_labels,
+            unchecked_inner=record.unchecked_inner,
         )
 
 
@@ -52,6 +53,7 @@ def _tag_group(tagger: Tagger, records: list[Record], words: bool) -> list[Recor
             words=None,
             partial=(),
             unchecked_labels=frozenset(),
+            unchecked_inner=False,
         )
         for r in records
     ]

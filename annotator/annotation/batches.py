@@ -1,7 +1,7 @@
 """Filling a batch out of sight, then publishing or discarding it."""
 
 import random
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -16,16 +16,20 @@ from annotator.common.bulk import ROWS_AT_ONCE, chunks, let_others_write
 from annotator.common.inserting import insert_rows, refresh_statistics
 from annotator.corpus.models import Sentence
 from annotator.projects.models import Project
-from models_engine.scoring.checked import checked_spans
 from models_engine.text.spans import Span, in_text_order, spans_to_json
 
 
 def stored_form(spans: Iterable[Span], known: Iterable[Span] = ()) -> list[dict[str, object]]:
     """A person's spans. Each keeps what a file said of the `known` span in the same place."""
-    extras = {span[:2]: span.extra for span in known if span.extra}
+    told = [span for span in known if span.extra]
+    spans = in_text_order(spans)
+    kept = {span.key for span in spans}
+    # Of two spans with one extent, each keeps its own.
+    extras: dict[tuple[object, ...], Mapping[str, Any]] = {s.key: s.extra for s in told}
+    extras |= {span[:2]: span.extra for span in told if span.key not in kept}
     return spans_to_json(
-        Span(*span.key).with_extra(span.extra or extras.get(span[:2], {}))
-        for span in in_text_order(spans)
+        Span(*span.key).with_extra(span.extra or extras.get(span.key) or extras.get(span[:2], {}))
+        for span in spans
     )
 
 
@@ -71,9 +75,7 @@ def queue_sentences(
 def add_labelled(
     *, batch: Batch, labelled: Sequence[tuple[Sentence, Sequence[Span], frozenset[str]]]
 ) -> None:
-    """Sentences whose spans come from a file, each with the labels that it leaves unchecked."""
-    in_force = frozenset(batch.project.label_names())
-    checked = [checked_spans(spans, unchecked) for _, spans, unchecked in labelled]
+    """Sentences whose spans come from a file, each with the labels that it is complete for."""
     item_ids = insert_rows(
         Item(batch=batch, status=Item.Status.CORRECTED),
         sentence=[sentence.pk for sentence, _, _ in labelled],
@@ -83,14 +85,14 @@ def add_labelled(
     insert_rows(
         Revision(author_id=author_id, kind=Revision.Kind.IMPORT, upload=batch.upload),
         item=item_ids,
-        spans=list(map(stored_form, checked)),
-        labels=[packed(in_force - unchecked) for _, _, unchecked in labelled],
+        spans=[stored_form(spans) for _, spans, _ in labelled],
+        labels=[packed(labels) for _, _, labels in labelled],
     )
     only_revision = Revision.objects.filter(item=OuterRef("pk")).values("pk")[:1]
     Item.objects.filter(pk__in=item_ids).update(current=Subquery(only_revision))
     found = [
         (item_id, sentence.text, span)
-        for item_id, (sentence, _, _), spans in zip(item_ids, labelled, checked, strict=True)
+        for item_id, (sentence, spans, _) in zip(item_ids, labelled, strict=True)
         for span in in_text_order(spans)
     ]
     insert_rows(

@@ -15,6 +15,7 @@ from annotator.exchange.snapshot import MODEL
 from annotator.jobs.models import Job
 from annotator.jobs.serializers import JobSerializer
 from annotator.projects.access import ProjectEndpoint
+from models_engine.formats.nesting import COLUMNS, LAYERS
 from models_engine.formats.writing import WRITERS
 from models_engine.messages import Refusal
 from models_engine.text.records import HELD_BACK
@@ -23,6 +24,12 @@ from models_engine.text.records import HELD_BACK
 class ExportSerializer(serializers.Serializer):
     format = serializers.ChoiceField(list(WRITERS), default="jsonl")
     words = serializers.BooleanField(default=False, help_text="Add words with their types.")
+    nesting = serializers.ChoiceField(
+        [*LAYERS, COLUMNS],
+        required=False,
+        allow_blank=True,
+        help_text="Only one layer of nested spans, or a column of tags for each depth.",
+    )
     tagged_by = serializers.ChoiceField([PERSON, MODEL], required=False, allow_blank=True)
     sets = serializers.ListField(
         child=serializers.ChoiceField([*Purpose.values, IN_NO_SET, HELD_BACK]),

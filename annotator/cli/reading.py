@@ -8,9 +8,10 @@ from typing import Any
 import click
 
 from annotator.cli.output import say
+from models_engine.formats.nesting import LAYERS
 from models_engine.formats.options import OFFSET_UNITS, SPAN_ENDS, ReadOptions
 from models_engine.formats.reading import FORMATS, read_records
-from models_engine.formats.report import NESTED, ReadReport
+from models_engine.formats.report import ENCLOSING, NESTED, ReadReport
 from models_engine.messages import Message, Refusal
 from models_engine.text.records import Record
 
@@ -61,6 +62,11 @@ _OPTIONS = {
     "tag_names": click.option(
         "--tag-names", metavar="O,B-PER,…", callback=_names, help="The names of integer tags."
     ),
+    "nesting": click.option(
+        "--nesting",
+        type=click.Choice(LAYERS, case_sensitive=False),
+        help="Of nested spans, read only the outermost or the innermost.",
+    ),
     "join_lines": click.option("--join-lines", is_flag=True, help="Join hard-wrapped lines."),
     "skip_bad": click.option(
         "--skip-bad", is_flag=True, help="Leave out bad records and spans, and list them."
@@ -92,7 +98,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
             raise
         raise Refusal("%(first)s\n%(next)s", first=refusal.message, next=hint) from None
     # What was chosen and counted comes last, so that a long list does not push it out of sight.
-    left_out = sorted(report.left_out, key=lambda span: span.kind != NESTED)
+    left_out = sorted(report.left_out, key=lambda span: span.kind not in (NESTED, ENCLOSING))
     spans = (span.message for span in left_out)
     for message in (*spans, *report.problems, *report.notes[:_NOTES_SHOWN], *report.summary()):
         say(message)

@@ -18,11 +18,12 @@ from annotator.jobs.models import Job
 from annotator.jobs.services import enqueue
 from annotator.projects.models import Project
 from annotator.tagging.taggers import tagger_of
-from models_engine.formats.writing import WRITERS, write_records
+from models_engine.formats.writing import write_records, writer_for
 from models_engine.messages import Message
 from models_engine.storage import atomic_file
 from models_engine.tagger import Tagger
 from models_engine.text.records import Record
+from models_engine.text.spans import INNER
 from models_engine.text.words import words_around
 
 _UNCHECKED = "unchecked"
@@ -33,10 +34,17 @@ def export_path(job_id: int) -> Path:
 
 
 def start_export(
-    *, project: Project, user: User, format: str, words: bool = False, **filters: Any
+    *,
+    project: Project,
+    user: User,
+    format: str,
+    words: bool = False,
+    nesting: str = "",
+    **filters: Any,
 ) -> Job:
-    title = Message("Export: %(format)s", format=WRITERS[format].title)
+    title = Message("Export: %(format)s", format=writer_for(format, nesting).title)
     params = {"format": format, "words": words or format == "words", "filters": filters}
+    params["nesting"] = nesting
     return enqueue(Export, project=project, user=user, title=title, params=params)
 
 
@@ -69,6 +77,7 @@ class Export(JobKind):
                 stream,
                 labels=self.project.label_names(with_archived=True),
                 title=self.project.name,
+                nesting=params.get("nesting"),
             )
 
         def publish() -> dict[str, object]:
@@ -98,10 +107,17 @@ def _counted(records: Iterable[Record], counts: Counter[str]) -> Iterator[Record
         counts[record.provenance["tagged_by"]] += 1
         if record.unchecked_labels:
             counts[_UNCHECKED] += 1
+        counts[INNER] += record.unchecked_inner
         yield record
 
 
 def _notes(counts: Counter[str]) -> Iterator[Message]:
+    if counts[INNER]:
+        yield Message(
+            "Sentences that people read without looking for inner spans: %(count)s. In seeds a "
+            "model may have filled those in; dev and test sentences lack them.",
+            count=counts[INNER],
+        )
     if counts[_UNCHECKED]:
         yield Message(
             "Sentences that people read before one of the labels was added: %(count)s. In seeds "

@@ -7,6 +7,7 @@ from typing import Any
 from annotator.annotation.models import Purpose
 from annotator.corpus.assembly import NewDocument, NewSentence
 from annotator.corpus.models import Upload
+from annotator.exchange import nesting
 from annotator.exchange.uses import Use
 from models_engine.formats.report import MAX_LEFT_OUT_LISTED, ReadReport, located
 from models_engine.messages import Message
@@ -99,7 +100,10 @@ class Findings:
         return {name: self.counts[name] for name in COUNTS} | {
             "import": self._upload.pk,
             "sets": dict(self._sets),
-            "summary": self._summary(new_labels, unused) + report.summary(),
+            "summary": self._summary(new_labels, unused)
+            + report.summary()
+            + nesting.offer(self._upload, report),
+            "nesting": nesting.findings(self._upload, report),
             "sample": self._sample,
             "problems": report.problems,
             "problem_count": report.problem_count,
@@ -184,6 +188,8 @@ class Findings:
                     labels=", ".join(absent),
                 )
             )
+        if sets.total() and self._upload.project.nested and not self._report.inner_count:
+            lines.append(Message("The file has no nested span, so it says nothing of inner ones."))
         if sets and unchecked:
             lines.append(Message("Not tagged for: %(labels)s.", labels=", ".join(unchecked)))
         return lines

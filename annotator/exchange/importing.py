@@ -8,7 +8,7 @@ from annotator.annotation.jobs import CORPUS_LANE
 from annotator.common.bulk import let_others_write
 from annotator.common.files import in_home
 from annotator.corpus.models import Upload, UploadReport
-from annotator.exchange import new_labels
+from annotator.exchange import nesting, new_labels
 from annotator.exchange.drawn_sentences import add_some_opinions, withdraw_some_opinions
 from annotator.exchange.findings import TOTALS
 from annotator.exchange.plan import Plan
@@ -123,6 +123,7 @@ class StagingJob(UploadJob, LayerJob):
         upload.published = True
         upload.save()
         UploadReport.objects.get_or_create({"findings": notes["result"]}, upload=upload)
+        nesting.switch_on_if_asked(upload)
         add_to_live_layer(layer)
         for batch in upload.batches.filter(number=None):
             publish_batch(batch)

@@ -7,13 +7,14 @@ from typing import NamedTuple
 from annotator.annotation.splits import EVALUATION
 from annotator.corpus.assembly import NewDocument, NewSentence, totals_of
 from annotator.corpus.models import Upload
-from annotator.exchange import new_labels
+from annotator.exchange import nesting, new_labels
 from annotator.exchange.drawn_sentences import Opinion, given_already
 from annotator.exchange.findings import Findings
 from annotator.exchange.known_text import KnownText, Twin, Twins, is_new_edition
 from annotator.exchange.reading import UploadReader, read_options
 from annotator.exchange.uses import Use, Uses, marked_set
 from models_engine.messages import Refusal
+from models_engine.text.spans import INNER
 
 
 class Attached(NamedTuple):
@@ -53,7 +54,8 @@ class Plan:
         label_map = upload.options.get("label_map", {}) | self.created
         options = read_options(upload, labels=self.labels, label_map=label_map)
         self.reader = UploadReader(upload, options, on_progress)
-        self.uses = Uses(upload, self.labels)
+        asked = self.labels + [INNER] * nesting.is_tagged_for_inner_spans(upload, options)
+        self.uses = Uses(upload, asked)
         self.findings = Findings(upload, self.reader.report)
         self.builds_on: set[int] = set()
         """The uploads that hold text which this one does not store again."""

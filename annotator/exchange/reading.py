@@ -10,6 +10,7 @@ from annotator.common.files import in_home
 from annotator.corpus.assembly import NewDocument, assemble
 from annotator.corpus.models import Upload
 from annotator.corpus.services import BLOCK_SENTENCES
+from annotator.exchange import nesting
 from models_engine.formats.options import ReadOptions
 from models_engine.formats.reading import read_records
 from models_engine.formats.report import ReadReport
@@ -21,6 +22,7 @@ _FOR_THE_READER = {field.name for field in fields(ReadOptions)}
 
 def read_options(upload: Upload, **more: Any) -> ReadOptions:
     chosen = {name: value for name, value in upload.options.items() if name in _FOR_THE_READER}
+    chosen["nesting"] = nesting.layer_to_read(upload)
     return ReadOptions(**chosen | more)
 
 
@@ -53,6 +55,8 @@ class UploadReader:
             )
         except Refusal as refusal:
             self.refusal = refusal
+            for offer in nesting.offer(upload, self.report):
+                self.refusal = Refusal("%(first)s\n%(next)s", first=refusal.message, next=offer)
 
 
 def _grouped(documents: Iterable[NewDocument]) -> Generator[list[NewDocument]]:

@@ -2,6 +2,7 @@ from rest_framework import serializers
 
 from annotator.common.serializers import LabelMapField
 from annotator.corpus.models import Upload
+from annotator.exchange.nesting import NESTING_CHOICES
 from models_engine.formats.options import OFFSET_UNITS, SPAN_ENDS
 from models_engine.formats.reading import FORMATS
 
@@ -28,6 +29,12 @@ class ReadingSerializer(serializers.Serializer):
     )
     tag_names = serializers.ListField(
         child=serializers.CharField(max_length=100), required=False, max_length=500
+    )
+    nesting = serializers.ChoiceField(
+        NESTING_CHOICES,
+        required=False,
+        allow_blank=True,
+        help_text="For nested spans: `switch` the project to nested names, or keep one layer.",
     )
     join_lines = serializers.BooleanField(default=False)
     skip_bad = serializers.BooleanField(default=False, help_text="Leave out bad records.")

@@ -109,13 +109,10 @@ class Stager:
             )
 
     def _add_to_sets(self, sentences: Sequence[tuple[Sentence, Use]]) -> None:
-        labels = frozenset(self._plan.labels)
         for purpose in sorted({use.purpose for _, use in sentences if use.purpose}):
             batch = self._batch(purpose)
             own = [(row, use) for row, use in sentences if use.purpose == purpose]
-            labelled = [
-                (row, use.answer, labels - use.labels) for row, use in own if use.answer is not None
-            ]
+            labelled = [(row, use.answer, use.labels) for row, use in own if use.answer is not None]
             batches.add_labelled(batch=batch, labelled=labelled)
             waiting = [(row.pk, row.length) for row, use in own if use.answer is None]
             batches.queue_sentences(batch=batch, lengths=waiting, blind=True)

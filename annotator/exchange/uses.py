@@ -7,8 +7,9 @@ from annotator.annotation.models import Purpose
 from annotator.annotation.splits import EVALUATION
 from annotator.corpus.assembly import NewSentence
 from annotator.corpus.models import Upload
+from models_engine.scoring.checked import within_scope
 from models_engine.text.records import HELD_BACK
-from models_engine.text.spans import Span
+from models_engine.text.spans import INNER, Span, is_nested
 
 
 class Use(NamedTuple):
@@ -43,11 +44,13 @@ class Uses:
             purpose = Purpose.SEED
         elif marked and role == Upload.Role.SEED:
             purpose = marked
-        labels = self._labels - sentence.origin.unchecked_labels
+        labels = self._labels - sentence.origin.unchecked
         by_model = sentence.origin.provenance.get("tagged_by") == "model"
-        if spans is not None and sentence.is_complete and labels and not by_model:
-            answer = [span for span in spans if span.label in labels]
-            guesses = [span for span in spans if span.label not in labels]
+        if spans is not None and sentence.is_complete and labels - {INNER} and not by_model:
+            answer = within_scope(spans, labels)
+            guesses = [span for span in spans if span not in answer] if answer != spans else []
+            # An inner span is suggested as one only together with the span around it.
+            guesses = spans if guesses and is_nested(spans) else guesses
             return Use(guesses or None, purpose, answer, labels, marked == HELD_BACK)
         if marked in EVALUATION:
             return Use(spans, purpose)

@@ -38,7 +38,7 @@ def create_project(
 
 
 @transaction.atomic
-def change_settings(*, project: Project, user: User, changes: Mapping[str, Any]) -> Project:
+def change_settings(*, project: Project, user: User | None, changes: Mapping[str, Any]) -> Project:
     if changed := audit.apply_changes(project, changes):
         audit.record(project, user, Message("Changed settings (%(changes)s).", changes=changed))
     return project

@@ -14,6 +14,7 @@ from annotator.projects.models import Project
 from annotator.training import scoring
 from annotator.training.models import System
 from annotator.training.sets import Sets, scoring_sets
+from models_engine.formats.nesting import OUTER
 from models_engine.formats.options import ReadOptions
 from models_engine.formats.reading import read_records
 from models_engine.messages import Message, Refusal
@@ -32,7 +33,8 @@ def add_outside_system(
     test = _every_test_sentence(project, sets)
     path = in_home(keep_upload(file, max_bytes=MAX_OUTPUT_BYTES))
     try:
-        options = ReadOptions(labels=project.label_names(), label_map=label_map)
+        layer = None if project.nested else OUTER
+        options = ReadOptions(labels=project.label_names(), label_map=label_map, nesting=layer)
         records = read_records(
             path, name=file.name, options=options, most_unpacked_bytes=MAX_OUTPUT_BYTES
         )

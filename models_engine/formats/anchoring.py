@@ -298,8 +298,9 @@ def _found_by_name(text: str, claims: list[Claim], source: Source, line: int) ->
         if not places:
             reason = Message("The name “%(name)s” is not in the text.", name=name)
             spans.append(bad_span(0, len(text), label, reason))
-        # A name that stands only inside another is nested, which the checks will say.
-        for start, end in [at for at in places if not any(taken[at[0] : at[1]])] or places[:1]:
+        # A name that stands only inside others is nested in each of them.
+        free = [at for at in places if not any(taken[at[0] : at[1]])]
+        for start, end in free or [at for at in places if all(taken[at[0] : at[1]])] or places[:1]:
             taken[start:end] = b"\1" * (end - start)
             spans.append(_span(claim, (start, end)))
     return spans

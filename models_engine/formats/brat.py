@@ -16,7 +16,7 @@ from models_engine.formats.plain import filled_lines, offer_to_join
 from models_engine.formats.source import BYTE_ORDER_MARK, Source
 from models_engine.messages import Message
 from models_engine.text.records import Record
-from models_engine.text.spans import Span
+from models_engine.text.spans import Span, is_nested
 
 CONFIGURATION = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
 
@@ -25,6 +25,7 @@ _LINK = re.compile(r"N\d+\t\S+ (T\d+) (\S+).*")
 _OTHER_ANNOTATION = re.compile(r"(?:[REAMN#]\d*|\*)\s")
 _WITHIN_LINE = re.compile(r"[^\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]+")
 _UNFIT_FOR_FILE_NAME = re.compile(r"[^\w-]+")
+_MAY_NEST = "<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:contain|equal\n"
 _MAX_FILE_CHARACTERS = 100_000
 # brat turns any other character of a type into "_", so those are written by number.
 _UNFIT_FOR_TYPE = re.compile(r"[^A-Za-z0-9_-]|_(?=x[0-9A-F])|^-")
@@ -143,13 +144,14 @@ def _type_name(label: str) -> str:
 
 
 def write(records: Iterable[Record], export: Export) -> None:
-    labels = dict.fromkeys(export.labels)
+    labels, relations = dict.fromkeys(export.labels), ""
     with export.archive() as archive:
         documents = _documents(export.keeping(records, Loss.DOCUMENTS), export)
         for number, (name, text, spans) in enumerate(documents, 1):
             title = _UNFIT_FOR_FILE_NAME.sub("_", name.removesuffix(".txt"))[:50]
             stem = f"{number:06}-{title}".rstrip("-")
             labels.update((span.label, None) for span in spans)
+            relations = _MAY_NEST if is_nested(spans) else relations
             # A reader drops one byte-order mark, so a text that starts with one needs a second.
             archive.writestr(
                 f"{stem}.txt", BYTE_ORDER_MARK * text.startswith(BYTE_ORDER_MARK) + text
@@ -162,7 +164,8 @@ def write(records: Iterable[Record], export: Export) -> None:
         )
         archive.writestr("visual.conf", f"[labels]\n{shown}\n[drawing]\n")
         archive.writestr(
-            "annotation.conf", f"[entities]\n{entities}\n[relations]\n\n[events]\n\n[attributes]\n"
+            "annotation.conf",
+            f"[entities]\n{entities}\n[relations]\n{relations}\n[events]\n\n[attributes]\n",
         )
 
 

@@ -5,14 +5,15 @@ import re
 import unicodedata
 from typing import Any
 
-from models_engine.formats.bad_spans import Fault, fault_of, sentences_touched, sort_out
+from models_engine.formats.bad_spans import Fault, fault_of, flatten, sentences_touched, sort_out
 from models_engine.formats.limits import MAX_LABEL_CHARACTERS, MAX_LABELS, MAX_METADATA_DEPTH
+from models_engine.formats.nesting import UNDECIDED
 from models_engine.formats.options import ReadOptions
 from models_engine.formats.report import NESTED, ReadReport
 from models_engine.formats.source import Source
 from models_engine.messages import Message, Refusal
 from models_engine.text.records import Record
-from models_engine.text.spans import Span, span_problem
+from models_engine.text.spans import Span, in_text_order, inner_spans, innermost_spans, span_problem
 from models_engine.text.wrapping import unwrap
 
 USUAL_LABELS = ("PER", "LOC", "ORG")
@@ -47,7 +48,7 @@ class Checker:
             if self._options.join_lines and "\n" in record.text:
                 faults = _unwrapped(record, faults)
             if faults:
-                self._charge(record, faults)
+                self._charge(record, faults, source)
         except Refusal as refusal:
             self._report.add_problem(record.file, record.line, refusal.message)
             return False
@@ -80,7 +81,7 @@ class Checker:
                 if spans.setdefault((span.start, span.end, label), span) is not span:
                     source.tally(record.line, Message("A span is given twice, and is read once."))
         text, labels, lines = record.text, self._options.labels, source.span_lines
-        record.spans = [spans[key] for key in sorted(spans)]
+        record.spans = in_text_order(spans.values())
         if not unplaced and not span_problem(text, record.spans, labels):
             return []
         if not self._options.skip_bad:
@@ -89,7 +90,12 @@ class Checker:
                     record.line = lines.get(span[:2], record.line)
                     raise Refusal(span_problem(text, [span], labels) or "")
         record.spans, faults = sort_out(text, [*spans.values(), *unplaced], labels, lines)
-        return faults
+        if not (inner := len(inner_spans(record.spans))):
+            return faults
+        self._report.inner_count += inner
+        self._report.enclosing_count += len(record.spans) - len(innermost_spans(record.spans))
+        layer = self._options.nesting
+        return flatten(record, layer, faults, lines) if layer else faults
 
     def _are_in_order(self, spans: list[Span], length: int) -> bool:
         """Whether there is nothing to map, sort or leave out, as in nearly every record."""
@@ -103,20 +109,22 @@ class Checker:
             previous_end = end
         return True
 
-    def _charge(self, record: Record, faults: list[Fault]) -> None:
+    def _charge(self, record: Record, faults: list[Fault], source: Source) -> None:
         """A lost span costs its sentence. If that is the whole record, the user has to agree."""
         whole = ((0, len(record.text)),)
-        lost = [(fault.start, fault.end) for fault in faults if fault.kind != NESTED]
+        lost = [(fault.start, fault.end) for fault in faults if not fault.is_of_another_layer]
         # Where most offsets are wrong, the others cannot be trusted either.
         if len(lost) > max(len(record.spans), 2):
             lost = list(whole)
         partial = sentences_touched(record, lost) if lost else ()
         if not record.text or (partial == whole and not self._options.skip_bad):
-            first = min(faults, key=lambda fault: fault.kind == NESTED)
+            first = min(faults, key=lambda fault: fault.is_of_another_layer)
             record.line = first.line or record.line
             self._report.has_span_problems = not self._options.skip_bad
             raise Refusal(first.reason)
-        if self._nests_seldom() and sentences_touched(record, [(0, 1)]) == whole:
+        # Among tagged words, a name inside a bracketed one is the rule.
+        may_be_slip = self._nests_seldom() and source.reading.format != "words"
+        if may_be_slip and sentences_touched(record, [(0, 1)]) == whole:
             self._slips.append((record.file, faults[0].line or record.line, faults[0].reason))
         for fault in faults:
             self._report.leave_out(fault.kind, record.file, fault.line or record.line, fault.reason)
@@ -125,14 +133,12 @@ class Checker:
             self._report.partial_count += len(record.partial)
 
     def _nests_seldom(self) -> bool:
-        return (
-            self._report.left_out_counts[NESTED] < _NESTED_BY_DESIGN and not self._options.skip_bad
-        )
+        is_undecided = self._options.nesting == UNDECIDED and not self._options.skip_bad
+        return is_undecided and self._report.left_out_counts[NESTED] < _NESTED_BY_DESIGN
 
     def finish(self) -> None:
         """A few nested spans in records of one sentence may be slips, so the user has to agree."""
         for slip in self._slips if self._nests_seldom() else ():
-            self._report.has_span_problems = True
             self._report.add_problem(*slip)
 
     def _learn(self, found: str) -> None:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from typing import NamedTuple
 
 from models_engine.formats import escapes, tag_sets, tags
@@ -21,6 +21,7 @@ _OTHER_SEPARATOR = re.compile(r'(","|.[^,\u3000\xa0]*)[,\u3000\xa0]([^,]+)')
 _CHARACTER_AND_CODE = re.compile(r"\D[ \t]+[!-~]{1,20}\s*")
 _PART_OF_WORD = re.compile(r"\d+[-.]\d+")
 _CLAUSE = re.compile(r"\w[，。！？；、：]|[，。！？；、：]\w|[\u3400-\u9fff]{16}")
+_MOST_COLUMNS = 50
 _MAX_REMEMBERED_LINES = 200_000
 _LONGEST_SENTENCE = 5000
 """What runs on for longer comes from a file without blank lines, and has yet to be split."""
@@ -47,7 +48,10 @@ def _fields(line: str) -> list[str]:
 
 def _without_tagger(fields: list[str]) -> list[str]:
     """Our export may have a middle column that says who tagged the sentence."""
-    return fields[::2] if len(fields) == 3 and fields[1] in (*tags.TAGGERS, "-") else fields
+    if len(fields) < 3 or fields[1] not in (*tags.TAGGERS, "-"):
+        return fields
+    is_ours = len(fields) == 3 or all(map(tags.is_tag, fields[2:]))
+    return [fields[0], *fields[2:]] if is_ours else fields
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,8 @@ class Layout:
     """Each character is followed by its place in its word, as in 南0, 京1."""
     closes_entities: bool = False
     has_more_tags: bool = False
+    other_depths: tuple[int, ...] = ()
+    """The further columns of a file that has one for each depth, counted as `tag_column` is."""
     has_tag_first: bool = False
     has_zero_for_o: bool = False
     has_bare_labels: bool = False
@@ -78,7 +84,7 @@ def _layout(sample: Iterable[str]) -> Layout | None:
     tagged = Counter(
         -column
         for row in rows
-        for column in range(1, min(len(row), 12))
+        for column in range(1, min(len(row), _MOST_COLUMNS))
         if tags.is_tag(row[-column]) and not tags.in_string(row[-column])
     )
     # Where chunks and entities both have a column, the entities come last.
@@ -92,11 +98,14 @@ def _layout(sample: Iterable[str]) -> Layout | None:
         for row in rows
         if column != tag_column and len(row) > -column
     )
+    whole = [row for row in rows if len(row) > -min(tag_columns)]
+    has_depths = tags.are_depths([[row[at] for row in whole] for at in sorted(tag_columns)])
     # A sentence beside a row of tags is a table.
-    if len(tag_columns) > 4:
+    if len(tag_columns) > 4 and not (has_depths and all(len(row[0]) < 10 for row in whole)):
         return None
     rows = [row for row in rows if len(row) > -tag_column and tags.is_tag(row[tag_column])]
-    numbered = all(row[0][0].isdigit() and len(row) + tag_column > 1 for row in rows)
+    first_tag = min(tag_columns) if has_depths else tag_column
+    numbered = all(row[0][0].isdigit() and len(row) + first_tag > 1 for row in rows)
     tokens = [row[numbered] for row in rows]
     is_label_studios = all(row[1:3] == ["-X-", "_"] for row in rows)
     if sum(map(len, tokens)) > 12 * len(tokens) and not is_label_studios:
@@ -109,7 +118,8 @@ def _layout(sample: Iterable[str]) -> Layout | None:
         width=Counter(map(len, map(_without_tagger, rows))).most_common(1)[0][0],
         has_positions=len(with_position) > 0.9 * len(tokens) and not "".join(tokens).isdigit(),
         closes_entities=any(tag.place == "E" for tag in found if tag),
-        has_more_tags=has_more_tags,
+        has_more_tags=has_more_tags and not has_depths,
+        other_depths=tuple(at for at in tag_columns if has_depths and at != tag_column),
         has_tag_first=has_tag_first,
         has_zero_for_o=has_zero_for_o,
         has_bare_labels=tag_column == -1 and _are_bare_labels(last - {"O"}),
@@ -138,6 +148,7 @@ class Row(NamedTuple):
     tagged_by: str = ""
     comment: str = ""
     problem: Message | None = None
+    other_tags: tuple[tags.Tag | None, ...] = ()
 
 
 class _Rows(dict[str, Row | None]):
@@ -159,7 +170,9 @@ class _Rows(dict[str, Row | None]):
             fields.reverse()
         if line.startswith(" ") and len(fields) == layout.width - 1:
             fields.insert(0, " ")
-        complete = len(fields) + layout.tag_column > layout.token_column
+        complete = (
+            len(fields) + min((layout.tag_column, *layout.other_depths)) > layout.token_column
+        )
         tag = fields[layout.tag_column] if complete else ""
         tag = self.tag_names.get(tag, tag)
         if layout.has_zero_for_o and tag == "0":
@@ -173,8 +186,10 @@ class _Rows(dict[str, Row | None]):
             return Row("")
         if not complete:
             return Row("", problem=Message("This line lacks its character or its tag."))
-        if not tags.is_tag(tag):
-            return Row("", problem=tags.not_a_tag(tag))
+        others = [fields[column] for column in layout.other_depths]
+        for name in (tag, *others):
+            if not tags.is_tag(name):
+                return Row("", problem=tags.not_a_tag(name))
         if layout.width not in (len(fields), len(_without_tagger(fields))):
             message = Message(
                 "This line has %(found)s columns, and the others have %(usual)s.",
@@ -194,14 +209,20 @@ class _Rows(dict[str, Row | None]):
         elif layout.has_positions:
             token = token[0] if _WITH_POSITION.fullmatch(token) else token
             token = " " if fields[0].isdigit() and len(fields[0]) == 1 else token
-        tagged_by = fields[1] if len(fields) == 3 and fields[1] in tags.TAGGERS else ""
-        return Row(token, tags.parse_tag(tag), tagged_by)
+        tagged_by = (
+            fields[1] if len(fields) == 3 + len(others) and fields[1] in tags.TAGGERS else ""
+        )
+        return Row(
+            token, tags.parse_tag(tag), tagged_by, other_tags=(*map(tags.parse_tag, others),)
+        )
 
 
 def read(source: Source) -> Iterator[Record]:
     layout = _layout(source.sample) or Layout()
     if layout.has_more_tags:
         source.note_once(Message("Several columns hold tags. Only the last of them is read."))
+    if layout.other_depths:
+        source.note_once(tags.READ_AS_DEPTHS)
     if layout.has_bare_labels:
         source.note_once(Message("Neighbouring tokens with the same label are read as one entity."))
     document, documents, next_line = source.name, 0, 1
@@ -214,7 +235,7 @@ def read(source: Source) -> Iterator[Record]:
         next_line += len(rows)
         if not filled:
             continue
-        tokens, found, _, comments, problems = zip(*rows, strict=True)
+        tokens, found, _, comments, problems, _ = zip(*rows, strict=True)
         text = None
         if not all(tokens):
             for comment in filter(None, comments):
@@ -235,7 +256,8 @@ def read(source: Source) -> Iterator[Record]:
         if text and not placed:
             message = Message("The “# text” line differs from the tokens, so the tokens are used.")
             source.note(numbers[0], message)
-        record = _sentence(source, layout, placed or tags.joined(tokens), found, numbers)
+        others = zip(*(row.other_tags for row in rows), strict=True) if layout.other_depths else ()
+        record = _sentence(source, layout, placed or tags.joined(tokens), [found, *others], numbers)
         record.document = document
         if rows[0].tagged_by:
             record.provenance = {"tagged_by": rows[0].tagged_by}
@@ -246,12 +268,12 @@ def _sentence(
     source: Source,
     layout: Layout,
     placed: tags.Placed,
-    found: Sequence[tags.Tag | None],
+    columns: Sequence[Sequence[tags.Tag | None]],
     numbers: Sequence[int],
 ) -> Record:
     spans = []
     source.span_lines.clear()
-    for entity in tags.entities(found):
+    for entity in chain.from_iterable(map(tags.entities, columns)):
         span = placed.span(entity.first, entity.last, entity.label)
         spans.append(span)
         source.span_lines[span[:2]] = numbers[entity.first]
@@ -281,7 +303,9 @@ def write(records: Iterable[Record], export: Export, scheme: tags.Scheme) -> Non
         middle = (
             f"\t{tagged_by if tagged_by in tags.TAGGERS else '-'}\t" if record.provenance else "\t"
         )
-        names = tags.tags_of(len(record.text), export.respelled(record.spans), scheme)
+        spans = export.respelled(record.spans)
+        columns = tags.tags_by_depth(len(record.text), spans, scheme, export.depth)
+        names = map("\t".join, zip(*columns, strict=True)) if columns[1:] else columns[0]
         rows = "\n".join(map(middle.join, zip(tokens, names, strict=True)))
         export.write(f"{separator}{rows}\n")
         separator = "\n"

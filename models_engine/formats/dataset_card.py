@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import yaml
@@ -26,7 +27,7 @@ Chinese named entities ({labels}), exported from Zhuanming.
 | `text` | The text |
 | `tokens` | Its characters |
 | `ner_tags` | A BIO tag for each character |
-| `tagged_by` | `person` or `model`; empty if that is not known |
+{deeper}| `tagged_by` | `person` or `model`; empty if that is not known |
 
 | Split | Tagged by a person | Tagged by a model | Not known |
 |---|---|---|---|
@@ -53,6 +54,7 @@ def card(
     labels: Iterable[str],
     splits: Sequence[str],
     counts: Mapping[tuple[str, str | None], int],
+    tag_keys: Sequence[str],
 ) -> str:
     """`counts` holds the number of texts by split and tagger."""
     title = " ".join(title.split()) or "Named entities"
@@ -63,7 +65,7 @@ def card(
     features = [
         {"name": "text", "dtype": "string"},
         {"name": "tokens", "sequence": "string"},
-        {"name": "ner_tags", "sequence": {"class_label": {"names": names}}},
+        *({"name": key, "sequence": {"class_label": {"names": [*names]}}} for key in tag_keys),
         {"name": "tagged_by", "dtype": "string"},
     ]
     header = {
@@ -82,6 +84,10 @@ def card(
         title=_as_text(title),
         labels=_as_text(", ".join(labels)),
         rows=rows,
+        deeper="".join(
+            f"| `{key}` | The same for the entities directly inside those of `{outer}` |\n"
+            for outer, key in pairwise(tag_keys)
+        ),
         held_back=_HELD_BACK.format(count=held_back) if held_back else "",
     )
     return f"---\n{yaml.safe_dump(header, allow_unicode=True, sort_keys=False)}---\n{body}"

@@ -11,9 +11,10 @@ from itertools import pairwise
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from models_engine.formats.nesting import one_layer
 from models_engine.messages import Message
 from models_engine.text.records import Record
-from models_engine.text.spans import Span, spans_by_range
+from models_engine.text.spans import Span, is_nested, spans_by_range
 
 _NOT_IN_PLAIN_LABEL = re.compile(r"[\s\[\]/\ufeff\x1a]")
 _ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False)
@@ -47,6 +48,10 @@ class Loss(Enum):
         "This format does not say which labels nobody has looked for in a text. There, a model's "
         "guesses look checked, and no tag looks like no entity."
     )
+    UNCHECKED_INNER = Message(
+        "This format does not say where nobody has looked for inner spans. There, a model's "
+        "guesses look checked."
+    )
     PARTIAL = Message("In this format, a sentence that has lost a bad span seems fully tagged.")
     PARTIAL_LEFT_OUT = Message(
         "Sentences that have lost a bad span are left out, as they would seem fully tagged."
@@ -69,7 +74,7 @@ class Loss(Enum):
 
 DETAILS = (
     *(Loss.DOCUMENTS, Loss.METADATA, Loss.TAGGER, Loss.PROVENANCE),
-    *(Loss.UNTAGGED, Loss.UNCHECKED_LABELS, Loss.PARTIAL),
+    *(Loss.UNTAGGED, Loss.UNCHECKED_LABELS, Loss.UNCHECKED_INNER, Loss.PARTIAL),
 )
 """What a format keeps if it has room for `jsonl.details`."""
 
@@ -87,6 +92,10 @@ class Export:
     labels: Sequence[str] = ()
     title: str = ""
     losses: Counter[Loss] = field(default_factory=Counter)
+    depth: int = 1
+    """How many columns of tags to write."""
+    of_other_layers: int = 0
+    """The spans that `flattened` has left out."""
 
     def write(self, text: str) -> None:
         self.stream.write(text.encode("utf-8"))
@@ -113,12 +122,22 @@ class Export:
             losses[Loss.CONFIDENCE] += any(span.confidence is not None for span in record.spans)
             losses[Loss.SPAN_KEYS] += any(span.extra for span in record.spans)
             losses[Loss.UNCHECKED_LABELS] += bool(record.unchecked_labels)
+            losses[Loss.UNCHECKED_INNER] += record.unchecked_inner
             losses[Loss.PARTIAL] += bool(record.partial)
             losses[Loss.WORDS] += bool(record.words)
             losses[Loss.UNTAGGED] += not record.annotated
             yield record
         for loss in kept:
             del losses[loss]
+
+    def flattened(self, records: Iterable[Record], layer: str) -> Iterator[Record]:
+        for record in records:
+            if record.unchecked_inner or is_nested(record.spans):
+                spans = one_layer(record, layer)
+                self.of_other_layers += len(record.spans) - len(spans)
+                yield replace(record, spans=spans, unchecked_inner=False)
+            else:
+                yield record
 
     def fully_tagged(self, records: Iterable[Record]) -> Iterator[Record]:
         """For the formats that models are trained on, where a missing span would be learnt."""

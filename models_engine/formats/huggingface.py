@@ -19,6 +19,7 @@ from models_engine.text.records import HELD_BACK, Record
 
 _TAG_KEYS = ("ner_tags", "tags", "labels", "label", "ner")
 _WORD_TAG_KEYS = ("tag", "word_label", "word_labels")
+_DEEPER_KEY = re.compile(r"ner_tags_\d+|nested_ner_tags")
 _NUMBERS = re.compile(r"\d{1,4}(?:[ \x02,]+\d{1,4})+")
 _BARE_LABEL = re.compile(r"(?![BIMES]$)[^\W\d][\w.-]{0,50}")
 _SPLITS = {"dev": "validation", "test": "test", HELD_BACK: HELD_BACK}
@@ -62,12 +63,22 @@ def _tokens_of(text: str, count: int) -> tuple[list[str], str | None]:
     return (characters, text.strip(" ")) if len(characters) == count else (list(text), text)
 
 
+def _listed(names: Any) -> list[Any]:
+    if isinstance(names, list):
+        return names
+    return [
+        int(name) if name.isdecimal() and len(name) < 5 else name
+        for name in tags.in_string(str(names)) or re.findall(r"[^\s\x02,]+", str(names))
+    ]
+
+
 class Reader:
     """Turns one file's objects into records. It looks for the names of integer tags only once."""
 
     def __init__(self, source: Source) -> None:
         self._source = source
         self._key: str | None = None
+        self._deeper_keys: list[str] = []
         self._tag_names: Sequence[str] | None = None
         self._tags: dict[str, tags.Tag | None] = {}
         self._has_outside_tag = False
@@ -83,6 +94,9 @@ class Reader:
         others = [key for key in reversed(fields) if key not in named and _are_tags(fields[key])]
         others = [key for key in others if key != text_key(fields, self._source)]
         keys = named + others
+        if keys[:1] == ["ner_tags"]:
+            self._deeper_keys = list(filter(_DEEPER_KEY.fullmatch, fields))
+            keys = [key for key in keys if key not in self._deeper_keys]
         if not keys and not any(map(span_shapes.is_span_key, fields)):
             keys = [key for key in _WORD_TAG_KEYS if self._has_word_tags(fields, key)]
         self._key = keys[0] if keys else None
@@ -110,12 +124,8 @@ class Reader:
 
     def record(self, fields: dict[str, Any], key: str) -> Record:
         source = self._source
-        names = fields[key]
-        if isinstance(names, str):
-            names = [
-                int(name) if name.isdecimal() and len(name) < 5 else name
-                for name in tags.in_string(names) or re.findall(r"[^\s\x02,]+", names)
-            ]
+        names = _listed(fields[key])
+        deeper = [_listed(fields.pop(key, None) or []) for key in self._deeper_keys]
         text: Any
         token = token_key(fields, source, len(names))
         if not token and not isinstance(fields.get(text_key(fields, source) or ""), str):
@@ -128,17 +138,22 @@ class Reader:
         fields.pop(key, None)
         if not all(isinstance(token, str) and token for token in tokens):
             raise Refusal("Each token must be text in quotes, and none may be empty.")
-        if len(names) != len(tokens):
-            raise Refusal(
-                "There are %(tokens)s tokens but %(tags)s tags.",
-                tokens=len(tokens),
-                tags=len(names),
-            )
+        columns = [names, *filter(None, deeper)]
+        for column in columns:
+            if len(column) != len(tokens):
+                raise Refusal(
+                    "There are %(tokens)s tokens but %(tags)s tags.",
+                    tokens=len(tokens),
+                    tags=len(column),
+                )
         placed = tags.joined(tokens)
         if text is not None and text != placed.text:
             placed = tags.placed_in(text, tokens) or placed
-        found = self._parsed(names, tokens, source)
-        spans = [placed.span(one.first, one.last, one.label) for one in tags.entities(found)]
+        spans = [
+            placed.span(one.first, one.last, one.label)
+            for column in columns
+            for one in tags.entities(self._parsed(column, tokens, source))
+        ]
         is_split = source.is_one_of_several or "tagged_by" in fields
         tagged_by = fields.pop("tagged_by", None)
         record = jsonl.with_details(Record(placed.text, spans, words=placed.words(spans)), fields)
@@ -219,6 +234,7 @@ def write(records: Iterable[Record], export: Export) -> None:
     """The files spell the tags out; the card makes `datasets` load them as class numbers."""
     labels = dict.fromkeys(map(plain_label, export.labels))
     counts: Counter[tuple[str, str | None]] = Counter()
+    keys = tags.keys_by_depth(export.depth)
     with ExitStack() as stack:
         # Splits come mixed, and an archive takes one member at a time.
         files: dict[str, IO[bytes]] = {}
@@ -230,10 +246,11 @@ def write(records: Iterable[Record], export: Export) -> None:
             labels.update((span.label, None) for span in spans)
             tagged_by = record.provenance.get("tagged_by")
             tagged_by = tagged_by if tagged_by in tags.TAGGERS else None
+            columns = tags.tags_by_depth(len(record.text), spans, tags.BIO, export.depth)
             row = {
                 "text": record.text,
                 "tokens": list(record.text),
-                "ner_tags": tags.tags_of(len(record.text), spans, tags.BIO),
+                **dict(zip(keys, columns, strict=True)),
                 "tagged_by": tagged_by,
             }
             files[split].write(to_json(row).encode("utf-8") + b"\n")
@@ -241,7 +258,9 @@ def write(records: Iterable[Record], export: Export) -> None:
             export.losses[Loss.HELD_BACK] += split == HELD_BACK
         splits = [split for split in ("train", *_SPLITS.values()) if split in files]
         with export.archive() as archive:
-            archive.writestr("README.md", dataset_card.card(export.title, labels, splits, counts))
+            archive.writestr(
+                "README.md", dataset_card.card(export.title, labels, splits, counts, keys)
+            )
             for split in splits:
                 files[split].seek(0)
                 with archive.open(f"{split}.jsonl", "w", force_zip64=True) as member:

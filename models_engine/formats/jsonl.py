@@ -14,7 +14,7 @@ from models_engine.text.spans import Span, span_problem, spans_to_json
 _DOMAIN_KEYS = dict.fromkeys(("domain", "领域", "領域"), "domain")
 OUR_KEYS = {
     *("text", "spans", "annotated", "document", "before", "is_sentence", "meta", "provenance"),
-    *("words", "offset_unit", "unchecked_labels", "partial"),
+    *("words", "offset_unit", "unchecked_labels", "unchecked_inner", "partial"),
 }
 
 
@@ -34,6 +34,8 @@ def _add_details(record: Record, fields: dict[str, Any]) -> None:
         fields["partial"] = record.partial
     if record.unchecked_labels:
         fields["unchecked_labels"] = sorted(record.unchecked_labels)
+    if record.unchecked_inner:
+        fields["unchecked_inner"] = True
     if record.document is not None:
         fields["document"] = record.document
     if record.before != "\n":
@@ -84,6 +86,7 @@ def with_details(record: Record, fields: dict[str, Any]) -> Record:
         if not all(isinstance(label, str) for label in labels):
             raise Refusal("“%(key)s” must be text in quotes.", key="unchecked_labels")
         record.unchecked_labels = frozenset(labels)
+    record.unchecked_inner = take("unchecked_inner", bool, False)
     record.document = take("document", str, None)
     if not str(fields.get("before")).strip():
         record.before = take("before", str, "\n")

@@ -169,7 +169,7 @@ def write(records: Iterable[Record], export: Export) -> None:
     separator = "[\n"
     for record in export.keeping(records, *DETAILS, Loss.CONFIDENCE):
         task: dict[str, Any] = {"data": {"text": record.text} | jsonl.details(record)}
-        results = [_result(record.text, span) for span in record.spans]
+        results = [_result(record.text, span, number) for number, span in enumerate(record.spans)]
         if record.provenance.get("tagged_by") == "model":
             version = str(record.provenance.get("source") or "zhuanming")
             task["predictions"] = [{"model_version": version, "result": results}]
@@ -180,9 +180,10 @@ def write(records: Iterable[Record], export: Export) -> None:
     export.write("\n]\n" if separator == ",\n" else "[]\n")
 
 
-def _result(text: str, span: Span) -> dict[str, Any]:
+def _result(text: str, span: Span, number: int) -> dict[str, Any]:
+    """Label Studio takes results with one id for one region."""
     start, end, label, confidence = span
     value = {"start": start, "end": end, "text": text[start:end], "labels": [label]}
-    result = {"id": f"s{start}", "from_name": "label", "to_name": "text", "type": "labels"}
+    result = {"id": f"s{number}", "from_name": "label", "to_name": "text", "type": "labels"}
     score = {} if confidence is None else {"score": round(confidence, 3)}
     return result | {"value": value} | score

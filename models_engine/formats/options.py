@@ -35,3 +35,5 @@ class ReadOptions:
     """The names of integer tags, in order, such as O, B-PER, I-PER."""
     span_end: str | None = None
     """One of `SPAN_ENDS`. Needed only where the file cannot tell."""
+    nesting: str | None = None
+    """Keep only one of `nesting.LAYERS`, or do as `nesting.UNDECIDED` says. By default all stay."""

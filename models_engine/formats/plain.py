@@ -50,7 +50,8 @@ def write(records: Iterable[Record], export: Export) -> None:
     """A document's parts are joined as they stood, and a blank line follows each document."""
     previous: Record | None = None
     unsaid = (Loss.TAGGER, Loss.PROVENANCE, Loss.CONFIDENCE, Loss.SPAN_KEYS, Loss.UNTAGGED)
-    for record in export.keeping(records, *unsaid, Loss.UNCHECKED_LABELS, Loss.PARTIAL):
+    unchecked = (Loss.UNCHECKED_LABELS, Loss.UNCHECKED_INNER, Loss.PARTIAL)
+    for record in export.keeping(records, *unsaid, *unchecked):
         if not record.text.strip():
             export.lose(Loss.EMPTY_TEXT)
             continue

@@ -31,6 +31,7 @@ from models_engine.formats import (
 from models_engine.formats.checking import Checker
 from models_engine.formats.containers import Unpacker, small_file
 from models_engine.formats.limits import MAX_FILE_BYTES, MEGABYTE
+from models_engine.formats.nesting import LAYERS, UNDECIDED
 from models_engine.formats.options import OFFSET_UNITS, SPAN_ENDS, ReadOptions
 from models_engine.formats.report import ReadReport
 from models_engine.formats.source import Source
@@ -157,6 +158,7 @@ def _check(options: ReadOptions) -> None:
         (options.format, FORMATS),
         (options.offset_unit, OFFSET_UNITS),
         (options.span_end, SPAN_ENDS),
+        (options.nesting, (*LAYERS, UNDECIDED)),
     ):
         if value and value not in choices:
             raise Refusal(

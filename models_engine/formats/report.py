@@ -10,7 +10,7 @@ from models_engine.messages import Message, Refusal
 
 MAX_LISTED = 200
 MAX_LEFT_OUT_LISTED = 50_000
-NESTED, CROSSING, BAD = "nested", "crossing", "bad"
+NESTED, ENCLOSING, CROSSING, BAD = "nested", "enclosing", "crossing", "bad"
 
 _NAMED_IN_REFUSAL = 5
 _MAX_QUOTED = 300
@@ -50,7 +50,7 @@ class FileReading:
 
 class LeftOut(NamedTuple):
     kind: str
-    """`NESTED`, `CROSSING` or `BAD`."""
+    """`CROSSING` or `BAD`; `NESTED` or `ENCLOSING` where only one layer is read."""
     message: Message
 
 
@@ -78,6 +78,10 @@ class ReadReport:
     """The spans that are missing from records that were read."""
     left_out_counts: Counter[str] = field(default_factory=Counter)
     """By kind."""
+    inner_count: int = 0
+    """The sound spans that lie inside another, whether or not they are kept."""
+    enclosing_count: int = 0
+    """Likewise those that have another inside."""
     partial_count: int = 0
     """The sentences or texts that have lost a bad or crossing span."""
     has_span_problems: bool = False
@@ -156,9 +160,7 @@ class ReadReport:
         """How many spans were left out, and what that cost."""
         counts = self.left_out_counts
         lines = [
-            Message(
-                "Nested spans left out, with the outer one kept: %(count)s.", count=counts[NESTED]
-            ),
+            *(layer_left_out(kind, counts[kind]) for kind in (NESTED, ENCLOSING)),
             Message(
                 "Spans left out because they cross another: %(count)s.", count=counts[CROSSING]
             ),
@@ -180,6 +182,12 @@ class ReadReport:
         for message in rest:
             first = Message("%(first)s\n%(next)s", first=first, next=message)
         return Refusal(first)
+
+
+def layer_left_out(kind: str, count: int) -> Message:
+    if kind == NESTED:
+        return Message("Nested spans left out, with the outer one kept: %(count)s.", count=count)
+    return Message("Spans left out, with those inside them kept: %(count)s.", count=count)
 
 
 def _shared(values: Iterable[str]) -> str:

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, compress
+from itertools import accumulate, compress, pairwise, starmap
 from typing import NamedTuple
 
 from models_engine.messages import Message
-from models_engine.text.spans import Span
+from models_engine.text.spans import Span, layers, outer_spans
 
 TAGGERS = ("person", "model")
 WORD = "word"
 """The type of a word that is no entity, where the file gives it none."""
+
+READ_AS_DEPTHS = Message("The columns of tags are read as the layers of nested spans.")
 
 _PREFIXED = re.compile(r"([BIMELSU])[-_](\S.*)", re.IGNORECASE | re.ASCII)
 _SUFFIXED = re.compile(r"(\S+)[-_]([BIMELSU])")
@@ -19,6 +21,7 @@ _BETWEEN_TAGS = re.compile(r"[\s\x02,]+")
 _STARTS_TAGS = re.compile(
     r"\s*(?:O|[BIMESU][-_][^\s\x02,]+|[^\s\x02,]{1,30}[-_][BS])[\s\x02,]+[^\s\x02,]"
 )
+_CHUNKS = ("NP", "VP", "PP")
 _SAME_PLACE = {"M": "I", "L": "E", "U": "S"}
 
 
@@ -102,6 +105,39 @@ def _alike(label: str, other: str) -> bool:
     return label.casefold() == other.casefold()
 
 
+def are_depths(columns: Sequence[Sequence[str]]) -> bool:
+    """Whether columns of tags are the layers of nested spans, the outermost first or last.
+
+    A column of chunks lies around the entities too, and a second tagger's repeats them.
+    """
+    found = [
+        {Span(one.first, one.last + 1, one.label) for one in entities([*map(parse_tag, column)])}
+        for column in columns
+    ]
+    if len(found) < 2 or any(span.label in _CHUNKS for spans in found for span in spans):
+        return False
+    return any(all(starmap(_lie_around, pairwise(order))) for order in (found, found[::-1]))
+
+
+def _lie_around(outer: set[Span], inner: set[Span]) -> bool:
+    around = {at: span for span in outer for at in range(span.start, span.end)}
+    is_inside = all(span.start in around and around[span.start].covers(span) for span in inner)
+    return is_inside and not outer & inner
+
+
+def tags_by_depth(length: int, spans: list[Span], scheme: Scheme, depth: int) -> list[list[str]]:
+    """So many columns of tags, the outermost first."""
+    if depth == 1:
+        return [tags_of(length, spans, scheme)]
+    found = layers(spans)
+    return [tags_of(length, layer, scheme) for layer in found + [[]] * (depth - len(found))]
+
+
+def keys_by_depth(depth: int) -> list[str]:
+    """What a dataset calls those columns."""
+    return ["ner_tags", *(f"ner_tags_{number}" for number in range(2, depth + 1))]
+
+
 def tags_of(length: int, spans: Iterable[Span], scheme: Scheme) -> list[str]:
     """One tag for each character."""
     tags = ["O"] * length
@@ -132,7 +168,7 @@ class Placed(NamedTuple):
             return None
         labels = {
             at: span.label
-            for span in spans
+            for span in outer_spans(spans)
             for at in range(max(span.start, 0), min(span.end, len(self.text)))
         }
         return [

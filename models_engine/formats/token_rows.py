@@ -18,6 +18,8 @@ class Columns(NamedTuple):
     tag: int
     sentence: int | None
     """Its value changes, or is filled in, where a sentence starts."""
+    depth: int = 1
+    """So many columns hold the layers of nested spans, and `tag` is the last of them."""
 
 
 def columns_of(sample: list[Row]) -> Columns | None:
@@ -31,14 +33,15 @@ def columns_of(sample: list[Row]) -> Columns | None:
         return None
     tag = min(found[-1] for found in tagged if found)
     columns = [[cell.strip() for cell in column] for column in zip(*body, strict=False)]
-    chinese = [sum(not cell.isascii() for cell in column) for column in columns[:tag]]
-    token = max(range(tag), key=lambda at: (chinese[at], len(set(columns[at]))))
+    first = next(
+        at for at in range(tag, 0, -1) if at == 1 or not all(map(_is_one_tag, columns[at - 1]))
+    )
+    first = first if tags.are_depths(columns[first : tag + 1]) else tag
+    names = [name for column in columns[first : tag + 1] for name in column]
+    chinese = [sum(not cell.isascii() for cell in column) for column in columns[:first]]
+    token = max(range(first), key=lambda at: (chinese[at], len(set(columns[at]))))
     is_short = sum(map(len, columns[token])) <= _LONGEST_USUAL_TOKEN * len(body)
-    if not (
-        is_short
-        and any(map(tags.parse_tag, columns[tag]))
-        and _has_other_than_beginnings(columns[tag])
-    ):
+    if not (is_short and any(map(tags.parse_tag, names)) and _has_other_than_beginnings(names)):
         return None
     numbering = (
         at
@@ -47,7 +50,7 @@ def columns_of(sample: list[Row]) -> Columns | None:
         and column[0]
         and column[1] in ("", column[0])
     )
-    return Columns(token, tag, next(numbering, None))
+    return Columns(token, tag, next(numbering, None), tag + 1 - first)
 
 
 def _has_other_than_beginnings(names: list[str]) -> bool:
@@ -64,7 +67,7 @@ def sentences(rows: Iterable[Row], columns: Columns) -> Iterator[tuple[int, Any]
     first = last = 0
     number = ""
     tokens: list[str] = []
-    names: list[str] = []
+    names: list[list[str]] = []
     for line, cells in rows:
         cells += [""] * (columns.tag + 1 - len(cells))
         name = cells[columns.tag].strip()
@@ -72,10 +75,15 @@ def sentences(rows: Iterable[Row], columns: Columns) -> Iterator[tuple[int, Any]
             continue
         given = number if columns.sentence is None else cells[columns.sentence].strip() or number
         if tokens and (line > last + 1 or given != number):
-            yield first, {"tokens": tokens, "ner_tags": names}
+            yield first, _sentence(tokens, names)
             tokens, names = [], []
         first, last, number = first if tokens else line, line, given
         tokens.append(cells[columns.token].strip(" ") or " ")
-        names.append(name)
+        names.append([cell.strip() for cell in cells[: columns.tag + 1][-columns.depth :]])
     if tokens:
-        yield first, {"tokens": tokens, "ner_tags": names}
+        yield first, _sentence(tokens, names)
+
+
+def _sentence(tokens: list[str], names: list[list[str]]) -> dict[str, Any]:
+    columns = map(list, zip(*names, strict=True))
+    return {"tokens": tokens} | dict(zip(tags.keys_by_depth(len(names[0])), columns, strict=True))

@@ -1,6 +1,7 @@
 """Words with their tags: Peking University's corpus, MSRA, LTP, LAC, THULAC, and our export."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -174,8 +175,6 @@ def _parse(tokens: list[str], scheme: _Scheme) -> tuple[str, list[Span], list[Sp
                 raise Refusal("“%(token)s” closes a bracket that was not opened.", token=token[:40])
             first, name = opened.pop(), closing.removeprefix("/")
             if scheme.label_of(name) or not _PART_OF_SPEECH.fullmatch(closing):
-                while compounds and compounds[-1].start >= first:
-                    compounds.pop()
                 compounds.append(Span(first, end, scheme.label_of(name) or name))
     if opened:
         raise Refusal("A bracket “[” is never closed by a tag such as “]nt”.")
@@ -194,27 +193,29 @@ def _single_entities(
         runs = (list(run) for _, run in groupby(words, lambda word: word.label))
         labelled_runs = ((run, scheme.label_of(run[0].label)) for run in runs)
         return [Span(run[0].start, run[-1].end, label) for run, label in labelled_runs if label]
-    covered = {at for span in compounds for at in range(span.start, span.end)}
-    names = [word for word in words if scheme.label_of(word.label)]
-    if inner := sum(word.start in covered for word in names):
-        message = Message("A name inside a bracketed name is read as part of that one.")
-        source.tally(source.object_line, message, count=inner)
+    edges = sorted({edge for span in compounds for edge in span[:2]})
     spans: list[Span] = []
-    for is_name_part, group in groupby(
-        words, lambda word: word.label.lower() in PEKING.signs and word.start not in covered
+    for (is_name_part, _), group in groupby(
+        words, lambda word: (word.label.lower() in PEKING.signs, bisect_right(edges, word.start))
     ):
-        run = [word for word in group if word.start not in covered]
+        run = list(group)
         if is_name_part and scheme.has_labels and not scheme.is_chunked:
             spans += _person_names(text, run, scheme.splits_names)
         else:
             labelled = ((word, scheme.label_of(word.label)) for word in run)
             spans += [word._replace(label=label) for word, label in labelled if label]
+    # The parts of [江/nr 泽民/nr]nr or [南京/ns]nt only spell the bracketed name out.
+    spans = [span for span in spans if not any(_spells(span, whole) for whole in compounds)]
     if scheme.is_chunked and any(
         left.end == right.start and left.label == right.label for left, right in pairwise(spans)
     ):
         message = Message("Neighbouring words with the same label are read as separate entities.")
         source.tally(source.object_line, message)
     return spans
+
+
+def _spells(part: Span, whole: Span) -> bool:
+    return part[:2] == whole[:2] or (whole.covers(part) and part.label == whole.label == "PER")
 
 
 def _person_names(text: str, run: list[Span], splits_names: bool) -> Iterator[Span]:

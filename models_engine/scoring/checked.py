@@ -26,6 +26,12 @@ def checked_spans(spans: Iterable[Span], unchecked_labels: Collection[str]) -> l
     return outer_spans(checked) if INNER in unchecked_labels else checked
 
 
+def within_scope(spans: Iterable[Span], checked: Collection[str]) -> list[Span]:
+    """As `checked_spans`, given all that was looked for."""
+    known = [span for span in spans if span.label in checked]
+    return known if INNER in checked else outer_spans(known)
+
+
 def checked_entities(records: Iterable[Record]) -> int:
     return sum(len(checked_spans(record.spans, record.unchecked)) for record in records)
 

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 
-from models_engine.text.spans import Span
+from models_engine.text.spans import Span, outer_spans
 
 MAX_SENTENCE = 500
 """Text that runs on for longer is broken, at a comma or a space if there is one."""
@@ -60,10 +60,10 @@ def split_sentences(text: str, spans: Iterable[Span] = ()) -> list[tuple[int, in
 
 
 class _Unbreakable:
-    """Flat spans, searched by position."""
+    """The outer spans, searched by position."""
 
     def __init__(self, spans: Iterable[Span]) -> None:
-        ordered = sorted((span.start, span.end) for span in spans)
+        ordered = [span[:2] for span in outer_spans(spans)]
         self._starts = [start for start, _ in ordered]
         self._ends = [end for _, end in ordered]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from models_engine.text.spans import Span, in_text_order
+from models_engine.text.spans import Span, in_text_order, outer_spans
 
 FRAGMENT = "word"
 """The type of what is left of a word that an entity cuts, or of an entity that was rejected."""
@@ -11,7 +11,8 @@ FRAGMENT = "word"
 def words_around(
     entities: Sequence[Span], words: Sequence[Span], guessed: Sequence[Span]
 ) -> list[Span]:
-    """Each entity is one word; `words` covers the rest. `guessed` are the model's own entities."""
+    """Each outer entity is one word, and `words` covers the rest. `guessed` are the model's."""
+    entities = outer_spans(entities)
     fitted = [Span(*entity.key) for entity in entities]
     guessed_keys = {guess.key for guess in guessed}
     for word in words:

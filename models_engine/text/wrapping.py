@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
 from models_engine.text.records import Record
-from models_engine.text.spans import Span
+from models_engine.text.spans import Span, in_text_order, outer_spans
 
 _INDENT = ("\u3000", "  ", "\t")
 _ENDS_SENTENCE = re.compile(r"[。！？!?…][”’」』）)]*\Z")
@@ -76,14 +76,15 @@ def _joined(paragraph: list[str]) -> list[str | None]:
 def unwrap(record: Record) -> Callable[[int], int]:
     """Joins the wrapped lines of its text and moves its spans. Returns where each offset went."""
     text, lines = record.text, record.text.split("\n")
-    wrapping, starts = Wrapping(lines), [span.start for span in record.spans]
+    outer = outer_spans(record.spans)
+    wrapping, starts = Wrapping(lines), [span.start for span in outer]
     pieces, length, copied, line_end = [], 0, 0, -1
     # For each stretch of text that is kept: where it starts and ends, and where it starts now.
     kept: list[tuple[int, int, int]] = []
     for previous, line in pairwise(lines):
         line_end += len(previous) + 1
         around = bisect_right(starts, line_end) - 1
-        is_in_span = around >= 0 and starts[around] < line_end < record.spans[around].end - 1
+        is_in_span = around >= 0 and starts[around] < line_end < outer[around].end - 1
         if not (previous.strip() and line.strip()):
             continue
         if is_in_span or wrapping.continues(previous.rstrip(), line.rstrip()):
@@ -103,7 +104,8 @@ def unwrap(record: Record) -> Callable[[int], int]:
         return [span for span in spans if span.start < span.end]
 
     record.text = "".join(pieces) + text[copied:]
-    record.spans = all_moved(record.spans)
+    # Nested spans that differed by a line break now share their extent.
+    record.spans = in_text_order({span.key: span for span in all_moved(record.spans)}.values())
     record.words = record.words and all_moved(record.words)
     record.partial = tuple((moved(start), moved(end)) for start, end in record.partial)
     return moved

@@ -7,6 +7,7 @@ import pytest
 
 from benchmarks.corpora import DATA
 from models_engine.documents import sentences_of
+from models_engine.formats.nesting import UNDECIDED
 from models_engine.formats.options import ReadOptions
 from models_engine.formats.reading import read_records
 from models_engine.formats.report import ReadReport
@@ -33,7 +34,7 @@ def complete(record):
     ("span", "kind", "statuses"),
     [
         ("LOC 7 9\t北京", "nested", [True, True, True]),
-        ("LOC 7 11\t北京大学", "nested", [True, True, True]),
+        ("PER 7 11\t北京大学", "nested", [True, True, True]),
         ("ACT 9 13\t大学读书", "crossing", [True, False, True]),
         ("ACT 11 13\t写字", "bad", [True, False, True]),
         ("ACT 5 6;11 13\t她 读书", "bad", [True, False, True]),
@@ -41,7 +42,7 @@ def complete(record):
     ],
 )
 def test_a_span_that_is_left_out_is_listed_and_costs_only_its_sentence(read, span, kind, statuses):
-    [record] = read(brat(*GOOD, span))
+    [record] = read(brat(*GOOD, span), nesting="outer")
     assert (entities([record]), complete(record)) == (ALL, statuses)
     [left_out] = read.report.left_out
     assert (left_out.kind, str(left_out.message)[:14]) == (kind, "a.ann, line 4:")
@@ -66,8 +67,8 @@ def test_a_record_that_is_one_sentence_is_refused_or_with_consent_kept(read, bad
 def test_a_few_nested_spans_need_consent_and_a_corpus_that_nests_does_not(read):
     line = json.dumps({"text": "北京大学", "spans": [[0, 2, "LOC"], [0, 4, "ORG"]]}) + "\n"
     with pytest.raises(Refusal, match=r"line 1: .* nested in the first"):
-        read(line)
-    for records in (read(line, skip_bad=True), read(line * 10)):
+        read(line, nesting=UNDECIDED)
+    for records in (read(line, nesting="outer"), read(line * 10, nesting=UNDECIDED)):
         assert set(entities(records)) == {"ORG 北京大学"}
         assert all(record.is_fully_annotated() for record in records)
     assert read.report.left_out_counts == {"nested": 10}
@@ -129,5 +130,5 @@ def test_every_span_of_the_literature_corpus_is_read_or_listed(join_lines):
     [twice] = [note.values["count"] for note in report.notes if "given twice" in str(note)]
     assert sum(len(one.spans) for one in sentences) + len(report.left_out) + twice == len(given)
     usable = sum(len(one.spans) for one in sentences if one.annotated)
-    assert usable > 0.99 * (len(given) - report.left_out_counts["nested"])
+    assert usable > 0.99 * len(given)
     assert report.looks_wrapped != join_lines

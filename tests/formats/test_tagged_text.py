@@ -97,7 +97,7 @@ def test_surnames_join_their_given_names_and_nothing_else(read, content, expecte
 def test_a_compound_is_one_entity_unless_its_tag_is_no_name(read):
     [record] = read("19980101-01-001-002/m [南京/ns 书院/n]nt 办/v [杭州/ns 年会/n]nz 1/2/m [/w")
     assert (record.text, record.document) == ("南京书院办杭州年会1/2[", "a.txt#19980101-01-001")
-    assert entities([record]) == ["ORG 南京书院", "LOC 杭州"]
+    assert entities([record]) == ["ORG 南京书院", "LOC 南京", "LOC 杭州"]
 
 
 @pytest.mark.parametrize(
@@ -119,8 +119,8 @@ def test_other_brackets_stay_text(read):
     assert entities([record]) == ["ORG 青禾[新]书院", "LOC 杭州"]
 
 
-@pytest.mark.parametrize("bad", ["去[L 南京", "[O [L 南京]大学]"])
-def test_an_unclosed_or_nested_bracket_is_named(read, bad):
+@pytest.mark.parametrize("bad", ["去[L 南京", "[O [L 南京]大学"])
+def test_an_unclosed_bracket_is_named(read, bad):
     with pytest.raises(Refusal, match="line 2"):
         read(f"去[L 杭州]\n{bad}")
 
@@ -216,7 +216,7 @@ def test_yeddas_file_is_read_in_place_of_its_text(read):
         ("今天/nt 到/v 南京/ns 。/wp", "LOC 南京"),
         (
             "韩冬/nr 得/v 感冒/nh 去/v [南京/ns 医院/nis]/nth [一/m 天/q]/nnt",
-            "PER 韩冬,ORG 南京医院",
+            "PER 韩冬,ORG 南京医院,LOC 南京",
         ),
         ("韩冬/PER 今天/TIME 到/v 南京/ns 了/xc", "PER 韩冬,TIME 今天,LOC 南京"),
         ("韩冬/name 到/O 青禾/company 了/O", "name 韩冬,company 青禾"),
@@ -274,9 +274,8 @@ def test_webanno_gives_stacked_spans_parts_of_tokens_links_and_escapes(read):
     ]
     [record] = read("\n".join(rows), skip_bad=True)
     assert record.text == "😀到南京了 A_B大学\t教授"
-    assert entities([record]) == ["LOC 南京", "ORG A_B大学", "Title 教授"]
+    assert entities([record]) == ["LOC 南京", "ORG A_B大学", "my_name A_B", "Title 教授"]
     assert record.spans[0].extra == {"ref": "Q16666"}
-    assert "“A_B/my_name” overlap: the second is nested" in str(read.report.left_out[0].message)
     assert "The layer “POS” is passed over" in read.notes
 
 
