@@ -30,6 +30,11 @@ class ExportSerializer(serializers.Serializer):
         allow_blank=True,
         help_text="Only one layer of nested spans, or a column of tags for each depth.",
     )
+    by_document = serializers.BooleanField(
+        default=False,
+        help_text="For formats with no place for documents: a zip with a file for each, and a list "
+        "of their names, sources and metadata.",
+    )
     tagged_by = serializers.ChoiceField([PERSON, MODEL], required=False, allow_blank=True)
     sets = serializers.ListField(
         child=serializers.ChoiceField([*Purpose.values, IN_NO_SET, HELD_BACK]),
@@ -60,7 +65,8 @@ class ExportFile(ProjectEndpoint):
     @operation(gives=OpenApiTypes.BINARY)
     def get(self, job_id: int) -> FileResponse:
         """Download a finished export."""
-        suffix = WRITERS[self.project.exports.get(job=job_id).format].suffix
+        export = self.project.exports.get(job=job_id)
+        suffix = ".zip" if export.job.params.get("by_document") else WRITERS[export.format].suffix
         if not export_path(job_id).exists():
             raise Refusal("This export has been removed to save space. Export the corpus again.")
         return download(export_path(job_id), f"{self.project.name}-{job_id}{suffix}")

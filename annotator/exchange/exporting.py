@@ -18,7 +18,7 @@ from annotator.jobs.models import Job
 from annotator.jobs.services import enqueue
 from annotator.projects.models import Project
 from annotator.tagging.taggers import tagger_of
-from models_engine.formats.writing import write_records, writer_for
+from models_engine.formats.writing import WITHOUT_DOCUMENTS, write_records, writer_for
 from models_engine.messages import Message
 from models_engine.storage import atomic_file
 from models_engine.tagger import Tagger
@@ -40,11 +40,13 @@ def start_export(
     format: str,
     words: bool = False,
     nesting: str = "",
+    by_document: bool = False,
     **filters: Any,
 ) -> Job:
     title = Message("Export: %(format)s", format=writer_for(format, nesting).title)
     params = {"format": format, "words": words or format == "words", "filters": filters}
     params["nesting"] = nesting
+    params["by_document"] = by_document and format in WITHOUT_DOCUMENTS
     return enqueue(Export, project=project, user=user, title=title, params=params)
 
 
@@ -78,6 +80,7 @@ class Export(JobKind):
                 labels=self.project.label_names(with_archived=True),
                 title=self.project.name,
                 nesting=params.get("nesting"),
+                by_document=params.get("by_document", False),
             )
 
         def publish() -> dict[str, object]:

@@ -1,5 +1,5 @@
 """Registers this app's kinds of job."""
 
-from annotator.exchange import exporting, importing, missing_rows
+from annotator.exchange import exporting, importing, missing_rows, recovering
 
-__all__ = ["exporting", "importing", "missing_rows"]
+__all__ = ["exporting", "importing", "missing_rows", "recovering"]

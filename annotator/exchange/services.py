@@ -17,6 +17,7 @@ from annotator.exchange.drawn_sentences import give_back_items
 from annotator.exchange.exporting import Export
 from annotator.exchange.importing import Import, Preview, RemoveUpload, UploadJob
 from annotator.exchange.missing_rows import FindMissingRows, ImportMissingRows
+from annotator.exchange.recovering import RecoverSources
 from annotator.jobs.models import Job, Step
 from annotator.jobs.services import enqueue
 from annotator.projects import audit
@@ -75,12 +76,16 @@ def _start(kind: type[UploadJob], upload: Upload, user: User | None, title: Mess
     return job
 
 
-def look_for_missing_rows() -> None:
-    """In what earlier releases imported. It does nothing once every upload has been looked at."""
+def complete_earlier_imports() -> None:
+    """Looks for what earlier releases left out. It does nothing once every upload is looked at."""
     unchecked = Upload.objects.filter(missing_rows=None)
     for project in Project.objects.filter(pk__in=unchecked.values("project")):
         title = Message("Check earlier imports for missing rows")
         enqueue(FindMissingRows, project=project, user=None, title=title, merge=True)
+    lacking = Upload.objects.filter(lacks_sources=True)
+    for project in Project.objects.filter(pk__in=lacking.values("project")):
+        title = Message("Recover the documents' names and sources")
+        enqueue(RecoverSources, project=project, user=None, title=title, merge=True)
 
 
 @transaction.atomic

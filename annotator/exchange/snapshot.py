@@ -14,7 +14,7 @@ from annotator.annotation.models import Item, Revision
 from annotator.annotation.splits import IN_NO_SET, Splits, items_of
 from annotator.annotation.tags import PERSON, Reading, Tags, fixes_by_sentence, tags_now
 from annotator.corpus.models import Document, Sentence
-from annotator.corpus.selectors import id_ranges, in_reading_order
+from annotator.corpus.selectors import id_ranges, in_reading_order, withdrawn_parts
 from annotator.corpus.words import ImportedWords
 from annotator.projects.models import Project
 from annotator.tagging.selectors import LayerReader, live_layer
@@ -43,6 +43,7 @@ class Snapshot:
             sentences = Sentence.objects.filter(block__upload__in=self._uploads)
             self._last_sentence = Sentence.objects.aggregate(id=Max("id", default=0))["id"]
             self._retired = set(sentences.filter(retired=True).values_list("pk", flat=True))
+            self._withdrawn = set(withdrawn_parts(project).values_list("pk", flat=True))
             self._labels, self._splits = frozenset(project.label_names()), Splits(project)
             self._fixes = fixes_by_sentence(project.span_fixes.all())
             work = items_of(project).values_list(
@@ -81,15 +82,21 @@ class Snapshot:
                 places[place[-1]].append(place)
         # Most documents share their metadata with many others.
         read_meta, words = cache(json.loads), ImportedWords(documents)
-        for pk, text, stored in documents.values_list("pk", "text", Cast("meta", TextField())):
-            end, name, meta = 0, str(pk), read_meta(stored)
+        for pk, part_of, name, source, opening, text, stored in documents.values_list(
+            "pk", "part_of", "name", "source", "before", "text", Cast("meta", TextField())
+        ):
+            if pk in self._withdrawn:
+                continue
+            end, meta = 0, read_meta(stored)
             for start, length, sentence_id, block_id, slot, fingerprint, _ in sorted(places[pk]):
                 tags, provenance = self._tags(sentence_id, block_id, slot, fingerprint)
-                before, end = text[end:start] if end else "\n", start + length
+                before, end = text[end:start] if end else opening, start + length
                 yield Record(
                     text[start:end],
                     tags.spans,
                     document=name,
+                    document_id=part_of or pk,
+                    source_file=source,
                     before=before,
                     is_sentence=True,
                     meta=meta,

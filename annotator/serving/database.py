@@ -8,7 +8,7 @@ from django.core.management import call_command
 from django.db import DatabaseError
 from filelock import Timeout
 
-from annotator.exchange.services import look_for_missing_rows
+from annotator.exchange.services import complete_earlier_imports
 from annotator.jobs.broker import renew_embedded_broker
 from annotator.upkeep.locks import embedded_server_lock
 from annotator.upkeep.upgrading import safe_to_migrate
@@ -29,7 +29,7 @@ def database_refusals() -> Iterator[None]:
 def prepare_database() -> None:
     with database_refusals(), safe_to_migrate():
         call_command("migrate", verbosity=0, interactive=False)
-        look_for_missing_rows()
+        complete_earlier_imports()
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from models_engine.formats import anchoring
 from models_engine.formats.anchoring import Claim, Convention, Passage
 from models_engine.formats.bad_spans import bad_span
+from models_engine.formats.document_files import DocumentList
 from models_engine.formats.export import Export, Loss
 from models_engine.formats.options import CODE_POINTS
 from models_engine.formats.plain import filled_lines, offer_to_join
@@ -24,7 +25,6 @@ _ENTITY = re.compile(r"(T\d+)\s+(\S+)\s+(\d{1,9}\s\d{1,9}(?:;\d{1,9} \d{1,9})*)(
 _LINK = re.compile(r"N\d+\t\S+ (T\d+) (\S+).*")
 _OTHER_ANNOTATION = re.compile(r"(?:[REAMN#]\d*|\*)\s")
 _WITHIN_LINE = re.compile(r"[^\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]+")
-_UNFIT_FOR_FILE_NAME = re.compile(r"[^\w-]+")
 _MAY_NEST = "<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:contain|equal\n"
 _MAX_FILE_CHARACTERS = 100_000
 # brat turns any other character of a type into "_", so those are written by number.
@@ -146,10 +146,10 @@ def _type_name(label: str) -> str:
 def write(records: Iterable[Record], export: Export) -> None:
     labels, relations = dict.fromkeys(export.labels), ""
     with export.archive() as archive:
-        documents = _documents(export.keeping(records, Loss.DOCUMENTS), export)
-        for number, (name, text, spans) in enumerate(documents, 1):
-            title = _UNFIT_FOR_FILE_NAME.sub("_", name.removesuffix(".txt"))[:50]
-            stem = f"{number:06}-{title}".rstrip("-")
+        listed = DocumentList()
+        kept = export.keeping(records, Loss.DOCUMENTS, Loss.METADATA)
+        for first, text, spans in _documents(kept, export):
+            stem = listed.add(first, ".txt").removesuffix(".txt")
             labels.update((span.label, None) for span in spans)
             relations = _MAY_NEST if is_nested(spans) else relations
             # A reader drops one byte-order mark, so a text that starts with one needs a second.
@@ -157,6 +157,7 @@ def write(records: Iterable[Record], export: Export) -> None:
                 f"{stem}.txt", BYTE_ORDER_MARK * text.startswith(BYTE_ORDER_MARK) + text
             )
             archive.writestr(f"{stem}.ann", "".join(_annotations(text, spans)))
+        listed.write(archive)
         entities = "".join(f"{_type_name(label)}\n" for label in labels)
         shown = "".join(
             f"{_type_name(label)} | {' '.join(label.replace('|', ' ').split())}\n"
@@ -169,9 +170,14 @@ def write(records: Iterable[Record], export: Export) -> None:
         )
 
 
-def _documents(records: Iterable[Record], export: Export) -> Iterator[tuple[str, str, list[Span]]]:
-    """Joins the parts of each document. A long one takes several files: brat shows each whole."""
-    name: str | None = None
+def _documents(
+    records: Iterable[Record], export: Export
+) -> Iterator[tuple[Record, str, list[Span]]]:
+    """Joins the parts of each document. A long one takes several files: brat shows each whole.
+
+    Each file comes after its first record, whose metadata is listed for all of it.
+    """
+    first, other_metadata = Record(""), 0
     pieces: list[str] = []
     spans: list[Span] = []
     length = 0
@@ -179,16 +185,18 @@ def _documents(records: Iterable[Record], export: Export) -> Iterator[tuple[str,
         if not record.text:
             export.lose(Loss.EMPTY_TEXT)
             continue
-        if pieces and (name is None or record.document != name or length > _MAX_FILE_CHARACTERS):
-            yield name or "", "".join(pieces), spans
+        if pieces and (not record.goes_on(first) or length > _MAX_FILE_CHARACTERS):
+            yield first, "".join(pieces), spans
             pieces, spans, length = [], [], 0
-        name, before = record.document, record.before if pieces else ""
+        first, before = (first, record.before) if pieces else (record, "")
+        other_metadata += record.meta not in ({}, first.meta)
         export.losses[Loss.LINE_BREAKS] += "\r\n" in record.text
         spans += [span.shifted(length + len(before)) for span in record.spans]
         pieces += [before, record.text]
         length += len(before) + len(record.text)
+    export.losses[Loss.METADATA] = other_metadata
     if pieces:
-        yield name or "", "".join(pieces), spans
+        yield first, "".join(pieces), spans
 
 
 def _annotations(text: str, spans: list[Span]) -> Iterator[str]:

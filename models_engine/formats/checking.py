@@ -35,7 +35,7 @@ class Checker:
         self._encoding = source.reading.encoding
         try:
             self._check_characters(record.text)
-            self._check_characters(record.document or "")
+            self._check_characters((record.document or "") + record.source_file)
             if record.unchecked_labels:
                 record.unchecked_labels = self._wanted(record.unchecked_labels)
             if record.words:

@@ -19,6 +19,7 @@ from typing import IO, Any, NamedTuple
 from models_engine.formats import (
     brat,
     dataset_card,
+    document_files,
     limits,
     office,
     offset_lines,
@@ -151,6 +152,11 @@ class Unpacker:
                 yield stream
 
         wanted = [name for name in members if _is_read_by_itself(name, by_lower_case, parent)]
+        listed: dict[str, document_files.Entry] = {}
+        for name in [n for n in wanted if posixpath.basename(n) == document_files.LIST_NAME]:
+            wanted.remove(name)
+            with self._unpacked(members[name].open, parent) as stream:
+                listed |= document_files.read_list(stream, parent)
         may_pair = parent.options.format in (None, "", "huggingface")
         tag_files = parallel.tag_files(wanted, opened, parent) if may_pair else {}
         paired = set(tag_files.values())
@@ -163,6 +169,7 @@ class Unpacker:
                 stream = stack.enter_context(self._unpacked(members[name].open, parent))
                 beside = partial(neighbour, name)
                 source = replace(parent, name=name, stream=stream, share=share, neighbour=beside)
+                source.listed_as = listed.get(document_files.stem_of(name)) if listed else None
                 source.is_one_of_several |= len(members) > 1
                 if other := tag_files.get(name):
                     stream = stack.enter_context(self._unpacked(members[other].open, parent))

@@ -28,6 +28,9 @@ Chinese named entities ({labels}), exported from Zhuanming.
 | `tokens` | Its characters |
 | `ner_tags` | A BIO tag for each character |
 {deeper}| `tagged_by` | `person` or `model`; empty if that is not known |
+| `document`, `document_id` | The name and the id of its document; empty and 0 if it has none |
+| `source_file` | The file from which the document came |
+| `meta` | The document's metadata, as JSON text |
 
 | Split | Tagged by a person | Tagged by a model | Not known |
 |---|---|---|---|
@@ -67,6 +70,10 @@ def card(
         {"name": "tokens", "sequence": "string"},
         *({"name": key, "sequence": {"class_label": {"names": [*names]}}} for key in tag_keys),
         {"name": "tagged_by", "dtype": "string"},
+        {"name": "document", "dtype": "string"},
+        {"name": "document_id", "dtype": "int64"},
+        {"name": "source_file", "dtype": "string"},
+        {"name": "meta", "dtype": "string"},
     ]
     header = {
         "pretty_name": title,

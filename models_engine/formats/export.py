@@ -107,12 +107,12 @@ class Export:
         self, records: Iterable[Record], *kept: Loss, has_sets: bool = False
     ) -> Iterator[Record]:
         """The records, counting whatever they hold beyond text, spans and the things `kept`."""
-        losses, document = self.losses, None
+        losses, previous = self.losses, None
         for record in records:
-            if record.document != document:
-                # A file with a single document is that document.
-                losses[Loss.DOCUMENTS] += document is not None
-                document = record.document
+            # A file with a single document is that document.
+            if previous and previous.document is not None and not record.goes_on(previous):
+                losses[Loss.DOCUMENTS] += 1
+            previous = record
             losses[Loss.METADATA] += bool(record.meta)
             if record.provenance:
                 has_tagger = "tagged_by" in record.provenance

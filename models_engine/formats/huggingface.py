@@ -1,10 +1,11 @@
 """Hugging Face datasets: ``tokens`` with ``ner_tags``, and a folder of splits with its card."""
 
+import json
 import re
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import lru_cache
 from itertools import pairwise
 from tempfile import TemporaryFile
@@ -155,6 +156,8 @@ class Reader:
             for one in tags.entities(self._parsed(column, tokens, source))
         ]
         is_split = source.is_one_of_several or "tagged_by" in fields
+        if "tagged_by" in fields:
+            _unpack_document(fields)
         tagged_by = fields.pop("tagged_by", None)
         record = jsonl.with_details(Record(placed.text, spans, words=placed.words(spans)), fields)
         record.is_sentence = True
@@ -230,6 +233,18 @@ def _set_of(file: str) -> str | None:
     return (found.lastgroup or HELD_BACK) if found else None
 
 
+def _unpack_document(fields: dict[str, Any]) -> None:
+    """A column holds one type, so our export gives metadata as JSON text, and has no nulls."""
+    if fields.get("document") == "":
+        del fields["document"]
+    if (fields.get("document_id"), fields.get("source_file")) == (0, ""):
+        del fields["document_id"], fields["source_file"]
+    if isinstance(fields.get("meta"), str):
+        with suppress(ValueError, RecursionError):
+            if isinstance(meta := json.loads(fields["meta"]), dict):
+                fields["meta"] = meta
+
+
 def write(records: Iterable[Record], export: Export) -> None:
     """The files spell the tags out; the card makes `datasets` load them as class numbers."""
     labels = dict.fromkeys(map(plain_label, export.labels))
@@ -238,7 +253,8 @@ def write(records: Iterable[Record], export: Export) -> None:
     with ExitStack() as stack:
         # Splits come mixed, and an archive takes one member at a time.
         files: dict[str, IO[bytes]] = {}
-        for record in export.keeping(export.fully_tagged(records), Loss.TAGGER, has_sets=True):
+        kept = Loss.TAGGER, Loss.DOCUMENTS, Loss.METADATA
+        for record in export.keeping(export.fully_tagged(records), *kept, has_sets=True):
             split = _SPLITS.get(str(record.provenance.get("set")), "train")
             if split not in files:
                 files[split] = stack.enter_context(TemporaryFile())
@@ -252,6 +268,10 @@ def write(records: Iterable[Record], export: Export) -> None:
                 "tokens": list(record.text),
                 **dict(zip(keys, columns, strict=True)),
                 "tagged_by": tagged_by,
+                "document": record.document or "",
+                "document_id": record.document_id or 0,
+                "source_file": record.source_file,
+                "meta": to_json(record.meta),
             }
             files[split].write(to_json(row).encode("utf-8") + b"\n")
             counts[split, tagged_by] += 1

@@ -15,6 +15,7 @@ _DOMAIN_KEYS = dict.fromkeys(("domain", "领域", "領域"), "domain")
 OUR_KEYS = {
     *("text", "spans", "annotated", "document", "before", "is_sentence", "meta", "provenance"),
     *("words", "offset_unit", "unchecked_labels", "unchecked_inner", "partial"),
+    *("document_id", "source_file"),
 }
 
 
@@ -38,6 +39,8 @@ def _add_details(record: Record, fields: dict[str, Any]) -> None:
         fields["unchecked_inner"] = True
     if record.document is not None:
         fields["document"] = record.document
+    if record.document_id is not None:
+        fields["document_id"], fields["source_file"] = record.document_id, record.source_file
     if record.before != "\n":
         fields["before"] = record.before
     if record.is_sentence:
@@ -88,6 +91,10 @@ def with_details(record: Record, fields: dict[str, Any]) -> Record:
         record.unchecked_labels = frozenset(labels)
     record.unchecked_inner = take("unchecked_inner", bool, False)
     record.document = take("document", str, None)
+    # A file of one's own may have either key, as metadata.
+    if type(fields.get("document_id")) is int and type(fields.get("source_file")) is str:
+        record.document_id = fields.pop("document_id")
+        record.source_file = fields.pop("source_file")
     if not str(fields.get("before")).strip():
         record.before = take("before", str, "\n")
     record.is_sentence = take("is_sentence", bool, False)

@@ -56,7 +56,7 @@ def write(records: Iterable[Record], export: Export) -> None:
             export.lose(Loss.EMPTY_TEXT)
             continue
         export.losses[Loss.SPANS] += bool(record.spans)
-        if previous and previous.document != record.document:
+        if previous and (previous.document or record.document) and not record.goes_on(previous):
             export.write("\n\n")
         elif previous:
             export.write("\n" if record.document is None else record.before)

@@ -17,6 +17,7 @@ from models_engine.formats import (
     conll,
     delimited,
     doccano,
+    document_files,
     inline,
     json_records,
     office,
@@ -201,6 +202,8 @@ def _of_all(files: Iterable[tuple[str, Source]]) -> Iterator[tuple[Record, Sourc
         )
         for record, source in pairs:
             record.file = source.name
+            if source.listed_as:
+                document_files.describe(record, source.listed_as)
             if not annotators.holds(record, source):
                 yield record, source
     yield from annotators.chosen()

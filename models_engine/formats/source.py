@@ -73,6 +73,8 @@ class Source:
     report: ReadReport
     share: tuple[float, float] = (0.0, 1.0)
     """Where the whole upload's progress stands before and after this file."""
+    listed_as: dict[str, Any] | None = field(default=None, kw_only=True)
+    """What its archive's list of documents says of it."""
     neighbour: Callable[[str], "Source | None"] = lambda name: None
     """Opens another file of the same folder or archive, if it is there."""
     tag_file: "Source | None" = None

@@ -10,6 +10,7 @@ from models_engine.formats import (
     brat,
     conll,
     doccano,
+    document_files,
     huggingface,
     jsonl,
     label_studio,
@@ -55,6 +56,9 @@ WRITERS = {
     "text": Writer(Message("Plain text, without entities"), ".txt", plain.write, nests=True),
 }
 
+WITHOUT_DOCUMENTS = ("bio", "bioes", "bmes", "words", "brackets", "text")
+"""The formats that have no place for a document's name, unless each has a file of its own."""
+
 
 def writer_for(format: str, nesting: str | None = None) -> Writer:
     if format not in WRITERS:
@@ -77,6 +81,7 @@ def write_records(
     labels: Sequence[str] | None = None,
     title: str = "",
     nesting: str | None = None,
+    by_document: bool = False,
 ) -> list[Message]:
     """Streams the records out in UTF-8, and returns what the format could not hold.
 
@@ -88,7 +93,10 @@ def write_records(
             records, export.depth = stack.enter_context(with_depth(records))
         elif nesting in LAYERS or not writer.nests:
             records = export.flattened(records, nesting or OUTER)
-        writer.write(records, export)
+        if by_document:
+            document_files.write_apart(records, export, writer.write, writer.suffix)
+        else:
+            writer.write(records, export)
     return [*_of_other_layers(export.of_other_layers, nesting, writer), *export.messages()]
 
 

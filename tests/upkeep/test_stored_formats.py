@@ -46,6 +46,8 @@ def assert_is_recounted(project, expected):
     late, changed = 0, []
     for record, earlier in zip(project.export(), expected["records"], strict=True):
         late += record.pop("unchecked_labels", None) == ["TIME"]
+        del record["source_file"]
+        record["document"] = str(record.pop("document_id"))
         if record["provenance"]["set"] == "held-back":  # It was never among the scored or learnt.
             record["provenance"]["set"] = earlier["provenance"]["set"]
         if record != earlier:
@@ -62,6 +64,13 @@ def assert_is_recounted(project, expected):
             assert gone <= {case["text"] for case in now.values() if case["status"] == "disputed"}
 
 
+def assert_documents_are_named(project):
+    counts = {"suggested.jsonl": 30, "seed.jsonl": 120, "dev.jsonl": 40, "test.jsonl": 30}
+    wanted = [(f"{file}#{n}", file) for file, count in counts.items() for n in range(1, count + 1)]
+    named = dict.fromkeys((r["document"], r["source_file"]) for r in project.export())
+    assert list(named) == [("原文.txt", "原文.txt"), *wanted]
+
+
 def assert_is_whole(expected, restored):
     assert_tallies_equal_a_recount()
     browser = Client()
@@ -75,6 +84,7 @@ def assert_is_whole(expected, restored):
     for url, text in expected.get("downloads", {}).items():
         assert project.api.download(url).decode() == text
     assert_is_recounted(project, expected)
+    assert_documents_are_named(project)
     stored = expected["tagged"]["results"]
     tagged = project.post("tag/", texts=[row["text"] for row in stored])["results"]
     assert [bare(row["spans"]) for row in tagged] == [bare(row["spans"]) for row in stored]

@@ -10,7 +10,7 @@ import pytest
 from annotator.annotation.models import Revision
 from annotator.common.files import in_home
 from annotator.corpus.models import Document, Sentence, Upload
-from annotator.exchange.services import look_for_missing_rows
+from annotator.exchange.services import complete_earlier_imports
 from tests.platform.importing.support import days, tags_of
 from tests.platform.support import run_steps
 from tests.support.sentences import bare, record
@@ -51,7 +51,7 @@ def stored_earlier(project, name, kept, read=None, **options):
     upload_id = project.add(kept[:CUT] if read is None else read, name, **options)["import"]
     in_home(Upload.objects.get(pk=upload_id).path).write_bytes(kept)
     Upload.objects.filter(pk=upload_id).update(missing_rows=None)
-    look_for_missing_rows()
+    complete_earlier_imports()
     run_steps()
     return f"imports/{upload_id}/"
 
