@@ -12,7 +12,6 @@ from django.utils import timezone
 from annotator.annotation.life import annotators
 from annotator.annotation.models import Assignment, Item, Revision, SpanFix, Vacancy
 from annotator.annotation.opinions import verdict
-from annotator.annotation.remembering import may_remember
 from annotator.annotation.selectors import queue_of, work_of
 from annotator.annotation.settling import histories
 from annotator.annotation.splits import EVALUATION
@@ -109,7 +108,7 @@ def top_up(
         update_rows(vacancies, ["assignment", "free_at"])
         wanted -= len(vacancies)
         room -= sum(vacancy.item.characters for vacancy in vacancies)
-    return list(open_work(project, user).select_related("item__sentence"))
+    return list(open_work(project, user).select_related("item__sentence", "item__batch"))
 
 
 def _in_turn(project: Project, user: User) -> QuerySet[Vacancy]:
@@ -151,7 +150,7 @@ def _unsaved_assignments(project: Project, user: User, items: list[Item]) -> lis
     found = reader.read([(Place.of(item.sentence), earlier.get(item.pk)) for item in items])
     assignments = []
     for item, tags in zip(items, found, strict=True):
-        is_aided = tags.source != PERSON and may_remember(item)
+        is_aided = tags.source != PERSON and not item.blind
         is_shown = not item.blind or _needs_earlier_tags(item, tags)
         assignments.append(
             Assignment(

@@ -5,25 +5,40 @@ from itertools import pairwise
 from operator import itemgetter
 from typing import Any
 
+from annotator.annotation.desk_model import desk_tagger
+from annotator.annotation.models import DeskModel
 from annotator.corpus.models import Sentence
 from annotator.projects.models import Project
 from annotator.tagging.overlays import prepared_analyses
 from annotator.tagging.selectors import live_layer
 from annotator.tagging.taggers import tagger_of
-from models_engine.tagger import Analysis
+from models_engine.tagger import Analysis, Tagger
 from models_engine.text.spans import Span, spans_to_json
 
 _MOST_CANDIDATES = 30
 
 
-def analyses(project: Project, sentences: Sequence[Sentence]) -> list[Analysis]:
-    """A slow model's where it has read ahead, or else the quick model's."""
-    layer = live_layer(project)
-    found = prepared_analyses(layer, sentences)
-    if others := {s.pk: s.text for s in sentences if s.pk not in found}:
-        quick = tagger_of(project, layer.version).analyse(list(others.values()))
-        found.update(zip(others, quick, strict=True))
+def analyses(
+    project: Project, sentences: Sequence[Sentence], at_desk: Sequence[Sentence] = ()
+) -> list[Analysis]:
+    """The desk model's for those `at_desk`; a slow model's where it has read ahead; or else the
+    quick model's.
+    """
+    found: dict[int, Analysis] = {}
+    model = DeskModel.objects.filter(project=project).first() if at_desk else None
+    if model and (desk := desk_tagger(model)):
+        found |= _analysed(desk, at_desk)
+    if others := [sentence for sentence in sentences if sentence.pk not in found]:
+        layer = live_layer(project)
+        found |= prepared_analyses(layer, others)
+        if others := [sentence for sentence in others if sentence.pk not in found]:
+            found |= _analysed(tagger_of(project, layer.version), others)
     return [found[sentence.pk] for sentence in sentences]
+
+
+def _analysed(tagger: Tagger, sentences: Sequence[Sentence]) -> dict[int, Analysis]:
+    found = tagger.analyse([sentence.text for sentence in sentences])
+    return {sentence.pk: analysis for sentence, analysis in zip(sentences, found, strict=True)}
 
 
 def hints_from(analysis: Analysis, shown: Sequence[Span], labels: Sequence[str]) -> dict[str, Any]:

@@ -59,7 +59,8 @@ class Draw(SelectingJob):
                 characters=params["characters"],
                 overlap_share=params["overlap_share"],
             )
-        room = blind_room_of(self.project) if batch.purpose == Purpose.SEED else 0
+        characters = sum(candidate.length for candidate in chosen)
+        room = blind_room_of(self.project, drawn=characters) if batch.purpose == Purpose.SEED else 0
         for done, chunk in enumerate(parts := list(chunks(chosen))):
             self.step.report(done / len(parts))
             with self.step.transaction():

@@ -107,7 +107,11 @@ class Assignment(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     shown = models.JSONField(help_text="The highlights. They are frozen once it is finished.")
     guessed = models.JSONField(
-        null=True, help_text="The same without remembered names, where any may be added."
+        null=True, help_text="The same without remembered names. None where they never change."
+    )
+    guesses = models.JSONField(default=dict, help_text="The spans of each highlighter, by name.")
+    guessed_by = models.CharField(
+        max_length=100, blank=True, help_text="The layer and models that were asked for those."
     )
     shown_source = models.CharField(max_length=50, blank=True)
     labels = LabelSetField(default=frozenset, help_text="Those in force at that moment.")
@@ -129,6 +133,19 @@ class Assignment(models.Model):
             models.Index(fields=["project", "user", "finished_at", "id"]),
             models.Index(fields=["project", "state", "finished_at"]),
         ]
+
+
+class DeskModel(models.Model):
+    """What the quick path made last. It tags only sentences that people are about to see."""
+
+    project = models.OneToOneField(Project, models.CASCADE, related_name="desk_model")
+    path = models.CharField(max_length=200, blank=True, help_text="Empty while there is none.")
+    digest = models.CharField(max_length=64, blank=True, help_text="Of all that it learnt from.")
+    sentences = models.PositiveIntegerField(default=0)
+    trained_at = models.DateTimeField(null=True)
+    last_revision = models.PositiveBigIntegerField(
+        default=0, help_text="The newest of all when a model was last asked for."
+    )
 
 
 class Flag(models.Model):

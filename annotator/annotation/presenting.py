@@ -7,6 +7,8 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
 from annotator.annotation import hints
+from annotator.annotation.desk_model import DESK
+from annotator.annotation.highlighting import may_remember
 from annotator.annotation.models import Assignment, Flag
 from annotator.annotation.neighbours import neighbours
 from annotator.annotation.selectors import team_tags
@@ -17,7 +19,7 @@ from models_engine.text.spans import INNER, spans_from_json
 
 
 def with_details(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
-    return assignments.select_related("item__sentence", "latest")
+    return assignments.select_related("item__sentence", "item__batch", "latest")
 
 
 def own_assignment(user: User, assignment_id: int) -> Assignment:
@@ -57,8 +59,12 @@ def present(project: Project, assignments: Sequence[Assignment]) -> list[dict[st
         visible = may_see_team_tags(assignment)
         row["nested"] = project.nested
         row["team_tags"] = {text: usage[text] for text in shown} if visible else None
-        row["remembers"] = visible if assignment.is_check else assignment.guessed is not None
+        row["remembers"] = visible if assignment.is_check else _remembers(assignment)
     return rows
+
+
+def _remembers(assignment: Assignment) -> bool:
+    return assignment.guessed is not None and may_remember(assignment.item)
 
 
 def _describe(assignment: Assignment, flag: Flag | None, labels: Sequence[str]) -> dict[str, Any]:
@@ -81,7 +87,8 @@ def _describe(assignment: Assignment, flag: Flag | None, labels: Sequence[str]) 
 def _add_hints(project: Project, assignments: Sequence[Assignment], labels: Sequence[str]) -> None:
     if not assignments:
         return
-    analyses = hints.analyses(project, [a.item.sentence for a in assignments])
+    at_desk = [a.item.sentence for a in assignments if a.shown_source == DESK]
+    analyses = hints.analyses(project, [a.item.sentence for a in assignments], at_desk)
     for assignment, analysis in zip(assignments, analyses, strict=True):
         shown = spans_from_json(assignment.shown)
         if assignment.is_check and assignment.shown_source != SUGGESTION:

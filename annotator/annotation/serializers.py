@@ -59,6 +59,19 @@ class AssignmentSerializer(serializers.Serializer):
     finished_at = serializers.DateTimeField(allow_null=True)
 
 
+class SwitchedOffSerializer(serializers.Serializer):
+    highlighter = serializers.CharField(help_text="A model, `desk`, `rules`, `import` or `lists`.")
+    label = serializers.CharField()  # type: ignore[assignment]
+    edits_lost = serializers.IntegerField(help_text="Over its last highlights of that label.")
+
+
+class HighlightStatusSerializer(serializers.Serializer):
+    highlighter = serializers.CharField(help_text="`desk`: the model that follows corrections.")
+    desk_sentences = serializers.IntegerField(allow_null=True, help_text="What that has learnt.")
+    desk_trained_at = serializers.DateTimeField(allow_null=True)
+    switched_off = SwitchedOffSerializer(many=True)
+
+
 class ActSerializer(serializers.Serializer):
     submission_id = serializers.CharField(
         max_length=64,

@@ -128,9 +128,5 @@ class TagReader:
             for place, reading in sentences
         ]
 
-    def unread(self, sentences: Iterable[Sentence]) -> list[Tags]:
-        """As if nobody had read them."""
-        return self.read([(Place.of(sentence), None) for sentence in sentences])
-
     def _guess(self, place: Place) -> tuple[list[Span], str]:
         return self.machine.tags(place.block_id, place.slot)

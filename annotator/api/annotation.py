@@ -7,6 +7,7 @@ from rest_framework.response import Response
 
 from annotator.annotation import presenting, progress, services
 from annotator.annotation import serializers as shapes
+from annotator.annotation.highlighting import highlight_status
 from annotator.annotation.models import Assignment
 from annotator.annotation.selectors import team_tags
 from annotator.common.api import Endpoint, operation
@@ -34,6 +35,13 @@ class Progress(ProjectEndpoint):
             "batches": progress.batch_progress(self.project),
             "members": progress.member_progress(self.project),
         }
+
+
+class Highlights(ProjectEndpoint):
+    @operation(gives=shapes.HighlightStatusSerializer)
+    def get(self) -> dict[str, Any]:
+        """Whose highlights the desk shows, and for which labels they are switched off."""
+        return highlight_status(self.project)
 
 
 class Assignments(ProjectEndpoint):
@@ -118,6 +126,7 @@ urlpatterns = [
 project_urlpatterns = [
     path("seed-sets/", SeedSets.as_view()),
     path("progress/", Progress.as_view()),
+    path("highlights/", Highlights.as_view()),
     path("assignments/", Assignments.as_view()),
     path("my-work/", MyWork.as_view()),
     path("my-progress/", MyProgress.as_view()),

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from django.db.models import Exists, Max, Min, OuterRef, QuerySet
 
 from annotator.annotation.assigning import Offers
+from annotator.annotation.highlighting import Highlighters
 from annotator.annotation.life import annotators
 from annotator.annotation.models import Assignment, Item, Revision, Vacancy
 from annotator.annotation.splits import teaching_items
-from annotator.annotation.tags import TagReader
 from annotator.projects.models import Membership, Project, Role
 from models_engine.text.spans import Span, in_text_order, spans_to_json
 
@@ -57,12 +57,14 @@ def mix_in(membership: Membership, work: Offers) -> Offers:
     if not places or membership.reviews:
         return work
     items = _lock_unseen(membership, len(places), [vacancy.item_id for vacancy, _ in work])
-    reader = TagReader(project)
-    highlights = reader.unread(item.sentence for item in items)
+    if not items:
+        return work
+    highlighters = Highlighters(project)
+    highlights = highlighters.unread([item.sentence for item in items])
     dice.shuffle(places)
-    for place, item, (spans, source, *_) in zip(places, items, highlights, strict=False):
+    for place, item, (spans, source) in zip(places, items, highlights, strict=False):
         if dice.random() < PLANTED_SHARE:
-            spans = _plant_error(membership, item, spans, sorted(reader.labels))
+            spans = _plant_error(membership, item, spans, sorted(highlighters.in_force))
         vacancy = item.vacancies.create(
             project=project, priority=Vacancy.Priority.SEED, reserved_for=membership.user
         )
@@ -76,7 +78,7 @@ def mix_in(membership: Membership, work: Offers) -> Offers:
                 is_check=True,
                 shown=spans_to_json(spans),
                 shown_source=source,
-                labels=reader.labels,
+                labels=highlighters.in_force,
             ),
         )
     return work

@@ -9,6 +9,7 @@ from annotator.common.files import in_home
 from annotator.projects.models import Project
 from annotator.tagging.models import ModelVersion, WordListFile
 from annotator.tagging.rule_settings import rule_options
+from models_engine.lexicon.lexicon import Lexicon, build_lexicon
 from models_engine.lexicon.word_lists import WordList, read_word_list
 from models_engine.loading import FIRST_HIGHLIGHTER, load_tagger, untrained_tagger
 from models_engine.messages import Refusal
@@ -69,6 +70,17 @@ def baseline_tagger(project: Project, name: str) -> Tagger:
     options = json.dumps(rule_options(project) if name == FIRST_HIGHLIGHTER else {})
     with _loading:
         return _untrained(*key, options)
+
+
+def lexicon_of(project: Project) -> Lexicon:
+    lists = tuple(word_lists_of(project))
+    with _loading:
+        return _lexicon(lists)
+
+
+@lru_cache(maxsize=2)
+def _lexicon(lists: tuple[WordListFile, ...]) -> Lexicon:
+    return build_lexicon(read_lists(lists))
 
 
 @lru_cache(maxsize=4)

@@ -11,9 +11,24 @@ from annotator.slow import services as slow
 from annotator.slow.scoring import Scores
 from annotator.slow.tagging import Tagging
 from annotator.training import services as training
+from annotator.training.desk_training import review_desk_model
 from annotator.training.publishing import MODELS_LANE, RefreshHighlights, Rescore
 from annotator.training.run import TrainingRun
 from annotator.upkeep.pruning import prune_after_training
+
+_MAY_CHANGE_THE_LESSONS = {
+    kind.name
+    for kind in (
+        Import,
+        Draw,
+        QueueSentences,
+        SendBack,
+        AskAboutLabel,
+        Resettle,
+        Rescore,
+        RefreshHighlights,
+    )
+}
 
 
 def follow(job: Job) -> None:
@@ -25,6 +40,8 @@ def follow(job: Job) -> None:
         training.replace_lost_models(project=project)
     if job.kind == TrainingRun.name:
         prune_after_training(project)
+    if job.kind in _MAY_CHANGE_THE_LESSONS:
+        review_desk_model(project=project)
     match job.kind:
         case Draw.name | Replace.name | QueueSentences.name | SendBack.name | AskAboutLabel.name:
             slow.read_ahead(project=project)

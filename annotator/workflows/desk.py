@@ -5,10 +5,10 @@ from typing import Any
 from django.db import transaction
 
 from annotator.annotation import assigning, submitting
+from annotator.annotation.highlighting import renew_highlights
 from annotator.annotation.jobs import select_again
 from annotator.annotation.models import Assignment, Item, Revision
 from annotator.annotation.receipts import Receipt, receipt_for
-from annotator.annotation.remembering import remember_names
 from annotator.annotation.settling import history_of
 from annotator.concordance.amending import keep_unseen_fixes
 from annotator.projects.models import Membership, Project
@@ -24,7 +24,7 @@ _SENTENCES_BETWEEN_READINGS = 25
 
 def take_work(*, membership: Membership, count: int) -> list[Assignment]:
     work = assigning.top_up(membership=membership, count=count, mix=checks.mix_in)
-    remember_names(membership.project, work)
+    renew_highlights(membership.project, work)
     return work
 
 

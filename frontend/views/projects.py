@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 
 from annotator.annotation import progress
+from annotator.annotation.highlighting import highlight_status
 from annotator.annotation.jobs import Replace, Reselect
 from annotator.annotation.models import Purpose
 from annotator.corpus.selectors import corpus_size
@@ -22,13 +23,14 @@ from annotator.quality.sending_back import late_labels
 from annotator.slow.reading_ahead import ReadAhead
 from annotator.slow.scoring import Scores
 from annotator.tagging.drivers import Driver
+from annotator.training.desk_training import DeskTraining
 from annotator.training.publishing import Rescore
 from frontend.views.models import comparison_table
 from frontend.views.pages import Context, page_of, project_page, user_of
 from frontend.views.planning import linked_steps
 
 _RECENT = timedelta(minutes=30)
-_ROUTINE = (Rescore, Reselect, Replace, Scores, ReadAhead)
+_ROUTINE = (DeskTraining, Rescore, Reselect, Replace, Scores, ReadAhead)
 
 
 @login_required
@@ -59,6 +61,7 @@ def dashboard(request: HttpRequest, membership: Membership) -> Context | HttpRes
             for member in progress.member_progress(project)
             if member["sentences"] or (member["active"] and member["role"] == Role.STUDENT)
         ],
+        "highlights": highlight_status(project),
         "comparison": comparison_table(project, request.GET.get("on"), most_versions=4),
         "tagger_panels": [
             (f"frontend/parts/{engine}.html", status)

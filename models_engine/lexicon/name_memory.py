@@ -6,10 +6,11 @@ leave it untagged as it was wrong, the model has its way.
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from models_engine.scoring.edits import count_edits
-from models_engine.text.spans import Span, in_text_order
+from models_engine.text.spans import INNER, Span, in_text_order, inner_spans, outer_spans
 
 _AT_HAND = 3.0
 """What a sentence of the same document weighs."""
@@ -32,6 +33,7 @@ class Lesson(NamedTuple):
     """What the model had made of it, if that is known."""
     document: Hashable = None
     unchecked_labels: frozenset[str] = frozenset()
+    """`INNER` may be among them."""
 
 
 class _Evidence(NamedTuple):
@@ -44,8 +46,50 @@ class _Evidence(NamedTuple):
 
 
 class NameMemory:
-    def __init__(self, lessons: Sequence[Lesson]) -> None:
+    """Names inside names have a memory of their own, whose sentences are the outer names."""
+
+    def __init__(self, lessons: Sequence[Lesson], *, nested: bool = False) -> None:
         """The oldest lesson comes first."""
+        self._lessons, self._nested = lessons, nested
+        self._outer = _FlatMemory(list(map(_outer_layer, lessons)) if nested else lessons)
+
+    def over(self, text: str, guessed: Sequence[Span], document: Hashable = None) -> list[Span]:
+        """The model's spans, less those that people remove, with the names that people add."""
+        spans = self._outer.over(text, outer_spans(guessed), document)
+        for outer in list(spans) if self._nested else ():
+            inside = _inside(outer, inner_spans(guessed))
+            if self._inner:
+                inside = self._inner.over(text[outer.start : outer.end], inside, document)
+            spans += filter(outer.encloses, (span.shifted(outer.start) for span in inside))
+        return in_text_order(spans)
+
+    @cached_property
+    def _inner(self) -> "NameMemory | None":
+        lessons = [
+            lesson._replace(
+                text=lesson.text[outer.start : outer.end],
+                spans=_inside(outer, lesson.spans),
+                guessed=lesson.guessed and _inside(outer, inner_spans(lesson.guessed)),
+            )
+            for lesson in self._lessons
+            if INNER not in lesson.unchecked_labels
+            for outer in outer_spans(lesson.spans)
+        ]
+        has_any = any(lesson.spans or lesson.guessed for lesson in lessons)
+        return NameMemory(lessons, nested=True) if has_any else None
+
+
+def _outer_layer(lesson: Lesson) -> Lesson:
+    guessed = lesson.guessed and outer_spans(lesson.guessed)
+    return lesson._replace(spans=outer_spans(lesson.spans), guessed=guessed)
+
+
+def _inside(outer: Span, spans: Sequence[Span]) -> list[Span]:
+    return [span.shifted(-outer.start) for span in spans if outer.encloses(span)]
+
+
+class _FlatMemory:
+    def __init__(self, lessons: Sequence[Lesson]) -> None:
         self._lessons = lessons
         self._names = {lesson.text[s.start : s.end] for lesson in lessons for s in lesson.spans}
         self._lengths: dict[str, set[int]] = defaultdict(set)
@@ -55,8 +99,7 @@ class NameMemory:
         self._margin = float(_is_proven(lessons))
         self._weighed: dict[tuple[str, Hashable], _Evidence] = {}
 
-    def over(self, text: str, guessed: Sequence[Span], document: Hashable = None) -> list[Span]:
-        """The model's spans, less those that people remove, with the names that people add."""
+    def over(self, text: str, guessed: Sequence[Span], document: Hashable) -> list[Span]:
         spans = [
             span
             for span in guessed
@@ -77,9 +120,9 @@ class NameMemory:
         if rival[:2] == name[:2]:
             # The model sees the context, so it chooses among the labels that people give.
             return bool(evidence.only_labels) and rival.label not in evidence.only_labels
-        if name.start <= rival.start and rival.end <= name.end:
+        if name.covers(rival):
             return True
-        if rival.start <= name.start and name.end <= rival.end:
+        if rival.covers(name):
             return False
         return evidence.for_adding <= 0
 

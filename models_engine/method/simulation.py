@@ -190,9 +190,9 @@ class Simulation:
         return batch
 
     def _blind_room(self) -> int:
-        corpus = sum(len(record.text) for record in self._corpus)
+        unread = sum(len(self._corpus[index].text) for index in self._unread())
         blind = sum(len(self._corpus[index].text) for index in self._blind)
-        return 0 if self._dev else blind_room(corpus, blind)
+        return 0 if self._dev else blind_room(unread, blind)
 
     def _select(self, characters: int, seed: int) -> list[Offer]:
         unread = self._unread()

@@ -1,7 +1,7 @@
 import pytest
 
 from models_engine.lexicon.name_memory import Lesson, NameMemory
-from models_engine.text.spans import spans_from_json
+from models_engine.text.spans import INNER, Span, spans_from_json
 from tests.support.sentences import record
 
 
@@ -56,3 +56,27 @@ CASES = {
 @pytest.mark.parametrize(("lessons", "guessed", "shown"), CASES.values(), ids=CASES)
 def test_highlights_under_the_memory(lessons, guessed, shown):
     assert NameMemory(lessons).over(*read(guessed), "here") == read(shown)[1]
+
+
+def nested(text, *spans):
+    return text, [Span(*span) for span in spans]
+
+
+UNIVERSITY = Lesson(*nested("去北京大学", (1, 5, "校"), (1, 3, "地")), [])
+BARE = Lesson(*nested("去北京大学", (1, 5, "校")), [Span(1, 5, "校"), Span(1, 3, "地")])
+SILENT = BARE._replace(guessed=None, unchecked_labels=frozenset({INNER}))
+NESTED_CASES = {
+    "a name brings its inner ones": ([UNIVERSITY], [], [(0, 4, "校"), (0, 2, "地")]),
+    "they reach other names": (
+        [UNIVERSITY._replace(text="去北京饭店")], [(0, 4, "校")], [(0, 4, "校"), (0, 2, "地")],
+    ),
+    "but not open text": ([UNIVERSITY._replace(text="去北京饭店")], [], []),
+    "what people remove goes": ([BARE], [(0, 4, "校"), (0, 2, "地")], [(0, 4, "校")]),
+    "silence is no vote": ([UNIVERSITY, SILENT, SILENT], [], [(0, 4, "校"), (0, 2, "地")]),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("lessons", "guessed", "shown"), NESTED_CASES.values(), ids=NESTED_CASES)
+def test_names_inside_names(lessons, guessed, shown):
+    memory = NameMemory(lessons, nested=True)
+    assert memory.over(*nested("北京大学好", *guessed)) == nested("", *shown)[1]

@@ -135,7 +135,7 @@ def test_an_unknown_strategy_is_refused(corpus):
 def test_without_a_dev_set_the_held_out_share_comes_without_highlights_until_it_is_enough(
     project, monkeypatch, strategy, has_dev_set
 ):
-    monkeypatch.setattr("models_engine.method.held_out.SMALLEST_SAMPLED_CORPUS", 1_000)
+    monkeypatch.setattr("models_engine.method.held_out.FEWEST_UNREAD_CHARACTERS", 1_000)
     monkeypatch.setattr("models_engine.method.held_out.MOST_BLIND_CHARACTERS", 150)
     project.add(unlabelled(demo_sentences()))
     if has_dev_set:
@@ -149,3 +149,12 @@ def test_without_a_dev_set_the_held_out_share_comes_without_highlights_until_it_
     assert blind == held_out[: len(blind)] != held_out
     assert not any(row["spans"] for row in blind)
     assert (150 <= sum(len(row["text"]) for row in blind) < 220) != has_dev_set
+
+
+def test_nothing_is_read_blind_where_people_will_read_nearly_everything(project, monkeypatch):
+    monkeypatch.setattr("models_engine.method.held_out.FEWEST_UNREAD_CHARACTERS", 1_000)
+    project.add(unlabelled(demo_sentences()))
+    project.draw()
+    work = project.take(500)
+    assert any(is_held_out(row["text"]) for row in work)
+    assert not any(row["blind"] for row in work)

@@ -8,6 +8,8 @@ const AHEAD = 20;
 const REFILL_BELOW = 12;
 /** Asking again renews the leases, so a desk that holds work asks only while it is used. */
 const RENEW_MS = 60000;
+/** It also brings what the model and the other students have learnt meanwhile. */
+const FRESH_MS = 20000;
 
 /** The sentences to come and those behind, with their drafts. Fires "change" when more arrive. */
 export class Queue extends EventTarget {
@@ -192,7 +194,7 @@ export class Queue extends EventTarget {
     if (revising) return void this.back--;
     this.done.unshift(...this.open.splice(0, 1));
     const low = this.open.length < (this.exhausted ? 1 : REFILL_BELOW);
-    if (low || Date.now() - this.#askedAt > RENEW_MS) this.refill();
+    if (low || Date.now() - this.#askedAt > FRESH_MS) this.refill();
   }
 
   /** Fetch the newest finished sentence that `done` lacks. */
