@@ -54,14 +54,15 @@ def correct(project: ProjectApi, records: list[Record]) -> list[tuple[int, int]]
         costs.append((count_edits(spans_from_json(work[0]["spans"]), right), len(right)))
         project.submit(work[0], spans_to_json(span._replace(confidence=None) for span in right))
         while project.get("jobs/?unfinished=true")["results"]:
-            time.sleep(0.5)
+            time.sleep(0.2)
     return costs
 
 
 @click.command()
 @click.argument("names", nargs=-1, type=click.Choice(list(CORPORA)))
 @click.option("--checkout", type=click.Path(exists=True, path_type=Path), default=".")
-def main(names: tuple[str, ...], checkout: Path) -> None:
+@click.option("--whole", is_flag=True, help="Import the whole file, and draw as many characters.")
+def main(names: tuple[str, ...], checkout: Path, whole: bool) -> None:
     program = {
         "command": (sys.executable, "-c", "from annotator.cli.main import main; main()"),
         "env": {"PYTHONPATH": str(checkout.resolve())},
@@ -74,7 +75,7 @@ def main(names: tuple[str, ...], checkout: Path) -> None:
         click.echo("| Corpus | Sentences | Edits | From blank |\n|---|---|---|---|")
         for name in names or CORPORA:
             read, characters = CORPORA[name]
-            records = beginning(read(), characters)
+            records = list(read()) if whole else beginning(read(), characters)
             labels = sorted({span.label for record in records for span in record.spans})
             project = supervisor.new_project(labels=labels)
             project.add(

@@ -47,8 +47,8 @@ def test_by_default_a_draw_takes_what_the_live_model_is_unsure_of(corpus):
         corpus.draw(500, **options)
         work = corpus.take(1000)
         for row in work:
-            corpus.submit(row, [])
-        wrong = sum(1 - span["confidence"] for row in work for span in row["spans"])
+            corpus.api.put(f"assignments/{row['id']}/skip/", reason="unsure")
+        wrong = sum(1 - span.get("confidence", 1) for row in work for span in row["spans"])
         return wrong + sum(span["confidence"] for row in work for span in row["candidates"])
 
     assert 1.5 * doubt_in_a_draw(strategy="random") < doubt_in_a_draw()
