@@ -13,8 +13,8 @@ from annotator.annotation.life import annotators
 from annotator.annotation.models import Assignment, Item, Revision, SpanFix, Vacancy
 from annotator.annotation.opinions import verdict
 from annotator.annotation.selectors import queue_of, work_of
-from annotator.annotation.settling import histories
-from annotator.annotation.splits import EVALUATION
+from annotator.annotation.settling import histories, open_to_all
+from annotator.annotation.splits import EVALUATION, in_use
 from annotator.annotation.tags import PERSON, Place, Reading, TagReader, Tags
 from annotator.common.bulk import chunks, update_rows
 from annotator.projects.models import Membership, Project
@@ -44,7 +44,7 @@ def free_vacancies(project: Project, user: User, now: datetime) -> QuerySet[Vaca
         author=user,
         kind=Revision.Kind.ANSWER,
     )
-    return Vacancy.objects.filter(
+    return in_use(project, Vacancy.objects.all(), "item__sentence").filter(
         _is_open_to(user, now),
         ~Exists(seen),
         ~Exists(answered),
@@ -212,3 +212,5 @@ def release_work(*, project: Project, user: User) -> None:
     project.vacancies.filter(assignment__user=user, assignment__is_check=True).delete()
     project.vacancies.filter(assignment__user=user).update(assignment=None, free_at=timezone.now())
     project.vacancies.filter(reserved_for=user).update(reserved_for=None)
+    open_to_all(project.vacancies.all())
+    project.handouts.filter(user=user).update(user=None)

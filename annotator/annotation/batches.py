@@ -33,6 +33,10 @@ def stored_form(spans: Iterable[Span], known: Iterable[Span] = ()) -> list[dict[
     )
 
 
+def copies_of(batch: Batch, sentence_id: int) -> int:
+    return 1 + (random.Random(sentence_id).random() < batch.overlap_share)
+
+
 def queue_sentences(
     *,
     batch: Batch,
@@ -50,7 +54,7 @@ def queue_sentences(
             batch=batch,
             sentence_id=sentence_id,
             characters=length,
-            copies=1 + (random.Random(sentence_id).random() < batch.overlap_share),
+            copies=copies_of(batch, sentence_id),
             blind=blind,
             note=note,
         )
@@ -139,16 +143,46 @@ def untouched(items: QuerySet[Item]) -> QuerySet[Item]:
     )
 
 
-def take_over(batch: Batch, items: QuerySet[Item]) -> None:
-    """Moves the untouched ones of these locked items into a published batch of running text.
+def merely_waiting(items: QuerySet[Item]) -> QuerySet[Item]:
+    """The untouched ones that nobody has asked for, by a search or with their document."""
+    is_asked_for = Vacancy.objects.filter(item=OuterRef("pk"), priority__lt=Vacancy.Priority.SEED)
+    return untouched(items).filter(~Exists(is_asked_for))
 
-    Answered out of their turn, they would no longer be the random sample that they were drawn as.
+
+def out_of_turn(items: QuerySet[Item]) -> QuerySet[Item]:
+    """Those that leave their batch if they are read with their document.
+
+    Answered early, they would make a random sample lean towards that document.
     """
-    ids = list(untouched(items).exclude(batch=batch).values_list("pk", flat=True))
-    moving = Item.objects.filter(pk__in=ids)
+    return untouched(items).exclude(batch__strategy__in=Batch.RUNNING_TEXT)
+
+
+def lock(items: QuerySet[Item]) -> list[int]:
+    """With their vacancies, so that nobody is given one meanwhile. Ask again what they are."""
+    locked = items.order_by("pk").select_for_update(of=["self"], no_key=True)
+    ids = list(locked.values_list("pk", flat=True))
+    for chunk in chunks(ids):
+        list(Vacancy.objects.filter(item__in=chunk).select_for_update().values("pk"))
+    return ids
+
+
+def take_over(batch: Batch, items: QuerySet[Item]) -> None:
+    """Moves locked items from one published batch into another, where they have highlights."""
+    moving = Item.objects.filter(pk__in=list(items.values_list("pk", flat=True)))
     before = counting.of_items(moving)
     moving.update(batch=batch, blind=False)
     tallies.add(batch.project_id, counting.of_items(moving) - before)
+
+
+def review_batch(project: Project) -> Batch:
+    """Call with the project locked. Only the newest batch grows, so that seed sets stay nested."""
+    seeds = project.batches.filter(purpose=Purpose.SEED, number__isnull=False)
+    newest = seeds.order_by("number").last()
+    if newest and newest.strategy == Batch.REVIEW:
+        return newest
+    batch = project.batches.create(purpose=Purpose.SEED, strategy=Batch.REVIEW)
+    publish_batch(batch)
+    return batch
 
 
 def item_for_reading(project: Project, sentence: Sentence) -> Item:
@@ -157,30 +191,18 @@ def item_for_reading(project: Project, sentence: Sentence) -> Item:
     Call with the corpus locked, and settle the item afterwards.
     """
     drawn = Item.objects.filter(sentence=sentence)
-    if not (found := drawn.values_list("pk", flat=True).first()):
-        return add_item(_reading_batch(project), sentence)
-    lock_item(found)
-    if untouched(drawn).exclude(batch__strategy__in=Batch.RUNNING_TEXT).exists():
-        take_over(_reading_batch(project), drawn)
-    return lock_item(found)
-
-
-def _reading_batch(project: Project) -> Batch:
-    """Only the newest batch grows, so that seed sets stay nested."""
-    seeds = project.batches.filter(purpose=Purpose.SEED, number__isnull=False)
-    newest = seeds.order_by("number").last()
-    if newest and newest.strategy == Batch.READ:
-        return newest
-    batch = project.batches.create(purpose=Purpose.SEED, strategy=Batch.READ)
-    publish_batch(batch)
-    return batch
+    if not (ids := lock(drawn)):
+        return add_item(review_batch(project), sentence)
+    if out_of_turn(drawn).exists():
+        take_over(review_batch(project), drawn)
+    return lock_item(ids[0])
 
 
 @contextmanager
 def recounting_documents(project: Project, part_ids: Collection[int]) -> Iterator[None]:
     """Around a change to these rows' domains or sentences, by which corrections are added up."""
     items = Item.objects.filter(sentence__document__in=part_ids, batch__number__isnull=False)
-    list(items.order_by("pk").select_for_update(of=["self"], no_key=True).values("pk"))
+    lock(items)
     before = counting.of_items(items)
     yield
     tallies.add(project.pk, counting.of_items(items) - before)

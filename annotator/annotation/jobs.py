@@ -4,12 +4,14 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from annotator.annotation import batches, drawing
+from annotator.annotation import batches, drawing, handing_out
 from annotator.annotation.blinding import blind_held_out, blind_room_of
 from annotator.annotation.drawing import Candidate
+from annotator.annotation.life import annotators
 from annotator.annotation.models import Batch, Item, Purpose
 from annotator.annotation.replacing import replace_unshown
 from annotator.annotation.selecting import SelectingJob, best_version, characters_of, unshown
+from annotator.annotation.splits import barred_fingerprints, closed_to
 from annotator.common.bulk import chunks
 from annotator.jobs.kinds import FanOut, Finish, JobKind, Outcome, StepDone
 from annotator.jobs.services import enqueue
@@ -22,22 +24,37 @@ CORPUS_LANE = "corpus"
 """Imports and draws both decide which batch a sentence is in, so they take turns."""
 
 _SLOW_SENTENCES_IN_A_STEP = 200
+_MOST_TIMES_THE_SET = 2
+"""A longer document is not drawn whole: it would be far more work than was asked for."""
 
 
-class Draw(SelectingJob):
+class BatchJob(JobKind):
+    lane = CORPUS_LANE
+
+    def discard_unpublished(self) -> None:
+        for batch in self.job.batches.filter(number=None):
+            batches.discard_batch(batch)
+
+    def clean_up(self) -> None:
+        super().clean_up()
+        self.discard_unpublished()
+
+
+class Draw(BatchJob, SelectingJob):
     """Queues the whole batch. What is not selected at once is drawn at random, for now."""
 
     name = "draw"
-    lane = CORPUS_LANE
 
     def start(self) -> Outcome:
-        self._discard_unpublished()
+        self.discard_unpublished()
         if self.job.params["strategy"] == SELECTED:
             return self.assess_pool(self.job.params["characters"], then="queue_selected")
+        if self.job.params["strategy"] == Batch.RANDOM_DOCUMENTS:
+            return self._queue_all(self._whole_documents())
         return self._queue(self._ordered_candidates())
 
     def queue_selected(self) -> Finish:
-        self._discard_unpublished()
+        self.discard_unpublished()
         chosen = self.choose(self.assessed_pool())
         if sum(offer.length for offer in chosen) >= self.job.params["characters"]:
             return self._queue(chosen)
@@ -47,8 +64,10 @@ class Draw(SelectingJob):
         )
 
     def _queue(self, candidates: Iterable[Candidate | Offer]) -> Finish:
+        return self._queue_all(take(candidates, self.job.params["characters"]))
+
+    def _queue_all(self, chosen: Sequence[Candidate | Offer]) -> Finish:
         params = self.job.params
-        chosen = take(candidates, params["characters"])
         if not chosen:
             raise Refusal("No sentence is left to draw. Import more text first.")
         with self.step.transaction():
@@ -75,10 +94,36 @@ class Draw(SelectingJob):
     def _ordered_candidates(self) -> Iterator[Candidate]:
         params = self.job.params
         candidates = drawing.shuffled_candidates(self.project, params["purpose"], self.job.pk)
-        if params["purpose"] != Purpose.SEED:
-            strata = drawing.strata_of(self.project, params["balance_by"])
-            candidates = drawing.balanced(candidates, strata, proportional=params["proportional"])
-        return drawing.one_by_one(candidates)
+        is_seed = params["purpose"] == Purpose.SEED
+        return drawing.one_by_one(candidates if is_seed else self._balanced(candidates))
+
+    def _balanced(self, candidates: drawing.Candidates) -> drawing.Candidates:
+        strata = drawing.strata_of(self.project, self.job.params["balance_by"])
+        return drawing.balanced(candidates, strata, proportional=self.job.params["proportional"])
+
+    def _whole_documents(self) -> list[Candidate]:
+        """Their seeds that merely wait give way."""
+        project, params = self.project, self.job.params
+        purpose, wanted = params["purpose"], params["characters"]
+        most = _MOST_TIMES_THE_SET * wanted
+        documents = drawing.shuffled_documents(project, purpose, self.job.pk, most)
+        if not len(documents):
+            raise Refusal(
+                "No document of at most %(characters)s characters is free of other sets' "
+                "sentences. Ask for a larger set, or draw sentences.",
+                characters=f"{most:,}",
+            )
+        taken = take(drawing.one_by_one(self._balanced(documents)), wanted)
+        sentences = list(drawing.sentences_in([document.id for document in taken]))
+        drawn: set[int] = set()
+        for chunk in chunks(sentence.id for sentence in sentences):
+            items = Item.objects.filter(sentence__in=chunk)
+            with self.step.transaction():
+                batches.lock(items)
+                batches.delete_items(project, batches.merely_waiting(items))
+            drawn.update(items.values_list("sentence", flat=True))
+        closed = closed_to(project, purpose)
+        return [s for s in sentences if s.id not in drawn and s.fingerprint not in closed]
 
     def _publish(self, batch: Batch, chosen: Sequence[Candidate | Offer]) -> dict[str, Any]:
         batches.publish_batch(batch)
@@ -89,13 +134,44 @@ class Draw(SelectingJob):
         characters = sum(candidate.length for candidate in chosen)
         return {"batch": batch.number, "sentences": len(chosen), "characters": characters}
 
-    def _discard_unpublished(self) -> None:
-        for batch in self.job.batches.filter(number=None):
-            batches.discard_batch(batch)
 
-    def clean_up(self) -> None:
-        super().clean_up()
-        self._discard_unpublished()
+class GiveDocuments(BatchJob):
+    """None of it is read blind: only a random sample can stand for the corpus."""
+
+    name = "give-documents"
+
+    def start(self) -> Finish:
+        self.discard_unpublished()
+        params, barred = self.job.params, barred_fingerprints(self.project)
+        found = list(drawing.sentences_in(params["documents"]))
+        sentences = [sentence for sentence in found if sentence.fingerprint not in barred]
+        with self.step.transaction():
+            batch = self.job.batches.create(
+                project=self.project,
+                purpose=Purpose.SEED,
+                strategy=Batch.DOCUMENTS,
+                overlap_share=params["overlap_share"],
+            )
+        for done, chunk in enumerate(parts := list(chunks(sentences))):
+            self.step.report(done / len(parts))
+            with self.step.transaction():
+                handing_out.stage(batch, chunk)
+        return Finish(lambda: self._publish(batch, sentences, len(found) - len(sentences)))
+
+    def _publish(
+        self, batch: Batch, sentences: Sequence[Candidate], held_back: int
+    ) -> dict[str, Any]:
+        params = self.job.params
+        # If they have left meanwhile, the documents go to whoever asks.
+        member = annotators(self.project).filter(pk=params["member"]).first()
+        user = member.user if member else None
+        items = handing_out.hand_out(batch, params["documents"], sentences, user)
+        return {
+            "batch": batch.number,
+            "sentences": len(items),
+            "characters": sum(item.characters for item in items),
+            "held_back": held_back,
+        }
 
 
 class Reselect(SelectingJob):

@@ -21,9 +21,10 @@ class Purpose(models.TextChoices):
 class Batch(models.Model):
     """One draw or import. Seed set k is the seed batches 1 to k."""
 
-    DOCUMENTS, READ = "documents", "read"
-    """The strategies of whole documents, and of what was marked as read in the reading view."""
-    RUNNING_TEXT = (DOCUMENTS, READ)
+    DOCUMENTS, REVIEW = "documents", "review"
+    """The strategies of documents that were given out, and of what reviewers took up or read."""
+    RUNNING_TEXT = (DOCUMENTS, REVIEW)
+    RANDOM_DOCUMENTS = "random-documents"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="batches")
     purpose = models.CharField(max_length=10, choices=Purpose)

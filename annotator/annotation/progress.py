@@ -13,7 +13,7 @@ from annotator.annotation.life import is_annotator
 from annotator.annotation.models import Assignment, Item
 from annotator.annotation.presenting import with_details
 from annotator.annotation.selectors import work_of
-from annotator.annotation.sizes import batch_sizes, in_review, settled
+from annotator.annotation.sizes import in_review, settled, sizes_in_use
 from annotator.common.paging import Counted
 from annotator.projects.models import Membership, Project
 
@@ -24,7 +24,7 @@ def batch_progress(project: Project) -> list[dict[str, Any]]:
     """Each batch, with the corrected characters of the nested set that it completes."""
     nested: Counter[str] = Counter()
     rows = []
-    for batch, sentences, characters in batch_sizes(project):
+    for batch, sentences, characters in sizes_in_use(project):
         del sentences[Item.Status.RETIRED], characters[Item.Status.RETIRED]
         corrected = settled(characters)
         nested[batch.purpose] += corrected

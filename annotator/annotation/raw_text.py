@@ -4,7 +4,7 @@ import math
 
 from django.db.models import QuerySet
 
-from annotator.annotation.splits import barred_fingerprints
+from annotator.annotation.splits import barred_fingerprints, in_use
 from annotator.corpus.models import Block, Sentence
 from annotator.corpus.selectors import blocks_of
 from annotator.projects.models import Project
@@ -21,9 +21,10 @@ def raw_sample(
     rows = rows[:: len(rows) // _MOST_BLOCKS + 1]
     share = characters / max(sum(length for _, _, length in rows), 1)
     barred, texts = barred_fingerprints(project), []
+    in_use_now = in_use(project, Sentence.objects.filter(retired=False))
     for block_id, size, _ in rows:
         slots = math.ceil(min(share, 1) * size)
-        sentences = Sentence.objects.filter(block=block_id, retired=False, slot__lt=slots)
+        sentences = in_use_now.filter(block=block_id, slot__lt=slots)
         found = sentences.order_by("slot").values_list("text", "fingerprint")
         texts += [text for text, fingerprint in found if fingerprint not in barred]
     return texts

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from annotator.annotation.batches import delete_items, queue_sentences
+from annotator.annotation.batches import delete_items, lock, queue_sentences
 from annotator.annotation.blinding import blind_held_out, blind_room_of
 from annotator.annotation.drawing import Candidate
 from annotator.annotation.models import Batch, Item, Vacancy
@@ -64,8 +64,7 @@ def _lock_items_that_give_way(
             room -= length
     by_batch = defaultdict(list)
     for chunk in chunks(sorted(item_ids)):
-        list(Item.objects.filter(pk__in=chunk).select_for_update(no_key=True).values("pk"))
-        list(Vacancy.objects.filter(item__in=chunk).select_for_update().values("pk"))
+        lock(Item.objects.filter(pk__in=chunk))
         for item in unshown(project).filter(pk__in=chunk).order_by("id"):
             by_batch[item.batch_id].append(item)
     batches = project.batches.filter(pk__in=by_batch).order_by("number")

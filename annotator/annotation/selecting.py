@@ -8,9 +8,9 @@ from typing import Literal
 
 from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
 
-from annotator.annotation.batches import untouched
+from annotator.annotation.batches import merely_waiting
 from annotator.annotation.blinding import blind_room_of
-from annotator.annotation.models import Item, Vacancy
+from annotator.annotation.models import Item
 from annotator.annotation.splits import items_of, teachable
 from annotator.corpus.models import Sentence
 from annotator.corpus.selectors import blocks_of, corpus_size
@@ -31,9 +31,7 @@ from models_engine.method.workspace import step_output
 
 def unshown(project: Project) -> QuerySet[Item]:
     """The sentences of selected batches that may still give way to others."""
-    is_asked_for = Vacancy.objects.filter(item=OuterRef("pk"), priority__lt=Vacancy.Priority.SEED)
-    selected = items_of(project).filter(~Exists(is_asked_for), batch__strategy=selection.SELECTED)
-    return untouched(selected)
+    return merely_waiting(items_of(project).filter(batch__strategy=selection.SELECTED))
 
 
 def choosable(project: Project, replaceable: QuerySet[Item]) -> QuerySet[Sentence]:

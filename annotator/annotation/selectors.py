@@ -8,8 +8,8 @@ from django.db.models import Q, QuerySet
 
 from annotator.annotation import counting, tallies
 from annotator.annotation.fields import having
-from annotator.annotation.models import Item, Mention, Purpose, Vacancy
-from annotator.annotation.splits import items_in
+from annotator.annotation.models import Batch, Item, Mention, Purpose, Vacancy
+from annotator.annotation.splits import in_use, items_in
 from annotator.annotation.tags import as_record
 from annotator.projects.models import Membership, Project
 from models_engine.text.records import Record
@@ -26,23 +26,30 @@ class Labelled(NamedTuple):
     domain: str
     document_id: int
     start: int
+    strategy: str
     record: Record
 
     @property
     def place(self) -> tuple[int, int]:
         return self.document_id, self.start
 
+    @property
+    def drawn_with(self) -> tuple[int, ...]:
+        """The same for all sentences that chance has picked together."""
+        return (self.document_id,) if self.strategy == Batch.RANDOM_DOCUMENTS else self.place
+
 
 def queue_of(project: Project) -> QuerySet[Vacancy]:
     """Of the published batches, for counting. Mostly these are all, and no item is read."""
     unpublished = list(project.batches.filter(number=None))
-    vacancies = project.vacancies.all()
+    vacancies = in_use(project, project.vacancies.all(), "item__sentence")
     return vacancies.exclude(item__batch__in=unpublished) if unpublished else vacancies
 
 
 def labelled_sentences(project: Project, purpose: str) -> list[Labelled]:
     """The corrected and adjudicated sentences of a set, whether or not they are barred."""
-    return labelled(project, items_in(project, purpose).filter(status__in=Item.SETTLED))
+    items = in_use(project, items_in(project, purpose), "sentence")
+    return labelled(project, items.filter(status__in=Item.SETTLED))
 
 
 def labelled(project: Project, items: QuerySet[Item]) -> list[Labelled]:
@@ -50,7 +57,7 @@ def labelled(project: Project, items: QuerySet[Item]) -> list[Labelled]:
     labels = frozenset(project.label_names())
     rows: Iterable[tuple[Any, ...]] = items.order_by("batch__number", "id").values_list(
         "sentence_id", "current_id", "batch__number", "sentence__fingerprint",
-        "sentence__document__domain", "sentence__document_id", "sentence__start",
+        "sentence__document__domain", "sentence__document_id", "sentence__start", "batch__strategy",
         "sentence__text", "current__spans", "current__labels",
     )  # fmt: skip
     return [

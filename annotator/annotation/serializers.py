@@ -1,3 +1,5 @@
+from typing import Any
+
 from rest_framework import serializers
 
 from annotator.annotation.models import Assignment, Flag
@@ -5,6 +7,9 @@ from annotator.annotation.receipts import Receipt
 from annotator.common.api import IdField
 from annotator.common.messages import localised
 from annotator.common.serializers import SpanSerializer, spans_field
+from annotator.corpus.serializers import document_ids
+from annotator.projects.serializers import MemberField
+from models_engine.messages import Refusal
 from models_engine.method.selection import SELECTED, STRATEGIES
 
 MAX_ASSIGNMENTS = 1_000
@@ -16,7 +21,11 @@ def _counts_by_label() -> serializers.DictField:
 
 
 class SeedDrawSerializer(serializers.Serializer):
-    characters = serializers.IntegerField(min_value=1, max_value=MAX_DRAWN_CHARACTERS)
+    characters = serializers.IntegerField(
+        min_value=1, max_value=MAX_DRAWN_CHARACTERS, required=False, help_text="To be drawn."
+    )
+    documents = document_ids(required=False, help_text="In place of `characters`: queued whole.")
+    member = MemberField(help_text="Who gets the `documents`; default: anyone.")
     strategy = serializers.ChoiceField(
         STRATEGIES,
         default=SELECTED,
@@ -25,6 +34,16 @@ class SeedDrawSerializer(serializers.Serializer):
     overlap_share = serializers.FloatField(
         min_value=0, max_value=1, required=False, help_text="Default: the project's setting."
     )
+
+    def validate(self, data: dict[str, Any]) -> dict[str, Any]:
+        if "documents" in data and "characters" in data:
+            raise Refusal("Give either characters to draw or documents, not both.")
+        if "documents" not in data and "characters" not in data:
+            required = self.fields["characters"].error_messages["required"]
+            raise serializers.ValidationError({"characters": required}, "required")
+        if "documents" not in data and data["member"]:
+            raise Refusal("Only documents can be given to one member.")
+        return data
 
 
 class WorkRequestSerializer(serializers.Serializer):

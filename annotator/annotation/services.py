@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 from django.contrib.auth.models import User
 
-from annotator.annotation.jobs import Draw
-from annotator.annotation.models import Purpose
+from annotator.annotation.jobs import Draw, GiveDocuments
+from annotator.annotation.life import require_annotator
+from annotator.annotation.models import Batch, Purpose
+from annotator.corpus.selectors import documents_by_id
 from annotator.jobs.models import Job
 from annotator.jobs.services import enqueue
-from annotator.projects.models import Project
-from models_engine.messages import Message
+from annotator.projects.models import Membership, Project
+from models_engine.messages import Message, Refusal
 from models_engine.method.selection import RANDOM, SELECTED
 
 
@@ -32,6 +34,31 @@ def draw_seed_batch(
     return enqueue(Draw, project=project, user=user, title=title, params=params)
 
 
+def give_documents(
+    *,
+    project: Project,
+    user: User,
+    document_ids: Sequence[int],
+    member: Membership | None = None,
+    overlap_share: float | None = None,
+) -> Job:
+    documents = documents_by_id(project, document_ids)
+    if withdrawn := next((each for each in documents if each.withdrawn), None):
+        raise Refusal("%(name)s is withdrawn. Restore it first.", name=withdrawn.name)
+    params = {
+        "documents": [document.pk for document in documents],
+        "member": member and member.pk,
+        "overlap_share": project.overlap_share if overlap_share is None else overlap_share,
+    }
+    title = Message("Queue documents for correction (%(count)s)", count=len(documents))
+    if member:
+        require_annotator(member)
+        title = Message(
+            "Give documents to %(name)s (%(count)s)", name=member.name, count=len(documents)
+        )
+    return enqueue(GiveDocuments, project=project, user=user, title=title, params=params)
+
+
 def draw_evaluation_batch(
     *,
     project: Project,
@@ -42,10 +69,11 @@ def draw_evaluation_batch(
     proportional: bool,
     blind: bool,
     annotators: int,
+    by_documents: bool = False,
 ) -> Job:
     params = {
         "purpose": purpose,
-        "strategy": RANDOM,
+        "strategy": Batch.RANDOM_DOCUMENTS if by_documents else RANDOM,
         "characters": characters,
         "balance_by": list(balance_by),
         "proportional": proportional,

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.annotation import counting, tallies
@@ -120,8 +121,15 @@ def _keep_vacancies(project: Project, item: Item, wanted: int) -> None:
     if passed_on := set(done) - set(spent):
         unheld = {"assignment": None, "reserved_for": None, "free_at": timezone.now()}
         item.vacancies.filter(pk__in=passed_on).update(**unheld)
+        open_to_all(item.vacancies.all())
     for _ in range(wanted - len(least_needed_first)):
         item.vacancies.create(project=project, priority=priority_of(item))
+
+
+def open_to_all(vacancies: QuerySet[Vacancy]) -> None:
+    """What has ceased to be somebody's own document no longer goes before the others' own."""
+    freed = vacancies.filter(priority=Vacancy.Priority.OWN_DOCUMENT, reserved_for=None)
+    freed.update(priority=Vacancy.Priority.DOCUMENT)
 
 
 def priority_of(item: Item) -> Vacancy.Priority:

@@ -4,8 +4,12 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from django.db.models import Count, QuerySet, Sum
+
 from annotator.annotation import counting, tallies
 from annotator.annotation.models import Batch, Item, Purpose
+from annotator.corpus.models import Sentence
+from annotator.corpus.selectors import withdrawn_parts
 from annotator.projects.models import Project
 
 
@@ -33,6 +37,22 @@ def batch_sizes(project: Project) -> list[BatchSize]:
         BatchSize(batch, sentences[str(batch.pk)], characters[str(batch.pk)])
         for batch in project.batches.exclude(number=None).order_by("number")
     ]
+
+
+def withdrawn_items(project: Project) -> QuerySet[Item]:
+    sentences = Sentence.objects.filter(document__in=withdrawn_parts(project).values("pk"))
+    return Item.objects.filter(sentence__in=sentences.values("pk"))
+
+
+def sizes_in_use(project: Project) -> list[BatchSize]:
+    """Without withdrawn documents, whose work the tallies go on counting."""
+    sizes = {size.batch.pk: size for size in batch_sizes(project)}
+    rows = withdrawn_items(project).values_list("batch", "status")
+    for batch_id, status, count, characters in rows.annotate(Count("pk"), Sum("characters")):
+        if size := sizes.get(batch_id):
+            size.sentences[status] -= count
+            size.characters[status] -= characters
+    return list(sizes.values())
 
 
 def of_set(sizes: Iterable[BatchSize], purpose: str) -> list[BatchSize]:

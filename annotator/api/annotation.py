@@ -16,13 +16,26 @@ from annotator.jobs.models import Job
 from annotator.jobs.serializers import JobSerializer
 from annotator.projects.access import ProjectEndpoint, require_role
 from annotator.projects.models import Role
+from annotator.projects.serializers import member_of
 from annotator.workflows import desk
 
 
 class SeedSets(ProjectEndpoint):
     @operation(takes=shapes.SeedDrawSerializer, gives=JobSerializer, status=202)
     def post(self, data: dict[str, Any]) -> Job:
-        """Draw a further batch for correction. Seed set k is the batches 1 to k."""
+        """Draw a further batch for correction, or queue whole documents as one.
+
+        Seed set k is the batches 1 to k.
+        """
+        member = member_of(self.project, data.pop("member"))
+        if "documents" in data:
+            return services.give_documents(
+                project=self.project,
+                user=self.user,
+                document_ids=data["documents"],
+                member=member,
+                overlap_share=data.get("overlap_share"),
+            )
         return services.draw_seed_batch(project=self.project, user=self.user, **data)
 
 

@@ -15,6 +15,7 @@ from annotator.jobs.models import Job
 from annotator.jobs.serializers import JobSerializer
 from annotator.projects.access import ProjectEndpoint
 from annotator.projects.models import Role
+from annotator.projects.serializers import member_of
 from annotator.workflows import review
 
 
@@ -40,7 +41,7 @@ class Queue(ReviewersEndpoint):
     @operation(takes=shapes.QueueSerializer, gives=JobSerializer, status=202)
     def post(self, data: dict[str, Any]) -> Job:
         """Queue the matches' sentences for students. Dev and test text is held back."""
-        member = shapes.member_of(self.project, data["member"])
+        member = member_of(self.project, data["member"])
         if member:
             require_annotator(member)
         hits = all_hits(self.project, shapes.query_from(self.project, data))

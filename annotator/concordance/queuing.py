@@ -14,7 +14,7 @@ from annotator.annotation.jobs import CORPUS_LANE
 from annotator.annotation.life import annotators
 from annotator.annotation.models import Batch, Item, Purpose, Vacancy
 from annotator.annotation.requeuing import queue_again
-from annotator.annotation.splits import barred_fingerprints
+from annotator.annotation.splits import barred_fingerprints, in_use
 from annotator.common.bulk import chunks
 from annotator.concordance.query import Hit
 from annotator.corpus.selectors import sentences_of
@@ -68,6 +68,7 @@ class QueueSentences(JobKind):
         params = self.job.params
         member = annotators(self.project).filter(pk=params["member"]).first()
         rows = sentences_of(self.project).filter(pk__in=params["sentences"]).order_by("pk")
+        rows = in_use(self.project, rows)
         barred = barred_fingerprints(self.project)
         found = list(rows.values_list("pk", "length", "fingerprint", "item"))
         allowed = [row for row in found if row[2] not in barred]

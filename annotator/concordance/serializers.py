@@ -4,13 +4,13 @@ from rest_framework import serializers
 
 from annotator.annotation.models import Purpose
 from annotator.annotation.splits import IN_NO_SET
-from annotator.common.api import IdField
 from annotator.common.messages import localised
 from annotator.common.serializers import SpanSerializer
 from annotator.concordance.changes import Action, Change, Outcome
 from annotator.concordance.models import Fix
 from annotator.concordance.query import Position, Query, Source, Tagged
-from annotator.projects.models import Membership, Project
+from annotator.projects.models import Project
+from annotator.projects.serializers import MemberField, member_of
 from models_engine.messages import Refusal
 from models_engine.text.spans import unknown_label
 
@@ -30,16 +30,6 @@ def _note() -> serializers.CharField:
     return serializers.CharField(
         max_length=2_000, allow_blank=True, default="", help_text="Students see it."
     )
-
-
-class MemberField(IdField):
-    """A member's id, which a form's list may leave empty."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(default=None, allow_null=True, **options)
-
-    def run_validation(self, data: Any = serializers.empty) -> Any:
-        return super().run_validation(None if data == "" else data)
 
 
 class QuerySerializer(serializers.Serializer):
@@ -143,13 +133,6 @@ class FixSerializer(serializers.ModelSerializer):
 
     def get_title(self, fix: Fix) -> str:
         return localised(fix.title)
-
-
-def member_of(project: Project, member_id: int | None) -> Membership | None:
-    member = project.memberships.filter(pk=member_id).first() if member_id else None
-    if member_id and not member:
-        raise Refusal("The project has no member with the id %(id)s.", id=member_id)
-    return member
 
 
 def _known(label: str, labels: list[str]) -> str:

@@ -1,10 +1,16 @@
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 
-from django.db.models import BigIntegerField, Q, QuerySet, Sum
+from django.db.models import BigIntegerField, Count, Q, QuerySet, Sum
 from django.db.models.functions import Coalesce
 
 from annotator.corpus.models import READING_ORDER, Block, Document, HeldBack, Sentence, Upload
 from annotator.projects.models import Project
+from models_engine.messages import Refusal
+
+_SIZES = {
+    "sentences": Sum("sentences_count", default=0),
+    "characters": Sum("characters", default=0),
+}
 
 
 def uploads_of(project: Project) -> QuerySet[Upload]:
@@ -27,6 +33,14 @@ def documents_of(project: Project) -> QuerySet[Document]:
     return parts_in(project).filter(part_of=None).defer("text").order_by(*READING_ORDER)
 
 
+def documents_by_id(project: Project, ids: Sequence[int]) -> list[Document]:
+    """In reading order. An id that is not one of the project's documents is refused."""
+    found = list(documents_of(project).filter(pk__in=ids))
+    if unknown := set(ids).difference(document.pk for document in found):
+        raise Refusal("The project has no document with the id %(id)s.", id=min(unknown))
+    return found
+
+
 def parts_of(document_ids: Collection[int]) -> QuerySet[Document]:
     """All parts of these documents, in order."""
     parts = Document.objects.filter(Q(pk__in=document_ids) | Q(part_of__in=document_ids))
@@ -41,6 +55,10 @@ def whole_id(path: str = "") -> Coalesce:
 
 def withdrawn_parts(project: Project) -> QuerySet[Document]:
     return Document.objects.filter(project=project, withdrawn=True)
+
+
+def withdrawn_ids(project: Project) -> list[int]:
+    return sorted(withdrawn_parts(project).values_list("pk", flat=True))
 
 
 def sentences_of(project: Project) -> QuerySet[Sentence]:
@@ -67,15 +85,26 @@ def id_ranges(ids: Sequence[int], most: int) -> Iterator[tuple[int, int]]:
             first = end
 
 
-def block_texts(block_id: int) -> list[str]:
-    """By slot, retired sentences included."""
+def block_texts(block_id: int, without: Container[int] = ()) -> list[str]:
+    """By slot, retired sentences included, `without` those of these parts of documents."""
     sentences = Sentence.objects.filter(block_id=block_id).order_by("slot")
-    return list(sentences.values_list("text", flat=True))
+    return [text for part, text in sentences.values_list("document", "text") if part not in without]
 
 
 def corpus_size(project: Project) -> dict[str, int]:
-    return project.uploads.filter(published=True).aggregate(
-        documents=Sum("documents_count", default=0),
-        sentences=Sum("sentences_count", default=0),
-        characters=Sum("characters", default=0),
+    """Without withdrawn documents."""
+    stored, withdrawn = stored_size(project), withdrawn_size(project)
+    return {name: stored[name] - withdrawn[name] for name in stored}
+
+
+def stored_size(project: Project) -> dict[str, int]:
+    uploads = project.uploads.filter(published=True)
+    return uploads.aggregate(documents=Sum("documents_count", default=0), **_SIZES)
+
+
+def withdrawn_size(project: Project) -> dict[str, int]:
+    wholes = Count("pk", filter=Q(part_of=None))
+    found = withdrawn_parts(project).aggregate(
+        wholes=wholes, count=_SIZES["sentences"], size=_SIZES["characters"]
     )
+    return dict(zip(("documents", *_SIZES), found.values(), strict=True))

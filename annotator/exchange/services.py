@@ -146,6 +146,7 @@ def _withdraw(upload: Upload) -> None:
     ):
         raise Refusal("People have worked on %(file)s, so it cannot be undone.", file=upload.name)
     upload.published, upload.missing_rows = False, 0
+    upload.documents.filter(withdrawn=True).update(withdrawn=False)  # Or it would count twice.
     for batch in upload.batches.exclude(number=None):
         withdraw_batch(batch)
         forget_withdrawn_labels(project=project)

@@ -14,7 +14,7 @@ from annotator.annotation.models import Item, Revision
 from annotator.annotation.splits import IN_NO_SET, Splits, items_of
 from annotator.annotation.tags import PERSON, Reading, Tags, fixes_by_sentence, tags_now
 from annotator.corpus.models import Document, Sentence
-from annotator.corpus.selectors import id_ranges, in_reading_order, withdrawn_parts
+from annotator.corpus.selectors import id_ranges, in_reading_order, withdrawn_ids
 from annotator.corpus.words import ImportedWords
 from annotator.projects.models import Project
 from annotator.tagging.selectors import LayerReader, live_layer
@@ -43,7 +43,7 @@ class Snapshot:
             sentences = Sentence.objects.filter(block__upload__in=self._uploads)
             self._last_sentence = Sentence.objects.aggregate(id=Max("id", default=0))["id"]
             self._retired = set(sentences.filter(retired=True).values_list("pk", flat=True))
-            self._withdrawn = set(withdrawn_parts(project).values_list("pk", flat=True))
+            self._withdrawn = set(withdrawn_ids(project))
             self._labels, self._splits = frozenset(project.label_names()), Splits(project)
             self._fixes = fixes_by_sentence(project.span_fixes.all())
             work = items_of(project).values_list(

@@ -7,13 +7,12 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
-from django.db.models import F, Sum
-from django.db.models.functions import Length
+from django.db.models import Count, F, QuerySet, Sum
 
 from annotator.annotation import counting, tallies
 from annotator.annotation.models import Item
-from annotator.annotation.sizes import entity_counts
-from annotator.annotation.splits import teaching_items
+from annotator.annotation.sizes import entity_counts, withdrawn_items
+from annotator.annotation.splits import in_use, teaching_items
 from annotator.annotation.tags import Place, TagReader
 from annotator.corpus.models import Document, Sentence
 from annotator.corpus.selectors import blocks_of
@@ -75,7 +74,7 @@ def _machine_tagged(
     blocks = list(blocks_of(project).values_list("pk", "size"))
     blocks = blocks[:: math.ceil(len(blocks) / _MOST_BLOCKS)]
     one_in = math.ceil(sum(size for _, size in blocks) / _MOST_SENTENCES)
-    sentences = Sentence.objects.filter(retired=False, item__current=None)
+    sentences = in_use(project, Sentence.objects.filter(retired=False, item__current=None))
     sentences = sentences.alias(lot=F("id") % one_in).filter(lot=0)
     for block_id, _ in blocks:
         rows = sentences.filter(block=block_id).values_list(
@@ -97,6 +96,9 @@ def _by_people(project: Project, labels: frozenset[str]) -> ByPeople:
     by_label = score(*([spans_from_json(row[side]) for row in rows] for side in (0, 1))).by_label
     shown = sum((by_label[label] for label in labels & by_label.keys()), Counts())
     scale, entities = count / max(len(rows), 1), entity_counts(project)
+    entities.subtract(
+        dict(_withdrawn_work(project).values_list("mentions__label").annotate(Count("mentions")))
+    )
     return ByPeople(
         entities=sum(entities[label] for label in labels),
         removed=scale * (shown.predicted - shown.correct),
@@ -108,18 +110,25 @@ def _machine_characters(project: Project) -> dict[str, float]:
     """By domain."""
     sizes: Counter[str] = Counter()
     for upload in project.uploads.filter(published=True):
-        sizes.update(_domain_sizes(upload.pk, upload.created_at, upload.characters))
+        sizes.update(_domain_sizes(upload.pk, upload.created_at, upload.characters, upload.edits))
     for domain, settled in tallies.read(project.pk, counting.DOMAIN).items():
         sizes[domain] -= settled["characters"]
+    sizes.update(
+        dict(
+            _withdrawn_work(project)
+            .values_list("sentence__document__domain")
+            .annotate(Sum("characters"))
+        )
+    )
     return {domain: size for domain, size in sizes.items() if size > 0}
 
 
+def _withdrawn_work(project: Project) -> QuerySet[Item]:
+    return withdrawn_items(project).filter(status__in=Item.SETTLED, batch__number__isnull=False)
+
+
 @lru_cache(maxsize=4096)
-def _domain_sizes(upload_id: int, created_at: datetime, characters: int) -> dict[str, int]:
-    """This reads all the upload's text, which never changes. The date tells reused ids apart."""
-    documents = Document.objects.filter(upload_id=upload_id)
-    sizes = dict(documents.values_list("domain").annotate(size=Sum(Length("text"))))
-    # Documents also hold the white space between sentences.
-    return {
-        domain: round(size * characters / sum(sizes.values())) for domain, size in sizes.items()
-    }
+def _domain_sizes(upload_id: int, *state: datetime | int) -> dict[str, int]:
+    """This reads all the upload's rows, so once for each `state`. A date tells reused ids apart."""
+    documents = Document.objects.filter(upload_id=upload_id, withdrawn=False)
+    return dict(documents.values_list("domain").annotate(size=Sum("characters")))

@@ -35,6 +35,10 @@ TOO_FEW_POINTS = Message(
     "There are too few points for a forecast. It takes three models, the largest trained on "
     "about three times the corrections of the smallest."
 )
+ON_READ_DOCUMENTS = Message(
+    "There is no forecast: F is measured within the documents that the models have learnt from, "
+    "and would be lower in the others. Draw a test set and have it corrected."
+)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any
 
 from annotator.annotation.models import Purpose
 from annotator.common.files import in_home
-from annotator.corpus.selectors import blocks_of
+from annotator.corpus.selectors import blocks_of, withdrawn_ids
 from annotator.jobs.kinds import FanOut, Finish, JobKind, Outcome, StepDone, work_folder
 from annotator.jobs.models import Job
 from annotator.planning.models import CurveAttempt, Share
@@ -48,10 +48,12 @@ class MeasureCurve(JobKind):
         return self._work_folder / self.job.notes["attempt"] / str(characters)
 
     def _recipe(self, characters: int) -> Recipe:
-        return Recipe(self._recipe_folder(characters), StoredText(self.job.notes["blocks"]))
+        raw = StoredText(self.job.notes["blocks"], self.job.notes.get("withdrawn", ()))
+        return Recipe(self._recipe_folder(characters), raw)
 
     def start(self) -> Outcome:
         project, sets = self.project, current_sets(self.project)
+        self.job.notes["withdrawn"] = withdrawn_ids(project)
         files = project.batches.filter(purpose=Purpose.SEED, upload__isnull=False)
         numbers = set(files.values_list("number", flat=True))
         imported = [index for index, batch in enumerate(sets.batches) if batch[0].batch in numbers]

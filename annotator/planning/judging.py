@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from django.db.models import Q
 
+from annotator.annotation.models import Batch
 from annotator.annotation.selectors import Labelled, labelled
 from annotator.annotation.splits import DEV, HELD_OUT, TEST, scored_items
 from annotator.projects.models import Project
@@ -20,14 +21,24 @@ from models_engine.method.selection import RANDOM
 from models_engine.scoring.weighting import Checked, Tagged
 from models_engine.text.spans import Span
 
-UNCHOSEN = FAIRLY_READ | Q(batch__strategy=RANDOM)
+UNCHOSEN = FAIRLY_READ | Q(batch__strategy__in=[RANDOM, Batch.RANDOM_DOCUMENTS])
 """Finds the items that were not picked for being hard or doubtful."""
+_RUNNING_TEXT = Q(batch__strategy__in=Batch.RUNNING_TEXT)
+_MOST_RUNNING_TEXT = 0.1
 _MOST_SENTENCES_OF_A_SET = 3_000
 
 
 def has_chosen_seeds(project: Project) -> bool:
     """Whether the held-out share has sentences that were picked for being hard or doubtful."""
-    return scored_items(project, HELD_OUT).exclude(UNCHOSEN).exists()
+    return scored_items(project, HELD_OUT).exclude(UNCHOSEN | _RUNNING_TEXT).exists()
+
+
+def held_out_flatters(project: Project) -> bool:
+    """Whether much of it lies amid seeds of the same documents, whose names the models know."""
+    if not project.batches.filter(strategy__in=Batch.RUNNING_TEXT).exists():
+        return False
+    held_out = scored_items(project, HELD_OUT)
+    return held_out.filter(_RUNNING_TEXT).count() > _MOST_RUNNING_TEXT * held_out.count()
 
 
 class _Facts(NamedTuple):

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from annotator.annotation.assigning import unreachable_items
 from annotator.annotation.drawing import undrawn
+from annotator.annotation.jobs import GiveDocuments
 from annotator.annotation.models import Purpose
 from annotator.annotation.selectors import queue_of
-from annotator.annotation.sizes import batch_sizes, entity_counts, in_review, of_set, settled
+from annotator.annotation.sizes import entity_counts, in_review, of_set, settled, sizes_in_use
 from annotator.guideline.selectors import open_question_count
 from annotator.jobs.models import Job
 from annotator.planning.advice import Target
@@ -27,7 +28,8 @@ _GROWTH_WORTH_TRAINING = 1.25
 _GROWTH_AT_A_BATCHS_END = 1.02
 _SMALLEST_SET = 200
 """In characters. No set is advised where so little is left to draw it from."""
-_AWAITED = ("import", "draw", TrainingRun.name, MeasureCurve.name)
+_DRAW_A_TEST_SET = Message("Draw a test set, for scores that no choice of model has flattered.")
+_AWAITED = ("import", "draw", GiveDocuments.name, TrainingRun.name, MeasureCurve.name)
 
 
 class NextStep(NamedTuple):
@@ -44,7 +46,7 @@ def next_steps(project: Project) -> list[NextStep]:
 class _State:
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.sizes = [size for size in batch_sizes(project) if size.sentences.total()]
+        self.sizes = [size for size in sizes_in_use(project) if size.sentences.total()]
         seeds = of_set(self.sizes, Purpose.SEED)
         self.seed_sentences = sum(settled(size.sentences) for size in seeds)
         self.seed_characters = sum(settled(size.characters) for size in seeds)
@@ -95,8 +97,7 @@ class _State:
         if self.jobs:
             yield NextStep("wait", Message("Wait for this job: %(job)s.", job=self.jobs[-1].title))
         elif has_begun and self.trained_on and self._lacks(Purpose.TEST):
-            text = Message("Draw a test set, for scores that no choice of model has flattered.")
-            yield NextStep("draw_test_set", text)
+            yield NextStep("draw_test_set", _DRAW_A_TEST_SET)
 
     def _steps_before_the_first_batch(self) -> Iterator[NextStep]:
         """Sets that are drawn later come from what selection has left, which is easier."""
@@ -146,6 +147,8 @@ class _State:
                 model=pin.model,
             )
             return NextStep("unpin", text)
+        if outlook.flatters:
+            return NextStep("draw_test_set", _DRAW_A_TEST_SET)
         advice = outlook.advice
         if advice is None and self._can_measure():
             text = Message("Measure the learning curve, to see whether more correcting pays.")

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from annotator.annotation.sizes import batch_sizes, settled
+from annotator.annotation.models import Purpose
+from annotator.annotation.sizes import of_set, settled, sizes_in_use
 from annotator.annotation.splits import HELD_OUT
 from annotator.corpus.selectors import corpus_size
 from annotator.planning.accuracy import corpus_accuracy, labour
-from annotator.planning.advice import TOO_FEW_POINTS, Advice, Pin
+from annotator.planning.advice import ON_READ_DOCUMENTS, TOO_FEW_POINTS, Advice, Pin
 from annotator.planning.effort import effort_of
 from annotator.planning.judging import has_chosen_seeds
 from annotator.planning.points import score_for, series_of
@@ -31,19 +32,22 @@ class Outlook:
         self._project = project
         self._series, self._effort = series_of(project, engine, on), effort_of(project)
         self._corpus = corpus_size(project)["characters"]
-        self._corrected = sum(settled(size.characters) for size in batch_sizes(project))
-        self._seeds = sum(batch.characters for batch in self._effort.seed_batches)
+        sizes = sizes_in_use(project)
+        self._corrected = sum(settled(size.characters) for size in sizes)
+        self._seeds = sum(settled(size.characters) for size in of_set(sizes, Purpose.SEED))
+        self.flatters = self._series.flatters
         curve = fit(self._series.points())
         left = max(self._corpus - self._corrected, 0)
         target = project.target_f
-        self.pin = _pin_of(project, self._series.on)
+        self.pin = _pin_of(project, None if self.flatters else self._series.on)
         self.advice: Advice | None = None
-        if curve:
+        if curve and not self.flatters:
             self.advice = Advice(curve, self._effort, target, self._seeds, left, self.pin)
 
     def to_json(self) -> dict[str, Any]:
         series = self._series
-        no_advice = {"sentence": TOO_FEW_POINTS, "stop": False, "next": None, "target": None}
+        why_not = ON_READ_DOCUMENTS if self.flatters else TOO_FEW_POINTS
+        no_advice = {"sentence": why_not, "stop": False, "next": None, "target": None}
         return {
             **(self.advice.to_json() if self.advice else no_advice),
             "pinned": self.pin and self.pin.model,
@@ -51,7 +55,10 @@ class Outlook:
             "engines": series.engines,
             "on": series.on,
             "sets": series.sets,
-            "on_hard_sentences": series.on == HELD_OUT and has_chosen_seeds(self._project),
+            "on_hard_sentences": series.on == HELD_OUT
+            and not self.flatters
+            and has_chosen_seeds(self._project),
+            "on_read_documents": self.flatters,
             "curves": [self._curve(label) for label in (None, *self._project.label_names())],
             "accuracy": corpus_accuracy(self._project),
             "labour": labour(corpus=self._corpus, corrected=self._corrected, effort=self._effort),

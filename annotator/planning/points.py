@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from annotator.annotation.splits import DEV, HELD_OUT, TEST
+from annotator.planning.judging import held_out_flatters
 from annotator.planning.models import Share
 from annotator.projects.models import Project
 from annotator.tagging.models import SEED_METHOD, ModelVersion
@@ -31,6 +32,8 @@ class Series:
     on: str | None
     sets: list[str]
     models: list[Scored]
+    flatters: bool = False
+    """Its scores are those of documents that the models have learnt from."""
 
     def points(self, label: str | None = None) -> list[Point]:
         """Without the models for which there is nothing to score."""
@@ -61,14 +64,16 @@ def series_of(project: Project, engine: str | None = None, on: str | None = None
     found = [(characters, systems[pk]) for characters, pk in sized if pk in systems]
     newest = found[-1][1].scores if found else {}
     sets = [name for name in (TEST, DEV, HELD_OUT) if newest.get(name, {}).get("gold")]
+    flattering = [HELD_OUT] if HELD_OUT in sets and held_out_flatters(project) else []
     if on not in sets:
-        on = max(sets, key=lambda name: min(newest[name]["gold"], ENOUGH_ENTITIES), default=None)
+        fair = [name for name in sets if name not in flattering] or sets
+        on = max(fair, key=lambda name: min(newest[name]["gold"], ENOUGH_ENTITIES), default=None)
     models = [
         Scored(characters, system.name or None, system.scores[on])
         for characters, system in found
         if on in system.scores
     ]
-    return Series(engine, sorted(by_engine), on, sets, models)
+    return Series(engine, sorted(by_engine), on, sets, models, on in flattering)
 
 
 def _systems_by_engine(project: Project) -> tuple[dict[str, list[tuple[int, int]]], str | None]:

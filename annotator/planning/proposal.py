@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from annotator.annotation.life import annotators
 from annotator.annotation.models import Purpose
-from annotator.annotation.sizes import batch_sizes
+from annotator.annotation.sizes import sizes_in_use
 from annotator.corpus.selectors import corpus_size
 from annotator.projects.models import Project, Role
 
@@ -20,7 +20,7 @@ class Proposal(NamedTuple):
 
 def proposals(project: Project) -> dict[str, Proposal]:
     """By purpose, the test set first."""
-    drawn = sum(size.characters.total() for size in batch_sizes(project))
+    drawn = sum(size.characters.total() for size in sizes_in_use(project))
     undrawn = corpus_size(project)["characters"] - drawn
     # A supervisor is counted on only where nobody else is there.
     people = max(annotators(project).exclude(role=Role.SUPERVISOR).count(), 1)

@@ -24,6 +24,9 @@ class EvaluationDrawSerializer(serializers.Serializer):
     proportional = serializers.BooleanField(
         default=False, help_text="Give each domain its share of the corpus, not an equal share."
     )
+    by_documents = serializers.BooleanField(
+        default=False, help_text="Draw whole documents, none of which has seeds."
+    )
     blind = serializers.BooleanField(default=True)
     annotators = serializers.IntegerField(
         min_value=1, max_value=2, required=False, help_text=_PROPOSED

@@ -5,9 +5,11 @@ from django.http import QueryDict
 from django.urls import reverse
 from rest_framework import serializers
 
+from annotator.common.api import IdField
 from annotator.common.serializers import ShortListField
 from annotator.projects.models import AuditEvent, Invitation, Label, Membership, Project, Role
 from annotator.projects.services import MAX_LABELS
+from models_engine.messages import Refusal
 
 
 class LabelSerializer(serializers.ModelSerializer):
@@ -130,3 +132,20 @@ class MeSerializer(serializers.Serializer):
 
 class TokenSerializer(serializers.Serializer):
     token = serializers.CharField(source="key")
+
+
+class MemberField(IdField):
+    """A member's id, which a form's list may leave empty."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(default=None, allow_null=True, **options)
+
+    def run_validation(self, data: Any = serializers.empty) -> Any:
+        return super().run_validation(None if data == "" else data)
+
+
+def member_of(project: Project, member_id: int | None) -> Membership | None:
+    member = project.memberships.filter(pk=member_id).first() if member_id else None
+    if member_id and not member:
+        raise Refusal("The project has no member with the id %(id)s.", id=member_id)
+    return member

@@ -7,9 +7,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator.annotation import life
-from annotator.annotation.batches import add_item, publish_batch, stored_form
+from annotator.annotation.batches import add_item, review_batch, stored_form
 from annotator.annotation.jobs import CORPUS_LANE
-from annotator.annotation.models import Flag, Item, Purpose, Revision
+from annotator.annotation.models import Flag, Item, Revision
 from annotator.annotation.opinions import is_valid
 from annotator.annotation.requeuing import queue_again
 from annotator.annotation.settling import lock_item
@@ -22,9 +22,6 @@ from annotator.quality import cases
 from annotator.quality.grading import settle_and_grade
 from models_engine.messages import Message, Refusal
 from models_engine.text.spans import Span, span_problem
-
-REVIEW = "review"
-"""The strategy of a batch of sentences that reviewers took up outside any draw."""
 
 
 @transaction.atomic
@@ -80,12 +77,7 @@ def _lock_or_adopt(project: Project, sentence: Sentence) -> Item:
         lock_corpus(project)
         sentence.refresh_from_db()
         if not (sentence.retired or items.exists()):
-            seeds = project.batches.filter(purpose=Purpose.SEED).exclude(number=None)
-            batch = seeds.order_by("number").last()
-            if not batch or batch.strategy != REVIEW:
-                batch = project.batches.create(purpose=Purpose.SEED, strategy=REVIEW)
-                publish_batch(batch)
-            add_item(batch, sentence)
+            add_item(review_batch(project), sentence)
     refuse_if_replaced(sentence)
     item = lock_item(items.get().pk)
     life.require(life.Event.ADJUDICATE, item)

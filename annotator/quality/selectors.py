@@ -7,14 +7,15 @@ from django.db.models import Q, QuerySet
 
 from annotator.annotation.assigning import unreachable_items
 from annotator.annotation.models import Flag, Item, Purpose
-from annotator.annotation.sizes import batch_sizes, in_review
-from annotator.annotation.splits import items_of
+from annotator.annotation.sizes import in_review, sizes_in_use
+from annotator.annotation.splits import in_use, items_of
 from annotator.projects.models import Project
 from annotator.quality.models import Feedback
 
 
 def disputes(project: Project, purpose: str = "") -> QuerySet[Item]:
-    disputed = items_of(project).filter(status__in=Item.IN_REVIEW).order_by("id")
+    items = in_use(project, items_of(project), "sentence")
+    disputed = items.filter(status__in=Item.IN_REVIEW).order_by("id")
     return disputed.filter(batch__purpose=purpose) if purpose else disputed
 
 
@@ -31,7 +32,7 @@ def all_flags(project: Project) -> QuerySet[Flag]:
 def open_flags(project: Project) -> QuerySet[Flag]:
     """Those that report a fault, carry a note, or leave their sentence without an answer."""
     unanswered = Q(assignment__item__status=Item.Status.SKIPPED)
-    return all_flags(project).filter(
+    return in_use(project, all_flags(project), "assignment__item__sentence").filter(
         unanswered | Q(reason__in=Flag.FAULTS) | ~Q(note=""),
         assignment__item__sentence__retired=False,
         closed=False,
@@ -40,7 +41,7 @@ def open_flags(project: Project) -> QuerySet[Flag]:
 
 def review_counts(project: Project) -> dict[str, Any]:
     by_set = dict.fromkeys(Purpose.values, 0)
-    for batch, sentences, _ in batch_sizes(project):
+    for batch, sentences, _ in sizes_in_use(project):
         by_set[batch.purpose] += in_review(sentences)
     return {
         "disputed": sum(by_set.values()),

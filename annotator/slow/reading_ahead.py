@@ -3,6 +3,7 @@
 from django.db.models import QuerySet
 
 from annotator.annotation.models import Vacancy
+from annotator.annotation.selectors import queue_of
 from annotator.corpus.models import Sentence
 from annotator.jobs.kinds import Finish, StepDone
 from annotator.projects.models import Project
@@ -28,7 +29,7 @@ def unprepared(project: Project, version: ModelVersion, among: int) -> list[int]
 
 
 def _shown_with_highlights(project: Project) -> QuerySet[Vacancy]:
-    return project.vacancies.filter(item__batch__number__isnull=False, item__blind=False)
+    return queue_of(project).filter(item__blind=False)
 
 
 class ReadAhead(SlowJob):

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from annotator.annotation.models import Item
+from annotator.annotation.splits import in_use
 from annotator.corpus.models import Sentence
 from annotator.corpus.selectors import blocks_of
 from annotator.jobs.kinds import FanOut, Finish, StepDone, work_folder
@@ -75,7 +76,9 @@ class Tagging(SlowJob):
         version, rows = self._version, []
         for block_id in self.job.notes["shards"][self.step.index]:
             tagged = overlays.tagged_in(version, block_id).slots
-            sentences = Sentence.objects.filter(block_id=block_id, retired=False)
+            sentences = in_use(
+                self.project, Sentence.objects.filter(block_id=block_id, retired=False)
+            )
             unread = sentences.exclude(item__status__in=Item.SETTLED).order_by("slot")
             rows += [
                 row for row in unread.values_list("pk", "slot", "text") if row[1] not in tagged

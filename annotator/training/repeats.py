@@ -6,7 +6,7 @@ from importlib.metadata import version
 from itertools import chain
 
 from annotator.common.files import in_home
-from annotator.corpus.selectors import blocks_of
+from annotator.corpus.selectors import blocks_of, withdrawn_ids
 from annotator.jobs.models import Job
 from annotator.projects.models import Project
 from annotator.tagging.models import Suggestions, WordListFile
@@ -32,6 +32,7 @@ def input_digest(
         sorted(given.excluded),
         [file.pk for file in lists],
         sorted(blocks.values_list("pk", flat=True)),
+        withdrawn_ids(project),
         sorted(suggestions.values_list("pk", flat=True)),
         [(seed.batch, seed.revision_id) for seed in sets.seeds],
         sets.tuning_name,

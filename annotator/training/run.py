@@ -1,7 +1,7 @@
 """A training run: the engine's recipe, step by step on any worker, then scoring and publishing."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from annotator.annotation.sizes import corrected_characters
 from annotator.annotation.splits import DEV, barred_fingerprints
 from annotator.common.files import in_home
 from annotator.corpus.models import Block
-from annotator.corpus.selectors import block_texts, blocks_of
+from annotator.corpus.selectors import block_texts, blocks_of, withdrawn_ids
 from annotator.jobs.kinds import DEFAULT_QUEUE, FanOut, Finish, Outcome, StepDone, work_folder
 from annotator.jobs.models import Job
 from annotator.projects.models import Project
@@ -38,12 +38,13 @@ _RECIPE_SHARE = 0.75
 class StoredText:
     """The corpus as the recipe's `RawText`."""
 
-    def __init__(self, block_ids: Sequence[Sequence[int]]) -> None:
-        self._block_ids = block_ids
+    def __init__(self, block_ids: Sequence[Sequence[int]], withdrawn: Iterable[int]) -> None:
+        self._block_ids, self._withdrawn = block_ids, set(withdrawn)
         self.shard_count = len(block_ids)
 
     def shard(self, index: int) -> list[str]:
-        return [text for block_id in self._block_ids[index] for text in block_texts(block_id)]
+        blocks = self._block_ids[index]
+        return [text for block_id in blocks for text in block_texts(block_id, self._withdrawn)]
 
 
 def training_input(project: Project, sets: Sets, lists: Sequence[WordListFile]) -> TrainingInput:
@@ -71,7 +72,8 @@ class TrainingRun(PublishingJob):
         return work_folder(self.job)
 
     def recipe(self) -> Recipe:
-        raw = StoredText(shards(Block.objects.filter(pk__in=frozen_ids(self.job.pk, "blocks"))))
+        blocks = shards(Block.objects.filter(pk__in=frozen_ids(self.job.pk, "blocks")))
+        raw = StoredText(blocks, self.job.notes.get("withdrawn", ()))
         return Recipe(self._work_folder / self.job.notes["attempt"], raw)
 
     def start(self) -> Outcome:
@@ -94,6 +96,7 @@ class TrainingRun(PublishingJob):
 
     def freeze_input(self) -> Outcome:
         project = self.project
+        self.job.notes["withdrawn"] = withdrawn_ids(project)
         sets = current_sets(project)
         lists = word_lists_of(project)
         given = self.completed(training_input(project, sets, lists))

@@ -100,7 +100,11 @@ def _scores(sentences: Sequence[Labelled], tagged: Sequence[list[Span]]) -> dict
         domain: score((gold[i] for i in indexes), (predicted[i] for i in indexes)).overall.to_json()
         for domain, indexes in sorted(largest)
     }
-    return score_with_intervals(gold, predicted) | {"sentences": len(gold), "domains": domains}
+    groups = [sentence.drawn_with for sentence in sentences]
+    return score_with_intervals(gold, predicted, groups) | {
+        "sentences": len(gold),
+        "domains": domains,
+    }
 
 
 def save_scores(systems: Sequence[System]) -> None:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from annotator.annotation.splits import in_use
 from annotator.common.files import in_home
 from annotator.corpus.models import Sentence
 from annotator.projects.models import Project
@@ -75,5 +76,6 @@ def _tagged_by(version: ModelVersion) -> Iterator[Record]:
     for block_id, rows in sorted(by_block.items()):
         tags = SparseTags(rows)
         sentences = Sentence.objects.filter(block_id=block_id, slot__in=tags.slots, retired=False)
+        sentences = in_use(version.project, sentences)
         for slot, text in sentences.order_by("slot").values_list("slot", "text"):
             yield Record(text, tags.spans(slot) or [])

@@ -1,6 +1,6 @@
 """What a job sets going when it has succeeded."""
 
-from annotator.annotation.jobs import Draw, Replace, select_again
+from annotator.annotation.jobs import Draw, GiveDocuments, Replace, select_again
 from annotator.concordance.queuing import QueueSentences
 from annotator.exchange.importing import Import
 from annotator.jobs.kinds import JobKind
@@ -43,7 +43,14 @@ def follow(job: Job) -> None:
     if job.kind in _MAY_CHANGE_THE_LESSONS:
         review_desk_model(project=project)
     match job.kind:
-        case Draw.name | Replace.name | QueueSentences.name | SendBack.name | AskAboutLabel.name:
+        case (
+            Draw.name
+            | GiveDocuments.name
+            | Replace.name
+            | QueueSentences.name
+            | SendBack.name
+            | AskAboutLabel.name
+        ):
             slow.read_ahead(project=project)
         case Import.name if job.result.get("new_labels"):
             training.follow_rules(project=project)

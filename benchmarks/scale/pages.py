@@ -64,6 +64,7 @@ def _ids_for_routes(project: Any) -> dict[str, int]:
     return {
         "sentence_id": dispute["sentence"],
         "import_id": project.add(["一个用来预览的句子。"], preview=True)["import"],
+        "document_id": project.get("documents/")["results"][0]["id"],
         "job_id": queuing["id"],
         "number": 1,
         "question_id": project.get("questions/")["results"][0]["id"],
@@ -83,6 +84,8 @@ def _page_paths(project: Any) -> dict[str, str]:
         if name in _QUERIES:
             name, path = f"search: {name}", f"{path}?{urlencode(_QUERIES[name])}"
         paths[name + " of a question" * (name in paths)] = path
+    paths["documents: the API"] = f"api/v1/{project.path}documents/"
+    paths["search: documents by metadata"] = f"{project.path}documents/?key=domain&value=news"
     paths["empty search"] = paths.pop("search")
     return paths | {name: f"{project.path}search/?{urlencode(q)}" for name, q in _SEARCHES.items()}
 

@@ -20,15 +20,22 @@ _MOST_DOMAINS = 50
 
 
 @lru_cache(maxsize=4096)
-def _documents_by_domain(upload: Upload, created_at: datetime, size: int) -> dict[str, int]:
-    """A published upload's documents change only with its size. The date tells reused ids apart."""
-    return dict(upload.documents.exclude(domain="").values_list("domain").annotate(Count("pk")))
+def _documents_by_domain(upload: Upload, *state: datetime | int) -> dict[str, int]:
+    """This reads all the upload's rows, so once for each `state`. A date tells reused ids apart."""
+    return dict(
+        upload.documents.filter(withdrawn=False)
+        .exclude(domain="")
+        .values_list("domain")
+        .annotate(Count("pk"))
+    )
 
 
 def _domains(project: Project) -> list[str]:
     documents: Counter[str] = Counter()
     for upload in project.uploads.filter(published=True):
-        documents.update(_documents_by_domain(upload, upload.created_at, upload.characters))
+        documents.update(
+            _documents_by_domain(upload, upload.created_at, upload.characters, upload.edits)
+        )
     return sorted(domain for domain, _ in documents.most_common(_MOST_DOMAINS))
 
 

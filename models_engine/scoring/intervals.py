@@ -1,6 +1,6 @@
 """Bootstrap confidence intervals: how far F would move on another sample of sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,19 +15,39 @@ _DRAWS_AT_ONCE = 2_000_000
 Tagging = Sequence[Sequence[Span]]
 
 
-def score_with_intervals(gold: Tagging, predicted: Tagging) -> dict[str, Any]:
+def score_with_intervals(
+    gold: Tagging, predicted: Tagging, groups: Sequence[Hashable] = ()
+) -> dict[str, Any]:
     """`Score.to_json`, with the 95% ``interval`` of F added overall and for each label.
 
     The interval is None where there is nothing to score. Equal input gives equal intervals.
+    Sentences of equal `groups` were drawn together, and so tell less than as many drawn apart.
     """
     result = score(gold, predicted).to_json()
     labels = list(result["labels"])
     if not labels:
         return result | {"interval": None}
-    totals = _resampled_totals(_sentence_counts(gold, predicted, labels))
+    counts = _sentence_counts(gold, predicted, labels)
+    # Resampling a few groups gives too narrow an interval, so that of the sentences holds too.
+    samples = [_resampled_totals(units) for units in (counts, *_by_group(counts, groups))]
     for index, label in enumerate(labels):
-        result["labels"][label]["interval"] = _interval(totals[:, index])
-    return result | {"interval": _interval(totals.sum(axis=1))}
+        result["labels"][label]["interval"] = _widest(totals[:, index] for totals in samples)
+    return result | {"interval": _widest(totals.sum(axis=1) for totals in samples)}
+
+
+def _by_group(counts: NDArray[np.float64], groups: Sequence[Hashable]) -> list[NDArray[np.float64]]:
+    """Nothing, if each sentence stands alone."""
+    numbers = {group: number for number, group in enumerate(dict.fromkeys(groups))}
+    if len(numbers) == len(groups):
+        return []
+    sums = np.zeros((len(numbers), *counts.shape[1:]))
+    np.add.at(sums, [numbers[group] for group in groups], counts)
+    return [sums]
+
+
+def _widest(samples: Iterable[NDArray[np.float64]]) -> list[float]:
+    lows, highs = zip(*map(_interval, samples), strict=True)
+    return [min(lows), max(highs)]
 
 
 def _sentence_counts(gold: Tagging, predicted: Tagging, labels: list[str]) -> NDArray[np.float64]:

@@ -25,6 +25,7 @@ LEAST_ROLE = {
     rf"GET {PAGES}(desk/|my-work/.*|guideline/(<number>/)?|questions/)?": STUDENT,
     rf"\w+ {API}(review/.*|search/.*|fixes/.*|tag/|questions/.*/answer/)": REVIEWER,
     rf"GET {API}members/": REVIEWER,
+    rf"GET ({API}documents/(<document_id>/)?|{PAGES}documents/)": REVIEWER,
     rf"GET {PAGES}(review|search)/.*": REVIEWER,
 }
 

@@ -20,6 +20,7 @@ PAGES = (
     "", "corpus/", "models/", "models/errors/", "outlook/", "review/", "review/agreement/",
     "review/students/", "review/flags/", "review/consistency/", "guideline/", "questions/",
     "search/?text=经理", "search/fixes/", "people/", "export/", "settings/", "log/",
+    "documents/",
 )  # fmt: skip
 
 

@@ -1,0 +1,21 @@
+/** Ticking documents in the list, and naming new metadata. */
+
+/** @param {string} selector @returns {HTMLInputElement[]} */
+const all = (selector) => /** @type {HTMLInputElement[]} */ ([...document.querySelectorAll(selector)]);
+
+function followTicks() {
+  const hasChosen = all("[name=documents]:checked").length > 0;
+  for (const button of all("[data-for-chosen]")) button.disabled = !hasChosen;
+}
+
+document.addEventListener("input", ({ target }) => {
+  if (!(target instanceof HTMLInputElement)) return;
+  if ("all" in target.dataset) {
+    for (const box of all("[name=documents]")) box.checked = target.checked;
+  } else if (target.id === "new-key") {
+    for (const field of all("#new-value")) field.dataset.key = target.value.trim();
+  }
+  followTicks();
+});
+document.addEventListener("refreshed", followTicks);
+followTicks();
