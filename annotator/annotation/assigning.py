@@ -161,7 +161,7 @@ def _unsaved_assignments(project: Project, user: User, items: list[Item]) -> lis
                 shown=spans_to_json(tags.spans) if is_shown else [],
                 shown_source=tags.source if is_shown else "",
                 guessed=spans_to_json(tags.spans) if is_aided else None,
-                labels=reader.labels,
+                labels=reader.in_force,
                 adds_labels=item.adds_labels,
                 last_fix=last_fix,
                 note=item.note,
@@ -171,8 +171,8 @@ def _unsaved_assignments(project: Project, user: User, items: list[Item]) -> lis
 
 
 def _needs_earlier_tags(item: Item, tags: Tags) -> bool:
-    """Students see the answer of a blind dev or test sentence only to add a label to it."""
-    is_secret = item.batch.purpose in EVALUATION and not tags.unchecked_labels
+    """Students see the answer of a blind dev or test sentence only to add to it."""
+    is_secret = item.batch.purpose in EVALUATION and not tags.unchecked
     return tags.source == PERSON and not is_secret
 
 

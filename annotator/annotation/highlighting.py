@@ -40,7 +40,7 @@ class Highlighters:
 
     def __init__(self, project: Project) -> None:
         self._reader, highlighting = TagReader(project), highlighting_of(project)
-        self.layer, self.in_force = highlighting.layer, self._reader.labels
+        self.layer, self.in_force = highlighting.layer, self._reader.in_force
         self.memory, self._record = experience_of(project, self.in_force)
         self.losses = cache(self._record.losses)
         self._better = cache(self._record.better)

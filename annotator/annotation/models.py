@@ -9,6 +9,7 @@ from annotator.annotation.fields import LabelSetField
 from annotator.corpus.models import Document, Sentence, Upload
 from annotator.jobs.models import Job
 from annotator.projects.models import Project
+from models_engine.scoring.agreement import Tagging
 from models_engine.text.spans import Span, spans_from_json
 
 
@@ -252,6 +253,10 @@ class Revision(models.Model):
     def tags(self) -> list[Span]:
         return spans_from_json(self.spans)
 
+    @property
+    def tagging(self) -> Tagging:
+        return Tagging(self.tags, self.labels)
+
 
 class Mention(models.Model):
     """An index of the entities in the revisions that count."""
@@ -284,6 +289,7 @@ class SpanFix(models.Model):
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
     label = models.CharField(max_length=40, blank=True, help_text="Empty: no entity is here.")
+    exact = models.BooleanField(default=False, help_text="Spans inside and around it stay.")
     withdrawn = models.BooleanField(default=False)
 
     class Meta:

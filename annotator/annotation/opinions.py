@@ -4,9 +4,10 @@ The latest adjudication decides. Below it stand the opinions given since, in the
 has any: each student's latest answer, and a file's labels. If these differ among themselves, the
 sentence is disputed; if they differ from the adjudication, that still counts and is contested.
 
-Two revisions differ only on labels that both had in force. One that adds a label to earlier work
-joins those opinions instead of replacing them, and is nothing without them. A bulk fix is no
-opinion of its own: it amends one, and stands or falls with it.
+Two revisions differ only on labels that both had in force, and on inner spans only if both had
+nesting on. One that adds either to earlier work joins those opinions instead of replacing them,
+and is nothing without them. A bulk fix is no opinion of its own: it amends one, and stands or
+falls with it.
 """
 
 from collections.abc import Collection, Iterable
@@ -79,9 +80,11 @@ def agree(first: Revision, second: Revision, decision: Revision | None = None) -
 
     def keys(own: Revision, other: Revision) -> set[tuple[int, int, str]]:
         is_firm = own.upload_id or (decision and own == decision)
-        wholes = [] if is_firm else [span for span in other.tags if span.label not in own.labels]
-        shared = own.labels & other.labels
-        return {s.key for s in own.tags if s.label in shared and not any(map(s.overlaps, wholes))}
+        ours, theirs = own.tagging, other.tagging
+        wholes = [] if is_firm else [span for span in theirs.spans if span.label not in own.labels]
+        kept = {span.key for span in theirs.spans}
+        compared = ours.beside(theirs)
+        return {s.key for s in compared if s.key in kept or not any(map(s.overlaps, wholes))}
 
     return keys(first, second) == keys(second, first)
 
@@ -96,7 +99,7 @@ def verdict(standing: Opinions) -> Verdict:
         from_files = [opinion for opinion in standing.others if opinion.upload_id]
         return Verdict(Item.Status.DISPUTED, from_files[-1] if from_files else counting)
     for other in others:
-        if other.labels - counting.labels:  # It says the same, and covers a newer label too.
+        if other.labels - counting.labels:  # It says the same, and covers something newer too.
             counting = other
     status = Item.Status.ADJUDICATED if standing.decision else Item.Status.CORRECTED
     return Verdict(status, counting)

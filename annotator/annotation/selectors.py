@@ -54,7 +54,7 @@ def labelled_sentences(project: Project, purpose: str) -> list[Labelled]:
 
 def labelled(project: Project, items: QuerySet[Item]) -> list[Labelled]:
     """Items that have tags, read in one query."""
-    labels = frozenset(project.label_names())
+    labels = project.in_force()
     rows: Iterable[tuple[Any, ...]] = items.order_by("batch__number", "id").values_list(
         "sentence_id", "current_id", "batch__number", "sentence__fingerprint",
         "sentence__document__domain", "sentence__document_id", "sentence__start", "batch__strategy",

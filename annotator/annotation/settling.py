@@ -69,7 +69,8 @@ def settle(project: Project, item: Item) -> History:
     status, revision = verdict(history.opinions)
     if item.adds_labels and revision is None:
         _read_in_full(item)
-    wanted = 0 if item.sentence.retired else _answers_wanted(item, history)
+    is_moot = item.sentence.retired or _has_nothing_to_add(project, item, history)
+    wanted = 0 if is_moot else _answers_wanted(item, history)
     _keep_vacancies(project, item, wanted)
     if item.sentence.retired:
         status, revision = Item.Status.RETIRED, None
@@ -85,6 +86,12 @@ def _read_in_full(item: Item) -> None:
     item.pass_number, item.adds_labels, item.note = item.pass_number + 1, False, ""
     item.save(update_fields=["pass_number", "adds_labels", "note"])
     item.vacancies.all().delete()
+
+
+def _has_nothing_to_add(project: Project, item: Item, history: History) -> bool:
+    """What this pass was to add is no longer in force."""
+    earlier = item.adds_labels and verdict(history.before(item.pass_number).opinions).revision
+    return bool(earlier and earlier.labels >= project.in_force())
 
 
 def _answers_wanted(item: Item, history: History) -> int:

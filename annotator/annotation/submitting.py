@@ -13,11 +13,15 @@ from annotator.annotation.models import Assignment, Revision
 from annotator.annotation.settling import lock_item
 from models_engine.messages import Refusal
 from models_engine.text.spans import (
+    INNER,
     Span,
     in_text_order,
+    is_nested,
+    outer_spans,
     span_problem,
     spans_from_json,
     spans_to_json,
+    used_in,
 )
 
 LONGEST_ACTIVE_MS = 3_600_000
@@ -25,8 +29,10 @@ LATEST = -1
 """As a base revision: whichever is the latest."""
 
 
-def locked(assignment: Assignment) -> Assignment:
-    """As it is now, with its item locked."""
+def locked(assignment: Assignment, spans: Sequence[Span] = ()) -> Assignment:
+    """As it is now, with its item locked, ready to be answered with these spans."""
+    if is_nested(spans):
+        assignment.project.hold_nesting()
     item = lock_item(assignment.item_id)
     fresh = item.assignments.select_related("latest").defer("hints").get(pk=assignment.pk)
     fresh.project = assignment.project
@@ -51,7 +57,10 @@ def store_answer(
         raise Refusal(problem)
     if shown is not None and assignment.guessed is not None and not earlier:
         _note_highlights(assignment, shown)
+    if not (project.nested or earlier) and INNER in assignment.labels:
+        assignment.shown = spans_to_json(outer_spans(spans_from_json(assignment.shown)))
     in_force = {name for name in is_archived if not is_archived[name]}
+    in_force.update([INNER] * project.nested)
     # The desk has not asked about a label that came later, or was archived meanwhile.
     asked = earlier.labels if earlier else assignment.labels & in_force
     current_version = project.guideline_version
@@ -61,7 +70,7 @@ def store_answer(
         kind=Revision.Kind.CHECK if assignment.is_check else Revision.Kind.ANSWER,
         pass_number=assignment.pass_number,
         spans=stored_form(spans, known=spans_from_json(assignment.shown)),
-        labels=asked | {span.label for span in spans},
+        labels=asked | used_in(spans),
         adds_labels=assignment.adds_labels,
         submission_id=submission_id,
         conflict=base_revision not in (LATEST, assignment.latest_id),

@@ -18,7 +18,7 @@ from annotator.quality import serializers as shapes
 from annotator.quality.agreement import agreement_report
 from annotator.quality.checks import known_answers, without_checks
 from annotator.quality.models import Variation
-from annotator.quality.sending_back import ask_about_label, send_back
+from annotator.quality.sending_back import ask_about_inner_spans, ask_about_label, send_back
 from annotator.workflows import review
 
 
@@ -130,6 +130,13 @@ class LabelQueue(ProjectEndpoint):
         return ask_about_label(label=self.project.labels.get(pk=label_id), user=self.user, **data)
 
 
+class InnerSpanQueue(ProjectEndpoint):
+    @operation(takes=shapes.LabelRequestSerializer, gives=JobSerializer, status=202)
+    def post(self, data: dict[str, Any]) -> Job:
+        """Queue the work that was done while nesting was off, to be checked for inner spans."""
+        return ask_about_inner_spans(project=self.project, user=self.user, **data)
+
+
 class Consistency(ReviewEndpoint):
     @operation(takes=shapes.ConsistencyRequestSerializer, gives=JobSerializer, status=202)
     def post(self, data: dict[str, Any]) -> Job:
@@ -169,6 +176,7 @@ project_urlpatterns = [
     path("review/sentences/<id:sentence_id>/mending/", Mending.as_view()),
     path("review/unreachable/", Unreachable.as_view()),
     path("labels/<id:label_id>/queue/", LabelQueue.as_view()),
+    path("inner-spans/queue/", InnerSpanQueue.as_view()),
     path("review/flags/", Flags.as_view()),
     path("review/flags/<id:flag_id>/", OneFlag.as_view()),
     path("review/agreement/", Agreement.as_view()),

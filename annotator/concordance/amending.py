@@ -7,25 +7,45 @@ from annotator.annotation.batches import stored_form
 from annotator.annotation.models import Assignment, Item, Revision
 from annotator.annotation.opinions import amendments, is_valid
 from annotator.annotation.settling import History
-from annotator.annotation.tags import with_fixes
+from annotator.annotation.tags import FIX_COLUMNS, fix_from, with_fixes
 from annotator.concordance.models import Fix
 from annotator.quality.carrying import moved
+from models_engine.scoring.agreement import as_read_flat
 from models_engine.scoring.differences import differences
-from models_engine.text.spans import Span, spans_from_json
+from models_engine.text.spans import (
+    INNER,
+    Span,
+    fitting,
+    in_text_order,
+    outer_spans,
+    spans_from_json,
+)
 
 
-def merged(before: Sequence[Span], after: Sequence[Span], own: list[Span]) -> list[Span]:
+def merged(
+    before: Sequence[Span], after: Sequence[Span], own: list[Span], *, nested: bool
+) -> list[Span]:
     """`own`, with each change from `before` to `after` in a place where it is still as before."""
-    for start, end, (old, new) in differences([before, after]):
-        place = Span(start, end, "")
-        if {span.key for span in own if span.overlaps(place)} == {span.key for span in old}:
-            own = with_fixes(own, [place, *new])
+    for difference in differences([before, after]):
+        old, new = difference.disputed
+        place, gone = Span(difference.start, difference.end, ""), {span.key for span in old}
+        known = gone | {span.key for span in before}
+        rivals = [span for span in own if span.overlaps(place) and span.key not in known]
+        if nested:
+            changed = (*old, *new)
+            rivals = [r for r in rivals if any(r.crosses(s) or r[:2] == s[:2] for s in changed)]
+        if not rivals and {s.key for s in outer_spans(old)} <= {span.key for span in own}:
+            kept = [span for span in own if span.key not in gone]
+            own = in_text_order([*kept, *fitting(new, kept, nested=nested)])
     return own
 
 
 def amend(opinion: Revision, spans: Sequence[Span], fix: Fix) -> Revision:
     """The opinion itself, if the labels that it speaks of are as they were."""
     known = [span for span in spans if span.label in opinion.labels or span in opinion.tags]
+    if INNER not in opinion.labels:
+        own, outer = {span.key for span in opinion.tags}, outer_spans(known)
+        known = [span for span in known if span in outer or span.key in own]
     if {span.key for span in known} == {span.key for span in opinion.tags}:
         return opinion
     return fix.revisions.create(
@@ -47,12 +67,15 @@ def amend_all(
     item: Item, history: History, before: list[Span], after: list[Span], fix: Fix
 ) -> None:
     """Also the opinions that may count later, as when their student is let back in."""
-    standing = history.opinions.all
+    standing, nested = history.opinions.all, fix.project.nested
     for opinion in _latest_opinions(history.revisions):
         is_shown = opinion == item.current or (
             opinion in standing and item.status == Item.Status.DISPUTED
         )
-        amend(opinion, after if is_shown else merged(before, after, opinion.tags), fix)
+        old, new = before, after
+        if item.current and INNER in item.current.labels - opinion.labels:
+            old, new = (as_read_flat(spans, opinion.tags) for spans in (before, after))
+        amend(opinion, after if is_shown else merged(old, new, opinion.tags, nested=nested), fix)
 
 
 def _latest_opinions(revisions: list[Revision]) -> list[Revision]:
@@ -70,7 +93,9 @@ def keep_unseen_fixes(answer: Revision, assignment: Assignment) -> None:
     """To leave a place as it was shown is no vote against a fix that was made meanwhile."""
     opinion = answer
     for before, after, fix in _unseen_fixes(answer, assignment):
-        opinion = amend(opinion, merged(before, after, opinion.tags), fix)
+        opinion = amend(
+            opinion, merged(before, after, opinion.tags, nested=fix.project.nested), fix
+        )
 
 
 def _unseen_fixes(
@@ -85,8 +110,8 @@ def _unseen_fixes(
     elif assignment.shown_source:
         seen = moved(spans_from_json(assignment.shown), assignment.item.sentence, item.sentence)
         later = item.sentence.fixes.filter(pk__gt=assignment.last_fix, withdrawn=False)
-        rows = later.exclude(fixes=None).values_list("fixes", "start", "end", "label")
+        rows = later.exclude(fixes=None).values_list("fixes", *FIX_COLUMNS)
         for fix_id, group in groupby(rows, lambda row: row[0]):
-            fixed = with_fixes(seen, [Span(*row[1:]) for row in group])
+            fixed = with_fixes(seen, [fix_from(*row[1:]) for row in group])
             yield seen, fixed, Fix.objects.get(pk=fix_id)
             seen = fixed

@@ -30,7 +30,7 @@ def apply_fix(
     found = plan_fix(project, change)
     with transaction.atomic():
         project.lock()
-        project.refresh_from_db(fields=["guideline_version"])
+        project.refresh_from_db(fields=["guideline_version", "nested"])
         change, touched = found.change, [s.line.sentence_id for s in found.steps if s.edit.fixes]
         items = {item.sentence_id: item for item in _locked_items(touched)}
         lines = _lines(TagReader(project), touched, list(items.values()))
@@ -72,6 +72,7 @@ def _store_overlays(fix: Fix, plan: Plan) -> None:
             start=start,
             end=end,
             label=label,
+            exact=step.line.nested,
         )
         for step in plan.steps
         for start, end, label, _ in step.edit.fixes

@@ -31,9 +31,10 @@ def read_lines(reader: TagReader, items: Collection[Item]) -> list[Line]:
             standing.append((item, item.current, item.current.author_id))
     found = reader.read([(Place.of(item.sentence), Reading.of(r, item)) for item, r, _ in standing])
     lines: dict[Item, Line] = {}
+    nested = reader.project.nested
     for (item, revision, author_id), tags in zip(standing, found, strict=True):
         line = lines.get(item) or Line(
-            item.sentence_id, 0, item.sentence.text, [], revision.kind, (), item
+            item.sentence_id, 0, item.sentence.text, [], revision.kind, (), item, nested
         )
         line.opinions.append(Opinion(tags.spans, author_id))
         lines[item] = line._replace(by_people=[*line.by_people, *tags.by_people])
@@ -45,4 +46,5 @@ def unread_lines(reader: TagReader, rows: Collection[Row]) -> Iterable[Line]:
     for (sentence_id, block_id, _, text), tags in zip(rows, found, strict=True):
         source = Source.SUGGESTION if tags.source == SUGGESTION else Source.MODEL
         source = Source.PARTLY_CHECKED if tags.is_fixed else source
-        yield Line(sentence_id, block_id, text, [Opinion(tags.spans)], source, tags.by_people)
+        opinions, nested = [Opinion(tags.spans)], reader.project.nested
+        yield Line(sentence_id, block_id, text, opinions, source, tags.by_people, nested=nested)

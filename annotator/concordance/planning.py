@@ -84,22 +84,26 @@ def plan_fix(project: Project, change: Change) -> Plan:
     return checked(Plan(change, [step_for(change, list(group)) for _, group in by_sentence]))
 
 
-def longer_guesses(change: Change, hits: Iterable[Hit]) -> Counter[tuple[str, str]]:
-    """By text and label, the machine's names that the fix would cut."""
-    return Counter(
-        (hit.line.text[span.start : span.end], span.label)
-        for hit in hits
-        for span in change.longer_names(hit)
-        if hit.is_guess(span)
-    )
+def names_in_doubt(change: Change, hits: Iterable[Hit]) -> Counter[tuple[str, str]]:
+    """By text and label, the names that the fix replaces unless they are spared."""
+    return Counter(_named(hit, span) for hit in hits for span in change.in_doubt(hit))
+
+
+def _named(hit: Hit, span: Span) -> tuple[str, str]:
+    return hit.line.text[span.start : span.end], span.label
 
 
 def _likely_names(project: Project, change: Change, hits: list[Hit]) -> frozenset[str]:
     """孔明曰 is a slip for 孔明. But 南京大学 has another label, and people have tagged 南京市."""
-    guesses = longer_guesses(change, hits)
-    known = team_tags(project, {text for text, _ in guesses})
+    names = names_in_doubt(change, hits)
+    known = team_tags(project, {text for text, _ in names})
+    here = Counter(
+        _named(hit, s)[0] for hit in hits for s in change.in_doubt(hit) if not hit.is_guess(s)
+    )
     return frozenset(
-        text for text, label in guesses if known[text] or change.label not in ("", label)
+        text
+        for text, label in names
+        if sum(known[text].values()) > here[text] or change.label not in ("", label)
     )
 
 

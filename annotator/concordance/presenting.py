@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from typing import Any
 
 from annotator.concordance.changes import Outcome
-from annotator.concordance.planning import Plan, longer_guesses
+from annotator.concordance.planning import Plan, names_in_doubt
 from annotator.concordance.query import Hit
 from models_engine.text.spans import spans_to_json
 
@@ -47,7 +47,7 @@ def preview(plan: Plan) -> dict[str, Any]:
 def _longer_names(plan: Plan) -> list[dict[str, Any]]:
     counts: Counter[str] = Counter()
     hits = (hit for step in plan.steps for hit in step.hits)
-    for (text, _), count in longer_guesses(plan.change, hits).items():
+    for (text, _), count in names_in_doubt(plan.change, hits).items():
         counts[text] += count
     spare = plan.change.spare or ()
     return [{"text": text, "count": n, "spared": text in spare} for text, n in counts.most_common()]

@@ -38,9 +38,10 @@ class Position(NamedTuple):
     block: int = 0
     sentence: int = 0
     start: int = 0
+    inset: int = 0
 
     def __str__(self) -> str:
-        return f"{self.block}-{self.sentence}-{self.start}"
+        return "-".join(map(str, self if self.inset else self[:3]))
 
 
 class Opinion(NamedTuple):
@@ -59,6 +60,8 @@ class Line(NamedTuple):
     by_people: Collection[Span]
     item: Item | None = None
     """None unless it has human tags."""
+    nested: bool = False
+    """The project's switch."""
 
 
 class Hit(NamedTuple):
@@ -67,18 +70,25 @@ class Hit(NamedTuple):
     end: int
     spans: list[Span]
     """The sentence's tags, in the opinion that matched."""
+    inset: int = 0
+    """Tells nested entities with one start apart: how much shorter this is than the longest."""
 
     @property
     def key(self) -> str:
-        return f"{self.line.sentence_id}:{self.start}"
+        return f"{self.line.sentence_id}:{self.start}" + f":{self.inset}" * bool(self.inset)
 
     @property
     def position(self) -> Position:
-        return Position(self.line.block, self.line.sentence_id, self.start)
+        return Position(self.line.block, self.line.sentence_id, self.start, self.inset)
 
     @property
     def touching(self) -> list[Span]:
         return [span for span in self.spans if span.start < self.end and self.start < span.end]
+
+    @property
+    def exact(self) -> list[Span]:
+        """More than one only where two labels share the extent."""
+        return [span for span in self.spans if span[:2] == (self.start, self.end)]
 
     def is_guess(self, span: Span) -> bool:
         """A machine made it."""
@@ -109,12 +119,14 @@ class Query:
         return bool(self.label) or self.tagged in (Tagged.EXACTLY, Tagged.OTHERWISE)
 
     def hits_in(self, line: Line) -> list[Hit]:
-        found: dict[int, Hit] = {}
+        found: dict[tuple[int, int], Hit] = {}
         for opinion in self._opinions_of(line):
+            longest: dict[int, int] = {}
             for start, end in self._ranges(line.text, opinion.spans):
-                if self._admits(hit := Hit(line, start, end, opinion.spans)):
-                    found.setdefault(start, hit)
-        return [found[start] for start in sorted(found)]
+                inset = longest.setdefault(start, end) - end
+                if self._admits(hit := Hit(line, start, end, opinion.spans, inset)):
+                    found.setdefault((start, inset), hit)
+        return [found[place] for place in sorted(found)]
 
     def _opinions_of(self, line: Line) -> Sequence[Opinion]:
         if self.student is None:
@@ -132,10 +144,9 @@ class Query:
     def _admits(self, hit: Hit) -> bool:
         if self.chosen is not None and hit.key not in self.chosen:
             return False
-        touching = hit.touching
-        if self.label and all(span.label != self.label for span in touching):
-            return False
-        if not touching:
-            return self.tagged in ("", Tagged.NOT)
-        is_exact = (touching[0].start, touching[0].end) == (hit.start, hit.end)
+        touching = hit.touching if self.text else hit.exact
+        meant = [span for span in touching if self.label in ("", span.label)]
+        if not meant:
+            return not self.label and self.tagged in ("", Tagged.NOT)
+        is_exact = any(span[:2] == (hit.start, hit.end) for span in meant)
         return self.tagged in ("", Tagged.EXACTLY if is_exact else Tagged.OTHERWISE)

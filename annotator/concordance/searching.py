@@ -104,9 +104,10 @@ def _read_stretches(project: Project, query: Query, begin: Position) -> Iterator
     if query.text:
         items = items.filter(_holds("sentence__text", query.text))
     if query.needs_entity:
-        # The index holds neither disputed tags, nor those that stand in for a newer label.
+        # The index holds neither disputed tags, nor those that stand in for what is newer.
         unindexed = Q(status=Item.Status.DISPUTED)
-        unindexed |= silence_about([query.label] if query.label else reader.labels)
+        others = reader.labels - {query.label} if query.label else frozenset[str]()
+        unindexed |= silence_about(reader.in_force - others)
         items = items.filter(unindexed | Exists(_likely_mentions(query)))
     if query.student:
         answers = Revision.objects.filter(author=query.student.user_id, kind=Revision.Kind.ANSWER)

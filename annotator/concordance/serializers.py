@@ -46,13 +46,13 @@ class QuerySerializer(serializers.Serializer):
 
 
 class SearchSerializer(QuerySerializer):
-    cursor = serializers.RegexField(r"\A[0-9]{1,15}(-[0-9]{1,15}){2}\Z", default=str(Position()))
+    cursor = serializers.RegexField(r"\A[0-9]{1,15}(-[0-9]{1,15}){2,3}\Z", default=str(Position()))
     page_size = serializers.IntegerField(min_value=1, max_value=500, default=50)
 
 
 class SelectionSerializer(QuerySerializer):
     chosen = serializers.ListField(
-        child=serializers.RegexField(r"\A[0-9]{1,15}:[0-9]{1,9}\Z"),
+        child=serializers.RegexField(r"\A[0-9]{1,15}(:[0-9]{1,9}){1,2}\Z"),
         required=False,
         max_length=MOST_CHOSEN,
         help_text="The ids of some matches. Without it, all of them.",
@@ -68,7 +68,8 @@ class ChangeSerializer(SelectionSerializer):
         required=False,
         max_length=MOST_CHOSEN,
         help_text="For `tag`: the model's longer names to leave whole. Default: those that have "
-        "another label, or that people have tagged too.",
+        "another label, or that people have tagged too. With nesting, also shorter names with "
+        "the same label.",
     )
     note = _note()
     digest = _string(help_text="From a preview: refuse if the fix would now do anything else.")

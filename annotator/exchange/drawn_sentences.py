@@ -12,11 +12,12 @@ from annotator.annotation.batches import stored_form
 from annotator.annotation.models import Batch, Item, Revision
 from annotator.annotation.settling import lock_item, priority_of
 from annotator.annotation.splits import EVALUATION
-from annotator.annotation.tags import with_fixes
 from annotator.common.bulk import chunks
 from annotator.corpus.models import Upload
 from annotator.quality.grading import settle_and_grade
-from models_engine.text.spans import Span, spans_from_json
+from models_engine.scoring.agreement import as_read_flat
+from models_engine.scoring.checked import within_scope
+from models_engine.text.spans import INNER, Span, fitting, spans_from_json
 
 _AT_ONCE = 100
 """Students' saves wait while so many sentences are settled."""
@@ -54,7 +55,7 @@ def given_already(opinions: Sequence[Opinion]) -> set[int]:
         or (
             (revision := earlier.get(item_id))
             and revision.labels >= labels
-            and stored_form(s for s in revision.tags if s.label in labels) == stored_form(spans)
+            and stored_form(within_scope(revision.tags, labels)) == stored_form(spans)
         )
     }
 
@@ -84,17 +85,20 @@ def add_some_opinions(upload: Upload) -> bool:
 
 
 def _store(upload: Upload, item: Item, spans: list[Span], labels: frozenset[str]) -> None:
-    """A file that brings only some labels adds them to the tags that count."""
-    others = item.current.labels - labels if item.current else frozenset[str]()
-    kept = [span for span in item.current.tags if span.label in others] if item.current else []
+    """A file that brings only some labels, or no inner spans, adds to the tags that count."""
+    project, current = upload.project, item.current
+    others = current.labels - labels if current else frozenset[str]()
+    earlier = current.tags if current else []
+    spoken_of = as_read_flat(earlier, spans) if INNER in others else earlier
+    kept = [span for span in earlier if span.label in others or span not in spoken_of]
     item.revisions.create(
         author_id=upload.created_by_id,
         kind=Revision.Kind.IMPORT,
         upload=upload,
         pass_number=item.pass_number,
-        spans=stored_form(with_fixes(kept, spans)),
+        spans=stored_form([*spans, *fitting(kept, spans, nested=project.nested)]),
         labels=labels | others,
-        adds_labels=bool(others and others.intersection(upload.project.label_names())),
+        adds_labels=bool(others and others & project.in_force()),
     )
 
 

@@ -45,12 +45,15 @@ def sure_enough(records: Iterable[Record], least: float, model: Tagger | None) -
 def _is_open(record: Record) -> bool:
     """A model speaks for it, or for some of its labels."""
     provenance = record.provenance
-    is_filled = bool(record.unchecked_labels) and provenance["set"] not in EVALUATION
+    is_filled = bool(record.unchecked) and provenance["set"] not in EVALUATION
     return provenance["tagged_by"] != PERSON or is_filled
 
 
 def _speaks_for(record: Record, span: Span) -> bool:
-    return record.provenance["tagged_by"] != PERSON or span.label in record.unchecked_labels
+    if record.provenance["tagged_by"] != PERSON or span.label in record.unchecked_labels:
+        return True
+    is_guess = record.unchecked_inner and span.confidence is not None
+    return is_guess and any(other.encloses(span) for other in record.spans)
 
 
 def _guesses(record: Record) -> list[Span]:

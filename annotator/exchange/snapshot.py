@@ -19,7 +19,7 @@ from annotator.corpus.words import ImportedWords
 from annotator.projects.models import Project
 from annotator.tagging.selectors import LayerReader, live_layer
 from models_engine.text.records import Record
-from models_engine.text.spans import spans_from_json
+from models_engine.text.spans import INNER, spans_from_json
 
 MODEL = "model"
 _CHARACTERS_AT_ONCE = 500_000
@@ -37,14 +37,14 @@ class _Work(NamedTuple):
 class Snapshot:
     def __init__(self, project: Project) -> None:
         with transaction.atomic():
-            project.lock()
+            project.hold_nesting()
             self.layer = live_layer(project)
             self._uploads = list(project.uploads.filter(published=True))
             sentences = Sentence.objects.filter(block__upload__in=self._uploads)
             self._last_sentence = Sentence.objects.aggregate(id=Max("id", default=0))["id"]
             self._retired = set(sentences.filter(retired=True).values_list("pk", flat=True))
             self._withdrawn = set(withdrawn_ids(project))
-            self._labels, self._splits = frozenset(project.label_names()), Splits(project)
+            self._labels, self._splits = project.in_force(), Splits(project)
             self._fixes = fixes_by_sentence(project.span_fixes.all())
             work = items_of(project).values_list(
                 "sentence_id", "batch__purpose", "status",
@@ -103,6 +103,7 @@ class Snapshot:
                     provenance=provenance,
                     words=words.of(pk, start, end),
                     unchecked_labels=tags.unchecked_labels,
+                    unchecked_inner=INNER in tags.unchecked,
                 )
 
     def _tags(

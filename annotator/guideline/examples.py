@@ -1,15 +1,23 @@
-"""Tagged examples, written as the paper prints them: [LOC 申城]博览会."""
+"""Tagged examples, written as the paper prints them: [LOC 申城]博览会, or [ORG [LOC 北京]大学]."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 from models_engine.messages import Refusal
 from models_engine.text.records import Record
-from models_engine.text.spans import Span
+from models_engine.text.spans import Span, in_text_order
 
 # A Chinese keyboard types 【 and 】 on the keys of [ and ].
-ENTITY = re.compile(r"[\[【［]([\w.\-]{1,40})[ \u3000]+([^\[\]【】［］\n]{1,200})[\]】］]")
+_MARK = re.compile(r"[\[【［](?:([\w.\-]{1,40})[ \u3000]+(?=[^\]】］]))?|([\]】］])|\n")
+_LONGEST_NAME = 200
 _PAPERS_LETTERS = {"p": "per", "l": "loc", "o": "org"}
+
+
+class _Pair(NamedTuple):
+    opening: re.Match[str]
+    label: str
+    closing: re.Match[str]
 
 
 def label_meant(written: str, labels: Collection[str]) -> str | None:
@@ -17,15 +25,35 @@ def label_meant(written: str, labels: Collection[str]) -> str | None:
     return by_lower.get(written.lower()) or by_lower.get(_PAPERS_LETTERS.get(written.lower(), ""))
 
 
+def _pairs(marked: str, labels: Collection[str], start: int = 0) -> Iterator[_Pair]:
+    """The brackets that make an entity, in the order in which they close."""
+    still_open: list[tuple[re.Match[str], str]] = []
+    for mark in _MARK.finditer(marked, start):
+        if label := mark[1] and label_meant(mark[1], labels):
+            still_open.append((mark, label))
+        elif mark[2] and still_open and mark.start() - still_open[-1][0].end() <= _LONGEST_NAME:
+            yield _Pair(*still_open.pop(), mark)
+        else:
+            still_open.clear()
+
+
+def end_of_entity(marked: str, start: int, labels: Collection[str]) -> int | None:
+    """Where the entity that opens at this place closes, if one does."""
+    if not _MARK.match(marked, start):
+        return None
+    pairs = _pairs(marked[: start + 2 * _LONGEST_NAME], labels, start)
+    return next((pair.closing.end() for pair in pairs if pair.opening.start() == start), None)
+
+
 def read_marked(marked: str, labels: Collection[str]) -> Record:
     """Brackets that name none of the labels are ordinary text."""
-    text, spans, at = "", [], 0
-    for found in ENTITY.finditer(marked):
-        if label := label_meant(found[1], labels):
-            text += marked[at : found.start()]
-            spans.append(Span(len(text), len(text) + len(found[2]), label))
-            text, at = text + found[2], found.end()
-    return Record(text + marked[at:], spans)
+    pairs = list(_pairs(marked, labels))
+    text, places, at = "", {}, 0
+    for mark in sorted((m for a, _, b in pairs for m in (a, b)), key=re.Match.start):
+        text += marked[at : mark.start()]
+        places[mark], at = len(text), mark.end()
+    spans = {Span(places[opening], places[closing], label) for opening, label, closing in pairs}
+    return Record(text + marked[at:], in_text_order(spans))
 
 
 def read_example(marked: str, labels: Collection[str]) -> Record:

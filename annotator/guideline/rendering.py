@@ -13,7 +13,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from annotator.common.marks import marked
-from annotator.guideline.examples import ENTITY, label_meant, read_marked
+from annotator.guideline.examples import end_of_entity, read_marked
 
 Labels = tuple[str, ...]
 _MOST_LINE_PAIRS = 1_000_000
@@ -33,12 +33,12 @@ class Difference(NamedTuple):
 
 def _keep_example_from_links(state: StateInline, silent: bool) -> bool:
     """[ORG 远山公司](上海) is an example with a remark."""
-    found = ENTITY.match(state.src, state.pos, state.posMax)
-    if not (found and label_meant(found[1], state.env["labels"])):
+    end = end_of_entity(state.src, state.pos, state.env["labels"])
+    if end is None or end > state.posMax:
         return False
     if not silent:
-        state.pending += found[0]
-    state.pos = found.end()
+        state.pending += state.src[state.pos : end]
+    state.pos = end
     return True
 
 

@@ -9,7 +9,8 @@ from annotator.concordance.queuing import MOST_QUEUED
 from annotator.concordance.searching import all_hits
 from annotator.guideline.examples import read_example
 from annotator.projects.models import Project
-from models_engine.text.spans import Span
+from models_engine.messages import Refusal
+from models_engine.text.spans import Span, span_problem
 
 Tags = set[tuple[int, int, str]]
 
@@ -28,15 +29,25 @@ def touched_by(project: Project, *, text: str, example: str, version: int | None
     Where the example does not show the string, work made under `version` or later is left out.
     """
     shown = read_example(example, project.label_names(with_archived=True))
+    if problem := span_problem(shown.text, shown.spans, nested=project.nested):
+        raise Refusal(problem)
     text = text or shown.text
     if not text:
         return Touched("", [], [])
     at = shown.text.find(text)
     wanted = _around(shown.spans, at, at + len(text)) if at >= 0 else None
 
+    def differs(spans: list[Span], hit: Hit) -> bool:
+        if project.nested and wanted:
+            # The example says nothing of a name around it, and a model's guess settles nothing.
+            whole = Span(0, len(shown.text), "").shifted(hit.start - at)
+            checked = (span for span in spans if span in hit.line.by_people)
+            spans = [span for span in checked if whole.covers(span) or not span.covers(whole)]
+        return _around(spans, hit.start, hit.end) != wanted
+
     def is_touched(hit: Hit) -> bool:
         if wanted is not None:
-            return any(_around(o.spans, hit.start, hit.end) != wanted for o in hit.line.opinions)
+            return any(differs(o.spans, hit) for o in hit.line.opinions)
         current = hit.line.item and hit.line.item.current
         was_read = current and current.kind != Revision.Kind.EDIT
         return not (version and current and was_read and current.guideline_version >= version)

@@ -18,6 +18,7 @@ from annotator.training.scoring import learnt_by, predicted_spans, seen_by
 from annotator.training.sets import FAIRLY_READ
 from models_engine.method.held_out import FEWEST_DEV_ENTITIES
 from models_engine.method.selection import RANDOM
+from models_engine.scoring.checked import checked_spans
 from models_engine.scoring.weighting import Checked, Tagged
 from models_engine.text.spans import Span
 
@@ -125,7 +126,7 @@ class Sample:
 
     def _checked(self, one: Labelled, spans: Iterable[Span], source: str) -> tuple[int, Checked]:
         found, gold = (
-            [span for span in some if span.label in self.labels]
+            checked_spans((s for s in some if s.label in self.labels), one.record.unchecked)
             for some in (spans, one.record.spans)
         )
         tagged = self.comparable(Tagged(source, one.domain, len(one.record.text), found))

@@ -54,6 +54,11 @@ class Project(models.Model):
         """Holds, until the transaction ends, everyone else who locks this project."""
         list(Project.objects.select_for_update(no_key=True).filter(pk=self.pk).values("pk"))
 
+    def hold_nesting(self) -> None:
+        """Reads the switch anew, and keeps it as it is until the transaction ends."""
+        self.lock()
+        self.refresh_from_db(fields=["nested"])
+
     def admit(self, user: User, **terms: Any) -> "Membership":
         """A newcomer is spared the changes that the guideline has had so far."""
         return self.memberships.create(user=user, guideline_seen=self.guideline_version, **terms)

@@ -21,7 +21,7 @@ from annotator.projects.models import Project
 from annotator.quality import cases
 from annotator.quality.grading import settle_and_grade
 from models_engine.messages import Message, Refusal
-from models_engine.text.spans import Span, span_problem
+from models_engine.text.spans import Span, is_nested, span_problem, used_in
 
 
 @transaction.atomic
@@ -35,6 +35,8 @@ def adjudicate(
     reason: str = "",
 ) -> Revision:
     """From a stale base the decision is kept as a conflict, and overwrites nothing."""
+    if is_nested(spans):
+        project.hold_nesting()
     labels = project.label_names(with_archived=True)
     if problem := span_problem(sentence.text, spans, labels, nested=project.nested):
         raise Refusal(problem)
@@ -45,7 +47,7 @@ def adjudicate(
         kind=Revision.Kind.ADJUDICATION,
         pass_number=item.pass_number,
         spans=stored_form(spans, known=cases.tags_of(project, sentence, item).spans),
-        labels=frozenset([*project.label_names(), *(span.label for span in spans)]),
+        labels=project.in_force() | used_in(spans),
         note=reason,
         conflict=base_revision != cases.base_revision(revisions := list(item.revisions.all())),
         guideline_version=project.guideline_version,

@@ -160,7 +160,14 @@ def _overlay(project: Project, spans: Sequence[Span], old: Sentence, piece: Sent
     """Clears the machine's tags from the stretch that a person has read, then adds theirs."""
     read = Span(max(old.start - piece.start, 0), min(old.end, piece.end) - piece.start, "")
     SpanFix.objects.bulk_create(
-        SpanFix(project=project, sentence=piece, start=start, end=end, label=label)
+        SpanFix(
+            project=project,
+            sentence=piece,
+            start=start,
+            end=end,
+            label=label,
+            exact=bool(label) and project.nested,
+        )
         for start, end, label, _ in [read, *moved(spans, old, piece)]
     )
 

@@ -18,9 +18,8 @@ from annotator.projects.models import Project
 from annotator.quality.feedback import reasons
 from annotator.quality.models import Feedback
 from annotator.quality.selectors import open_flags
-from models_engine.scoring.checked import checked_spans
 from models_engine.scoring.differences import differences
-from models_engine.text.spans import Span, spans_to_json
+from models_engine.text.spans import INNER, Span, spans_to_json
 
 _CONTEXT = 12
 
@@ -79,6 +78,8 @@ def case(project: Project, sentence: Sentence) -> dict[str, Any]:
         "set": item and item.batch.purpose,
         "status": item and item.status,
         "unchecked_labels": sorted(tags.unchecked_labels),
+        "nested": project.nested,
+        "unchecked_inner": INNER in tags.unchecked,
         "base_revision": base_revision(revisions),
         "versions": [_described(lineage(r, revisions)) for r in standing],
         "differences": compared(sentence.text, [revision.tags for revision in standing]),
@@ -105,7 +106,8 @@ def _described(line: list[Revision]) -> dict[str, Any]:
         "author": name_of(origin.author),
         "kind": origin.kind if origin.kind == Revision.Kind.ADJUDICATION else revision.kind,
         "spans": revision.spans,
-        "labels": sorted(revision.labels),
+        "labels": sorted(revision.labels - {INNER}),
+        "nested": INNER in revision.labels,
         "note": reasons(line),
         "conflict": revision.conflict,
         "withdrawn": revision.withdrawn,
@@ -165,7 +167,7 @@ def flag(raised: Flag) -> dict[str, Any]:
 
 def feedback(change: Feedback) -> dict[str, Any]:
     text, answer, final = change.item.sentence.text, change.answer, change.final
-    shared = [checked_spans(r.tags, answer.labels ^ final.labels) for r in (answer, final)]
+    shared = [answer.tagging.beside(final.tagging), final.tagging.beside(answer.tagging)]
     return {
         "text": text,
         "own_spans": answer.spans,

@@ -11,7 +11,7 @@ from annotator.annotation.life import annotators
 from annotator.annotation.models import Assignment, Item, Revision, Vacancy
 from annotator.annotation.splits import teaching_items
 from annotator.projects.models import Membership, Project, Role
-from models_engine.text.spans import Span, in_text_order, spans_to_json
+from models_engine.text.spans import INNER, Span, fitting, in_text_order, spans_to_json
 
 PLANTED_SHARE = 0.5
 
@@ -64,7 +64,7 @@ def mix_in(membership: Membership, work: Offers) -> Offers:
     dice.shuffle(places)
     for place, item, (spans, source) in zip(places, items, highlights, strict=False):
         if dice.random() < PLANTED_SHARE:
-            spans = _plant_error(membership, item, spans, sorted(highlighters.in_force))
+            spans = _plant_error(membership, item, spans, sorted(highlighters.in_force - {INNER}))
         vacancy = item.vacancies.create(
             project=project, priority=Vacancy.Priority.SEED, reserved_for=membership.user
         )
@@ -107,13 +107,18 @@ def _plant_error(
     victim = dice.choice(right)
     others = [span for span in spans if span != victim]
     retyped = [victim._replace(label=label) for label in labels if label != victim.label]
-    kinds: list[Sequence[Span | None]] = [[None], retyped, _shifted(victim, item, others)]
+    nested = membership.project.nested
+    kinds: list[Sequence[Span | None]] = [[None]]
+    for options in (retyped, _shifted(victim, item)):
+        # In a nested sentence, a spoilt span could be another right one.
+        wrongs = (span for span in options if span.key not in answer)
+        kinds.append(fitting(wrongs, others, nested=nested))
     wrong = dice.choice(dice.choice([options for options in kinds if options]))
     item.planted_errors.create(user=membership.user, right=victim.key, wrong=wrong and wrong.key)
     return in_text_order([*others, wrong]) if wrong else others
 
 
-def _shifted(span: Span, item: Item, others: Sequence[Span]) -> list[Span]:
+def _shifted(span: Span, item: Item) -> list[Span]:
     """With one boundary moved by a character, as a model might: never onto punctuation."""
     text = item.sentence.text
     moved = [
@@ -125,5 +130,4 @@ def _shifted(span: Span, item: Item, others: Sequence[Span]) -> list[Span]:
         for option in moved
         if 0 <= option.start < option.end <= len(text)
         and (text[option.start] + text[option.end - 1]).isalnum()
-        and not any(option.overlaps(other) for other in others)
     ]

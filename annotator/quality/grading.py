@@ -17,7 +17,6 @@ from annotator.quality import counting
 from annotator.quality.feedback import keep_feedback
 from annotator.quality.models import BoundarySlip, Grade, PairTally, PlantedError
 from models_engine.scoring.agreement import compare
-from models_engine.scoring.checked import checked_spans
 from models_engine.scoring.differences import differences
 from models_engine.text.spans import Span, spans_from_json
 
@@ -67,8 +66,7 @@ def _unaided_answers(revisions: Sequence[Revision]) -> list[Revision]:
 
 def compared(project: Project, item: Item, answers: Sequence[Revision]) -> Iterator[PairTally]:
     for first, second in combinations(answers, 2):
-        unshared = first.labels ^ second.labels
-        for label, tally in compare(item.characters, first.tags, second.tags, unshared).items():
+        for label, tally in compare(item.characters, first.tagging, second.tagging).items():
             yield PairTally(
                 project=project,
                 item=item,
@@ -88,14 +86,15 @@ def _grade(
     grades: list[Grade] = []
     slips: list[BoundarySlip] = []
     for answer in answers:
-        unshared, is_check = answer.labels ^ decision.labels, answer.kind == Revision.Kind.CHECK
-        given, right = (checked_spans(each.tags, unshared) for each in (answer, decision))
+        is_check = answer.kind == Revision.Kind.CHECK
+        ours, theirs = answer.tagging, decision.tagging
+        given, right = ours.beside(theirs), theirs.beside(ours)
         # An answer carried over from a mended sentence has no highlights of its own.
         shown = right
         if answer.assignment_id:
-            highlighted = checked_spans(spans_from_json(highlights[answer.assignment_id]), unshared)
-            shown = [Span(*span.key) for span in highlighted]
-        errors = [difference.versions for difference in differences([given, right])]
+            highlighted = [Span(*s.key) for s in spans_from_json(highlights[answer.assignment_id])]
+            shown = ours._replace(spans=highlighted).beside(theirs)
+        errors = [difference.disputed for difference in differences([given, right])]
         shifted = [(own[0], ruled[0]) for own, ruled in errors if _only_shifted(own, ruled)]
         error = planted.get(answer.author_id or 0) if is_check else None
         grade = Grade(
@@ -129,7 +128,7 @@ def _passed(error: PlantedError, given: Sequence[Span], right: Sequence[Span]) -
         return None  # The reviewer has changed their mind since.
     if error.wrong:
         return Span(*error.wrong) in given
-    return not any(span.overlaps(spoilt) for span in given)
+    return not any(s == spoilt or (s.overlaps(spoilt) and s not in right) for s in given)
 
 
 def _slips(grade: Grade, text: str, own: Span, ruled: Span) -> Iterator[BoundarySlip]:

@@ -1,4 +1,4 @@
-"""Has finished work read again: one student's, or all that is silent about a new label."""
+"""Has finished work read again: one student's, or all that is silent about something newer."""
 
 from collections.abc import Collection
 from datetime import date
@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from annotator.annotation.assigning import unreachable_items
 from annotator.annotation.life import require_annotator
-from annotator.annotation.models import Item, Purpose, Revision
+from annotator.annotation.models import Item, Mention, Purpose, Revision
 from annotator.annotation.opinions import lineage
 from annotator.annotation.requeuing import queue_again
 from annotator.annotation.selectors import silence_about
@@ -22,6 +22,7 @@ from annotator.jobs.services import enqueue
 from annotator.projects.models import Label, Membership, Project
 from annotator.quality.resettling import ItemsJob, ids_of
 from models_engine.messages import Message, Refusal
+from models_engine.text.spans import INNER
 
 
 def send_back(
@@ -86,7 +87,14 @@ def unasked_about(project: Project, label: str, purposes: Collection[str]) -> Qu
     wanted = project.vacancies.filter(item=OuterRef("pk")).exclude(assignment__is_check=True)
     is_finished = ~Exists(wanted) | Q(pk__in=unreachable_items(project).values("pk"))
     unchecked = items_in(project, *purposes).filter(silence_about([label]))
+    if label == INNER:  # Where there is no span, there is none to look inside.
+        unchecked = unchecked.filter(Exists(Mention.objects.filter(item=OuterRef("pk"))))
     return unchecked.filter(is_finished, ~Q(status__in=Item.IN_REVIEW))
+
+
+def unasked_by_set(project: Project, label: str) -> dict[str, int]:
+    items = unasked_about(project, label, Purpose.values)
+    return dict(items.values_list("batch__purpose").annotate(Count("pk")))
 
 
 def late_labels(project: Project) -> dict[Label, dict[str, int]]:
@@ -98,10 +106,8 @@ def late_labels(project: Project) -> dict[Label, dict[str, int]]:
     )
     found = {}
     for label in labels:
-        if label.name not in in_all:
-            items = unasked_about(project, label.name, Purpose.values)
-            if counts := dict(items.values_list("batch__purpose").annotate(Count("pk"))):
-                found[label] = counts
+        if label.name not in in_all and (counts := unasked_by_set(project, label.name)):
+            found[label] = counts
     return found
 
 
@@ -117,6 +123,17 @@ def ask_about_label(*, label: Label, user: User, sets: Collection[str]) -> Job:
     )
     params = {"label": label.name, "sets": sorted(sets), "note": localised(note)}
     title = Message("Queue earlier work for the label %(label)s", label=label.name)
+    return enqueue(AskAboutLabel, project=project, user=user, title=title, params=params)
+
+
+def ask_about_inner_spans(*, project: Project, user: User, sets: Collection[str]) -> Job:
+    if not (project.nested and unasked_about(project, INNER, sets).exists()):
+        raise Refusal("No sentence is waiting to be checked for nested names.")
+    note = Message(
+        "Names may now nest. Add those inside or around the tagged ones, which are checked."
+    )
+    params = {"label": INNER, "sets": sorted(sets), "note": localised(note)}
+    title = Message("Queue earlier work for nested names")
     return enqueue(AskAboutLabel, project=project, user=user, title=title, params=params)
 
 

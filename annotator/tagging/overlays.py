@@ -28,6 +28,10 @@ class SparseTags:
     def slots(self) -> Collection[int]:
         return self._places.keys()
 
+    @property
+    def is_nested(self) -> bool:
+        return any(unpacked.is_nested for _, unpacked in self._parts)
+
     def ranges(self, label: str = "") -> list[tuple[int, int, int]]:
         return [
             (slots[index], start, end)

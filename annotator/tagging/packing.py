@@ -49,6 +49,12 @@ class Unpacked:
         self._ends = np.cumsum(np.maximum(self._counts, 0))
         self._spans = np.frombuffer(data, _SPAN, offset=(size + 1) * _COUNT.itemsize)
 
+    @property
+    def is_nested(self) -> bool:
+        """Whether any sentence has one span inside another."""
+        early = np.flatnonzero(self._spans["start"][1:] < self._spans["end"][:-1]) + 1
+        return not np.isin(early, self._ends).all()
+
     def ranges(self, label: str = "") -> list[tuple[int, int, int]]:
         """The slot, start and end of every span, or of those with the label."""
         wanted = [index for index, name in enumerate(self._labels) if label in ("", name)]

@@ -13,7 +13,7 @@ from annotator.projects.models import Project
 from annotator.tagging.models import BlockTags, Highlighting, Layer, OverlayTags, Suggestions
 from annotator.tagging.overlays import SparseTags
 from annotator.tagging.packing import Unpacked
-from models_engine.text.spans import Span
+from models_engine.text.spans import Span, outer_spans
 
 SUGGESTION = "import"
 """The source of tags that came with a corpus file."""
@@ -48,12 +48,13 @@ class LayerReader:
         self._archived = set(
             layer.project.labels.filter(archived=True).values_list("name", flat=True)
         )
+        self._is_flat = not layer.project.nested
         self._block = lru_cache(maxsize=64)(self._read_block)
 
     def tags(self, block_id: int, slot: int) -> MachineTags:
         for source, unpacked in self._block(block_id):
             if (spans := unpacked.spans(slot)) is not None:
-                return MachineTags([s for s in spans if s.label not in self._archived], source)
+                return MachineTags(self._shown(spans), source)
         raise BlockTags.DoesNotExist(f"Layer {self.layer.pk} lacks block {block_id}.")
 
     def all_tags(self, block_id: int) -> dict[int, tuple[list[Span], str]]:
@@ -63,9 +64,14 @@ class LayerReader:
             for source, unpacked in reversed(self._block(block_id))
             for slot, spans in unpacked.all_spans().items()
         }
-        for spans, _ in found.values() if self._archived else ():
-            spans[:] = [span for span in spans if span.label not in self._archived]
+        hides_inner = self._is_flat and any(tags.is_nested for _, tags in self._block(block_id))
+        for spans, _ in found.values() if self._archived or hides_inner else ():
+            spans[:] = self._shown(spans)
         return found
+
+    def _shown(self, spans: list[Span]) -> list[Span]:
+        spans = [span for span in spans if span.label not in self._archived]
+        return outer_spans(spans) if self._is_flat and len(spans) > 1 else spans
 
     def ranges(self, block_id: int, label: str = "") -> list[tuple[int, int, int]]:
         """As `Unpacked.ranges`: all that `tags` shows, and some that other tags hide."""

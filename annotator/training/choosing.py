@@ -18,7 +18,7 @@ from annotator.training.scoring import predicted_spans, seen_by
 from annotator.training.sets import FAIRLY_READ, Sets
 from models_engine.loading import FIRST_HIGHLIGHTER
 from models_engine.method.choice import Answer, Contender, choose
-from models_engine.scoring.checked import score_records
+from models_engine.scoring.checked import score_records, within_scope
 from models_engine.text.spans import Span
 
 _SEEDS_FOR_THE_RULES = 1_000
@@ -110,11 +110,11 @@ class Choice:
 
     @cached_property
     def _suggestions(self) -> dict[int, Contender]:
-        suggested, labels = suggested_for(self._places.values()), self._project.label_names()
+        suggested, labels = suggested_for(self._places.values()), self._project.in_force()
         tags: dict[int, dict[int, list[Span]]] = defaultdict(dict)
         for sentence_id, place in self._places.items():
             for upload_id, spans in suggested[place]:
-                tags[upload_id][sentence_id] = [span for span in spans if span.label in labels]
+                tags[upload_id][sentence_id] = within_scope(spans, labels)
         return {upload_id: Contender(found, is_foreign=True) for upload_id, found in tags.items()}
 
     def _f_of_the_rules(self) -> float | None:

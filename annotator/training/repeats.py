@@ -40,7 +40,7 @@ def input_digest(
     )
     digest = hashlib.sha256(ascii(outline).encode())
     for record in chain(*given.seed_batches, given.dev or (), given.taught):
-        row = record.text, [span.key for span in record.spans], sorted(record.unchecked_labels)
+        row = record.text, [span.key for span in record.spans], sorted(record.unchecked)
         digest.update(ascii(row).encode())
     return digest.hexdigest()
 

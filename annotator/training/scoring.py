@@ -16,7 +16,7 @@ from models_engine.scoring.checked import comparable
 from models_engine.scoring.counts import score
 from models_engine.scoring.intervals import score_with_intervals
 from models_engine.tagger import Tagger
-from models_engine.text.spans import Span
+from models_engine.text.spans import Span, outer_spans
 
 _MOST_DOMAINS = 30
 _MOST_LEARNT = 0.02
@@ -25,7 +25,8 @@ _MOST_LEARNT = 0.02
 
 def predicted_spans(system: System, sentence_id: int, labels: Collection[str]) -> list[Span]:
     spans = (Span(*span) for span in system.predictions[str(sentence_id)])
-    return [span for span in spans if span.label in labels]
+    known = [span for span in spans if span.label in labels]
+    return known if system.project.nested else outer_spans(known)
 
 
 def seen_by(system: System, sentences: Iterable[Labelled]) -> list[Labelled]:

@@ -30,7 +30,7 @@ def take_work(*, membership: Membership, count: int) -> list[Assignment]:
 
 @transaction.atomic
 def submit(*, assignment: Assignment, submission_id: str = "", **terms: Any) -> Receipt:
-    assignment = submitting.locked(assignment)
+    assignment = submitting.locked(assignment, terms["spans"])
     project, item = assignment.project, assignment.item
     if submission_id and (known := assignment.revisions.filter(submission_id=submission_id)):
         return receipt_for(known[0], item, history_of(project, item))

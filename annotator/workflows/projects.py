@@ -15,6 +15,7 @@ from annotator.projects.models import Label, Membership, Project
 from annotator.quality.resettling import resettle_work_of
 from annotator.tagging.services import start_with_an_empty_layer
 from annotator.training import services as training
+from annotator.workflows import nesting
 
 
 @transaction.atomic
@@ -29,7 +30,13 @@ def create_project(*, user: User | None, **terms: Any) -> Project:
 @transaction.atomic
 def change_settings(*, project: Project, user: User, changes: Mapping[str, Any]) -> Project:
     policy = project.live_policy
+    if "nested" in changes:
+        project.hold_nesting()
+    if switches_off := project.nested and changes.get("nested") is False:
+        nesting.refuse_if_in_use(project)
     services.change_settings(project=project, user=user, changes=changes)
+    if switches_off:
+        nesting.follow_switching_off(project)
     if project.live_policy != policy:
         training.refresh_highlights(project=project, user=None)
     return project

@@ -9,7 +9,7 @@ from models_engine.scoring.checked import checked_spans
 from models_engine.scoring.differences import differences
 from models_engine.tagger import Analysis
 from models_engine.text.records import Record
-from models_engine.text.spans import Span
+from models_engine.text.spans import Span, inner_spans
 
 TAGGED, UNTAGGED, OTHER_BOUNDARIES = "tagged", "untagged", "other_boundaries"
 EXAMPLES = 3
@@ -40,15 +40,16 @@ class Usage:
 def varying_strings(records: Sequence[Record]) -> list[Usage]:
     """Entities that are elsewhere tagged otherwise or not at all, the most divided first.
 
-    An occurrence inside a longer entity (南京 in 南京大学) is no conflict. Single characters come
-    last, because most of their untagged occurrences are parts of ordinary words. A record says
-    nothing of a string that others tag with a label for which it was not checked.
+    An occurrence inside a longer entity (南京 in 南京大学) is no conflict, unless the string is
+    an inner span elsewhere. Single characters come last, because most of their untagged
+    occurrences are parts of ordinary words. A record says nothing of what it was not checked for.
     """
-    tagged = [checked_spans(record.spans, record.unchecked_labels) for record in records]
-    labels_of = defaultdict(set)
+    tagged = [checked_spans(record.spans, record.unchecked) for record in records]
+    labels_of, inner_names = defaultdict(set), set[str]()
     for record, spans in zip(records, tagged, strict=True):
         for span in spans:
             labels_of[record.text[span.start : span.end]].add(span.label)
+        inner_names.update(record.text[span.start : span.end] for span in inner_spans(spans))
     usages = {text: Usage(text) for text in labels_of}
     lengths = defaultdict(set)
     for text in usages:
@@ -59,7 +60,8 @@ def varying_strings(records: Sequence[Record]) -> list[Usage]:
                 usage = usages.get(record.text[start : start + length])
                 if not usage or len(usage.text) != length:
                     continue
-                way = _way(tagged[index], start, start + length)
+                may_nest = usage.text in inner_names and not record.unchecked_inner
+                way = _way(tagged[index], Span(start, start + length, ""), may_nest)
                 unchecked = labels_of[usage.text] & record.unchecked_labels
                 if way and (way.kind == TAGGED or not unchecked):
                     usage.counts[way] += 1
@@ -69,13 +71,14 @@ def varying_strings(records: Sequence[Record]) -> list[Usage]:
     return sorted(varying, key=lambda usage: (len(usage.text) == 1, -usage.conflict, usage.text))
 
 
-def _way(spans: Sequence[Span], start: int, end: int) -> Way | None:
-    touched = next((span for span in spans if span.start < end and start < span.end), None)
-    if touched is None:
-        return Way(UNTAGGED)
-    if (touched.start, touched.end) == (start, end):
-        return Way(TAGGED, touched.label)
-    return None if touched.start <= start and end <= touched.end else Way(OTHER_BOUNDARIES)
+def _way(spans: Sequence[Span], place: Span, may_nest: bool) -> Way | None:
+    touched = [span for span in spans if span.overlaps(place)]
+    if labels := [span.label for span in touched if span[:2] == place[:2]]:
+        return Way(TAGGED, "+".join(labels))
+    around = [span for span in touched if span.covers(place)]
+    if around and not may_nest:
+        return None
+    return Way(OTHER_BOUNDARIES if len(touched) > len(around) else UNTAGGED)
 
 
 class Doubted(NamedTuple):

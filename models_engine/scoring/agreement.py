@@ -4,11 +4,10 @@ Both measures treat the two alike, and both come from counts that add across sen
 """
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from models_engine.scoring.checked import checked_spans
-from models_engine.text.spans import Span
+from models_engine.text.spans import INNER, Span, inner_spans, outer_spans
 
 OUTSIDE = ""
 """The label of characters in no entity."""
@@ -26,25 +25,48 @@ class Tally(NamedTuple):
         return Tally(*(mine + theirs for mine, theirs in zip(self, other, strict=True)))
 
 
-def compare(
-    length: int,
-    first: Sequence[Span],
-    second: Sequence[Span],
-    unchecked_labels: Collection[str] = (),
-) -> dict[str, Tally]:
+def as_read_flat(spans: Sequence[Span], flat: Sequence[Span]) -> list[Span]:
+    """Without the spans of which `flat` could say nothing, as it was made with nesting off.
+
+    Those lie inside another, or around one that both have: who tagged 北京 has not denied 北京大学.
+    """
+    own = {span.key for span in flat}
+    shared, outer = [span for span in spans if span.key in own], outer_spans(spans)
+    return [s for s in spans if s.key in own or (s in outer and not any(map(s.encloses, shared)))]
+
+
+class Tagging(NamedTuple):
+    spans: Sequence[Span]
+    labels: frozenset[str]
+    """Those that were looked for, and `INNER` if inner spans were."""
+
+    def beside(self, other: "Tagging") -> list[Span]:
+        """Its spans, as far as both have looked."""
+        unshared, spans = self.labels ^ other.labels, self.spans
+        if INNER in self.labels - other.labels:
+            spans = as_read_flat(spans, other.spans)
+        return [span for span in spans if span.label not in unshared]
+
+
+def compare(length: int, first: Tagging, second: Tagging) -> dict[str, Tally]:
     """By label, `OUTSIDE` included, for two taggings of one sentence.
 
-    `unchecked_labels` are those that either person did not look for. They are left out of both.
+    Characters count by their outer span. `INNER` counts the inner spans of all labels once more.
     """
-    first, second = (checked_spans(side, unchecked_labels) for side in (first, second))
-    spans = Counter(span.label for span in (*first, *second))
-    shared = Counter(key[2] for key in {s.key for s in first} & {s.key for s in second})
-    ours, theirs = _character_labels(length, first), _character_labels(length, second)
+    sides = first.beside(second), second.beside(first)
+    both = {span.key for span in sides[0]} & {span.key for span in sides[1]}
+    spans = Counter(span.label for side in sides for span in side)
+    shared = Counter(key[2] for key in both)
+    ours, theirs = (_character_labels(length, outer_spans(side)) for side in sides)
+    characters = Counter(ours + theirs)
     alike = Counter(label for label, other in zip(ours, theirs, strict=True) if label == other)
-    return {
-        label: Tally(spans[label], 2 * shared[label], characters, 2 * alike[label])
-        for label, characters in Counter(ours + theirs).items()
+    tallies = {
+        label: Tally(spans[label], 2 * shared[label], characters[label], 2 * alike[label])
+        for label in characters + spans
     }
+    if inner := [span for side in sides for span in inner_spans(side)]:
+        tallies[INNER] = Tally(len(inner), sum(span.key in both for span in inner))
+    return tallies
 
 
 def _character_labels(length: int, spans: Sequence[Span]) -> list[str]:
@@ -55,7 +77,12 @@ def _character_labels(length: int, spans: Sequence[Span]) -> list[str]:
 
 
 def agreement(tallies: Mapping[str, Tally]) -> dict[str, Any]:
-    """``f``, ``alpha`` and ``spans``, overall and in ``labels``; None where undefined."""
+    """``f``, ``alpha`` and ``spans``, overall and in ``labels``; None where undefined.
+
+    If any span is nested, ``outer`` and ``inner`` give ``f`` and ``spans`` for each apart.
+    """
+    inner = tallies.get(INNER, Tally())
+    tallies = {label: tally for label, tally in tallies.items() if label != INNER}
     total = Tally(*map(sum, zip(*tallies.values(), strict=True)))
     values = total.characters
     by_chance = values**2 - sum(tally.characters**2 for tally in tallies.values())
@@ -64,13 +91,18 @@ def agreement(tallies: Mapping[str, Tally]) -> dict[str, Any]:
         for label, tally in sorted(tallies.items())
         if label != OUTSIDE
     }
-    return _measures(total, values, by_chance) | {"labels": labels}
+    found = _measures(total, values, by_chance) | {"labels": labels}
+    if inner.spans:
+        outer = Tally(total.spans - inner.spans, total.shared_spans - inner.shared_spans)
+        found |= {"outer": _of_spans(outer), "inner": _of_spans(inner)}
+    return found
+
+
+def _of_spans(tally: Tally) -> dict[str, Any]:
+    return {"f": tally.shared_spans / tally.spans if tally.spans else None, "spans": tally.spans}
 
 
 def _measures(tally: Tally, values: int, unequal_by_chance: int) -> dict[str, Any]:
     unequal = tally.characters - tally.shared_characters
-    return {
-        "f": tally.shared_spans / tally.spans if tally.spans else None,
-        "alpha": 1 - (values - 1) * unequal / unequal_by_chance if unequal_by_chance else None,
-        "spans": tally.spans,
-    }
+    alpha = 1 - (values - 1) * unequal / unequal_by_chance if unequal_by_chance else None
+    return _of_spans(tally) | {"alpha": alpha}

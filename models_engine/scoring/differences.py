@@ -10,7 +10,13 @@ class Difference(NamedTuple):
     start: int
     end: int
     versions: list[list[Span]]
-    """Each tagging's spans in this stretch. None of them reaches outside it."""
+    """Each tagging's spans that lie wholly in this stretch."""
+
+    @property
+    def disputed(self) -> list[list[Span]]:
+        """The versions, without the inner spans that all of them have."""
+        agreed = set.intersection(*({span.key for span in spans} for spans in self.versions))
+        return [[span for span in spans if span.key not in agreed] for spans in self.versions]
 
 
 def differences(taggings: Sequence[Sequence[Span]]) -> list[Difference]:
@@ -23,6 +29,10 @@ def differences(taggings: Sequence[Sequence[Span]]) -> list[Difference]:
         else:
             stretches.append([start, end])
     return [
-        Difference(start, end, [[s for s in spans if start <= s.start < end] for spans in taggings])
+        Difference(
+            start,
+            end,
+            [[s for s in spans if start <= s.start < s.end <= end] for spans in taggings],
+        )
         for start, end in stretches
     ]

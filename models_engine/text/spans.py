@@ -158,6 +158,11 @@ def is_nested(spans: Sequence[Span]) -> bool:
     return len(spans) > 1 and len(outer_spans(spans)) < len(spans)
 
 
+def used_in(spans: Sequence[Span]) -> frozenset[str]:
+    """What their author has evidently looked for: their labels, and `INNER` if they nest."""
+    return frozenset([span.label for span in spans] + [INNER] * is_nested(spans))
+
+
 def fitting(wanted: Iterable[Span], present: Sequence[Span], *, nested: bool) -> list[Span]:
     """Those of the wanted spans that conflict with none that is present."""
     return [s for s in wanted if not any(s.conflicts(other, nested=nested) for other in present)]

@@ -6,15 +6,16 @@ import krippendorff
 import pytest
 
 from models_engine.method.consistency import Way, strong_doubts, varying_strings
-from models_engine.scoring.agreement import Tally, agreement, compare
+from models_engine.scoring.agreement import Tagging, Tally, agreement, compare
 from models_engine.scoring.counts import score
 from models_engine.scoring.differences import differences
 from models_engine.scoring.rates import Rate, chance_of_excess, chance_of_majority
 from models_engine.tagger import Analysis
 from models_engine.text.records import Record
-from models_engine.text.spans import Span, spans_from_json
+from models_engine.text.spans import INNER, Span, spans_from_json
 from tests.support.sentences import record
 
+ANY = frozenset([INNER])
 LENGTH = 24
 LABELS = ["PER", "LOC", "ORG"]
 
@@ -42,7 +43,7 @@ def test_alpha_is_the_librarys_and_f_is_the_scorers(seed):
     second = [spans if dice.random() < 0.6 else random_spans(dice) for spans in first]
     tallies = defaultdict(Tally)
     for ours, theirs in zip(first, second, strict=True):
-        for label, tally in compare(LENGTH, ours, theirs).items():
+        for label, tally in compare(LENGTH, Tagging(ours, ANY), Tagging(theirs, ANY)).items():
             tallies[label] = tallies[label].plus(tally)
     found, scored = agreement(tallies), score(first, second)
     assert found["alpha"] == pytest.approx(library_alpha([first, second], LABELS))
@@ -56,7 +57,7 @@ def test_alpha_is_the_librarys_and_f_is_the_scorers(seed):
 
 def test_agreement_on_no_entities_is_undefined_rather_than_perfect():
     nothing = {"f": None, "alpha": None, "spans": 0, "labels": {}}
-    assert agreement({}) == agreement(compare(5, [], [])) == nothing
+    assert agreement({}) == agreement(compare(5, Tagging([], ANY), Tagging([], ANY))) == nothing
 
 
 def test_overlapping_disagreements_form_one_difference():

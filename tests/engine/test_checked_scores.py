@@ -1,4 +1,4 @@
-from models_engine.scoring.agreement import agreement, compare
+from models_engine.scoring.agreement import Tagging, agreement, compare
 from models_engine.scoring.checked import comparable, errors_in, score_records
 from models_engine.scoring.counts import Counts
 from models_engine.scoring.intervals import score_with_intervals
@@ -31,7 +31,9 @@ def test_an_unchecked_label_makes_no_error_and_excuses_none():
 
 
 def test_two_answers_are_compared_on_the_labels_that_both_had():
-    tallies = compare(len(TEXT), EARLY.spans, LATE.spans, EARLY.unchecked_labels)
-    assert tallies == compare(len(TEXT), [PERSON], [PERSON])
+    late = Tagging(LATE.spans, frozenset(span.label for span in LATE.spans))
+    early = Tagging(EARLY.spans, late.labels - EARLY.unchecked_labels)
+    tallies = compare(len(TEXT), early, late)
+    assert tallies == compare(len(TEXT), *[Tagging([PERSON], late.labels)] * 2)
     assert agreement(tallies)["f"] == 1
-    assert agreement(compare(len(TEXT), EARLY.spans, LATE.spans))["f"] == 0.5
+    assert agreement(compare(len(TEXT), early._replace(labels=late.labels), late))["f"] == 0.5
