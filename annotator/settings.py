@@ -69,6 +69,7 @@ INSTALLED_APPS = [
     "annotator.projects",
     "annotator.jobs",
     "annotator.corpus",
+    "annotator.entities",
     "annotator.tagging",
     "annotator.annotation",
     "annotator.concordance",

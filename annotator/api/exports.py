@@ -11,18 +11,18 @@ from annotator.annotation.tags import PERSON
 from annotator.common.api import operation
 from annotator.common.files import download
 from annotator.exchange.exporting import export_path, start_export
-from annotator.exchange.snapshot import MODEL
 from annotator.jobs.models import Job
 from annotator.jobs.serializers import JobSerializer
 from annotator.projects.access import ProjectEndpoint
+from models_engine.formats.links import MODEL
 from models_engine.formats.nesting import COLUMNS, LAYERS
-from models_engine.formats.writing import WRITERS
+from models_engine.formats.writing import OUTPUTS
 from models_engine.messages import Refusal
 from models_engine.text.records import HELD_BACK
 
 
 class ExportSerializer(serializers.Serializer):
-    format = serializers.ChoiceField(list(WRITERS), default="jsonl")
+    format = serializers.ChoiceField(list(OUTPUTS), default="jsonl")
     words = serializers.BooleanField(default=False, help_text="Add words with their types.")
     nesting = serializers.ChoiceField(
         [*LAYERS, COLUMNS],
@@ -66,7 +66,7 @@ class ExportFile(ProjectEndpoint):
     def get(self, job_id: int) -> FileResponse:
         """Download a finished export."""
         export = self.project.exports.get(job=job_id)
-        suffix = ".zip" if export.job.params.get("by_document") else WRITERS[export.format].suffix
+        suffix = ".zip" if export.job.params.get("by_document") else OUTPUTS[export.format].suffix
         if not export_path(job_id).exists():
             raise Refusal("This export has been removed to save space. Export the corpus again.")
         return download(export_path(job_id), f"{self.project.name}-{job_id}{suffix}")

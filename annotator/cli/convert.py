@@ -10,7 +10,7 @@ from annotator.cli.reading import INPUT, read, reading_options
 from annotator.cli.writing import out_option, whole_output
 from models_engine.formats.nesting import COLUMNS
 from models_engine.formats.options import ReadOptions
-from models_engine.formats.writing import WRITERS, write_records
+from models_engine.formats.writing import OUTPUTS, write_records
 from models_engine.messages import Refusal
 
 
@@ -18,7 +18,7 @@ from models_engine.messages import Refusal
 @click.argument("file", type=INPUT)
 @click.option(
     "--to",
-    type=click.Choice(list(WRITERS), case_sensitive=False),
+    type=click.Choice(list(OUTPUTS), case_sensitive=False),
     default="jsonl",
     show_default=True,
     help="The format to write.",
@@ -32,7 +32,7 @@ def command(
     file: Path, to: str, depth_columns: bool, out: Path | None, options: ReadOptions
 ) -> None:
     """Convert FILE, whose format is recognised from its content, to another format."""
-    if out is None and WRITERS[to].suffix == ".zip" and sys.stdout.isatty():
+    if out is None and OUTPUTS[to].suffix in (".zip", ".xlsx") and sys.stdout.isatty():
         raise Refusal("This format is a zip archive. Name a file for it with --out.")
     with whole_output(out, file) as converted:
         losses = write_records(

@@ -11,13 +11,15 @@ from django.contrib.auth.models import User
 from annotator.annotation.tags import PERSON
 from annotator.common.bulk import chunks
 from annotator.common.files import in_home
+from annotator.entities.selectors import register_of
 from annotator.exchange.filtering import Filters, sure_enough
-from annotator.exchange.snapshot import MODEL, Snapshot
+from annotator.exchange.snapshot import Snapshot
 from annotator.jobs.kinds import Finish, JobKind
 from annotator.jobs.models import Job
 from annotator.jobs.services import enqueue
 from annotator.projects.models import Project
 from annotator.tagging.taggers import tagger_of
+from models_engine.formats.links import MODEL
 from models_engine.formats.writing import WITHOUT_DOCUMENTS, write_records, writer_for
 from models_engine.messages import Message
 from models_engine.storage import atomic_file
@@ -79,6 +81,7 @@ class Export(JobKind):
                 stream,
                 labels=self.project.label_names(with_archived=True),
                 title=self.project.name,
+                register=register_of(self.project),
                 nesting=params.get("nesting"),
                 by_document=params.get("by_document", False),
             )

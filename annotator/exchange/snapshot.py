@@ -16,12 +16,13 @@ from annotator.annotation.tags import PERSON, Reading, Tags, fixes_by_sentence, 
 from annotator.corpus.models import Document, Sentence
 from annotator.corpus.selectors import id_ranges, in_reading_order, withdrawn_ids
 from annotator.corpus.words import ImportedWords
+from annotator.entities.linking import Linker
 from annotator.projects.models import Project
 from annotator.tagging.selectors import LayerReader, live_layer
+from models_engine.formats.links import MODEL, TAGGED_BY
 from models_engine.text.records import Record
-from models_engine.text.spans import INNER, spans_from_json
+from models_engine.text.spans import INNER, Span, spans_from_json
 
-MODEL = "model"
 _CHARACTERS_AT_ONCE = 500_000
 
 
@@ -32,6 +33,21 @@ class _Work(NamedTuple):
     labels: frozenset[str]
     author: str | None
     kind: str | None
+
+
+def _with_taggers(tags: Tags) -> list[Span]:
+    """Marks a fixed span in a model's sentence, and a model's in a person's"""
+    is_read, spans = tags.source == PERSON, tags.spans
+    is_mixed = tags.is_fixed or tags.unchecked
+    if not (is_mixed or any(TAGGED_BY in span.extra for span in spans)):
+        return spans
+    marked = []
+    for span in spans:
+        keys = {key: value for key, value in span.extra.items() if key != TAGGED_BY}
+        if (span in tags.by_people) != is_read:
+            keys[TAGGED_BY] = MODEL if is_read else PERSON
+        marked.append(span.with_extra(keys))
+    return marked
 
 
 class Snapshot:
@@ -51,6 +67,7 @@ class Snapshot:
                 "current__spans", "current__labels", "current__author__username", "current__kind",
             )  # fmt: skip
             self._work = {row[0]: _Work(*row[1:]) for row in work}
+        self._linker = Linker(project)
         self._machine = lru_cache(maxsize=8)(LayerReader(self.layer).all_tags)
 
     def records(
@@ -91,9 +108,10 @@ class Snapshot:
             for start, length, sentence_id, block_id, slot, fingerprint, _ in sorted(places[pk]):
                 tags, provenance = self._tags(sentence_id, block_id, slot, fingerprint)
                 before, end = text[end:start] if end else opening, start + length
+                sentence = text[start:end]
                 yield Record(
-                    text[start:end],
-                    tags.spans,
+                    sentence,
+                    self._linker.with_links(pk, start, sentence, _with_taggers(tags)),
                     document=name,
                     document_id=part_of or pk,
                     source_file=source,

@@ -2,8 +2,6 @@
 
 import csv
 import io
-import re
-import unicodedata
 from typing import Any
 
 from django.utils import timezone
@@ -12,6 +10,7 @@ from annotator.annotation.progress import member_progress
 from annotator.common.messages import localised
 from annotator.planning.effort import MS_AN_HOUR
 from annotator.projects.models import Project, Role
+from models_engine.formats.spreadsheets import as_text
 from models_engine.messages import Message
 
 _HEADINGS = (
@@ -28,7 +27,6 @@ _HEADINGS = (
     Message("Last active"),
     Message("Note"),
 )
-_ALTERED_BY_EXCEL = re.compile(r"\d[\d.\-eE]*")
 
 
 def work_sheet(project: Project) -> bytes:
@@ -48,8 +46,8 @@ def _row(member: dict[str, Any]) -> list[Any]:
         (member["overdue"], Message("overdue")),
     ]
     return [
-        _as_text(member["username"]),
-        _as_text(member["name"]),
+        as_text(member["username"]),
+        as_text(member["name"]),
         Role(member["role"]).label,
         member["sentences"],
         member["characters"],
@@ -61,12 +59,3 @@ def _row(member: dict[str, Any]) -> list[Any]:
         last_at and f"{timezone.localtime(last_at):%Y-%m-%d %H:%M}",
         ", ".join(localised(note) for applies, note in notes if applies),
     ]
-
-
-def _as_text(typed: str) -> str:
-    """Neither a formula, nor a student number that loses its zeros or becomes 2.02E+11."""
-    # Where the list separator is ";", Excel starts a cell there, even inside our quotes.
-    cells = unicodedata.normalize("NFKC", typed).split(";")
-    if any(cell.lstrip(' \t\r\n"').startswith(("=", "+", "-", "@")) for cell in cells):
-        return "'" + typed.replace(";", ";'")
-    return f"{typed}\t" if _ALTERED_BY_EXCEL.fullmatch(typed) else typed

@@ -1,4 +1,4 @@
-"""What the supervisor's name lists and patterns find. It needs no training, and no layer."""
+"""What the supervisor's lists, patterns and aliases find. It needs no training, and no layer."""
 
 import shutil
 import threading
@@ -7,9 +7,11 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from django.db.models import QuerySet, Value
+from django.db.models import Exists, QuerySet, Value
 
 from annotator.common.files import in_home
+from annotator.entities.highlighting import alias_spans
+from annotator.entities.selectors import entities_of
 from annotator.projects.models import Project
 from annotator.tagging.models import WordListFile
 from annotator.tagging.rule_settings import PATTERN_FIELDS
@@ -25,15 +27,17 @@ from models_engine.text.spans import Span
 COMPILED = ".names"
 """Ends the name of a folder beside a list's file, which spares requests a million lines."""
 
-_LABEL, _LIST, _PATTERN = range(3)
+_LABEL, _LIST, _PATTERN, _REGISTER = range(4)
 _compiling = threading.Lock()
 
 
 def listed_spans(project: Project, texts: Sequence[str]) -> list[list[Span]]:
-    """Flat, with labels in force. The longest wins; among equals, the newest list."""
+    """Flat, with labels in force. The longest wins, then an alias, then the newest list."""
     rows = sorted(_sources(project))
     labels = [name for kind, _, name, *_ in rows if kind == _LABEL]
     found: list[list[Span]] = [[] for _ in texts]
+    if any(kind == _REGISTER for kind, *_ in rows):
+        found = alias_spans(project, texts, labels)
     for kind, _, path, label, *_ in reversed(rows):
         if kind == _LIST:
             names = _names(path, label)
@@ -66,6 +70,7 @@ def _sources(project: Project) -> QuerySet[Any]:
     """In one query: rows of a kind, an id, and as many fields as a pattern has."""
     labels = project.labels.filter(archived=False)
     lists = project.word_lists.filter(archived=False).exclude(names=0)
+    with_register = Project.objects.filter(Exists(entities_of(project)), pk=project.pk).order_by()
     return (
         project.patterns.order_by()
         .values_list(Value(_PATTERN), "pk", *PATTERN_FIELDS)
@@ -75,6 +80,9 @@ def _sources(project: Project) -> QuerySet[Any]:
             ),
             lists.order_by().values_list(
                 Value(_LIST), "pk", "path", "label", "archived", "replaces_default"
+            ),
+            with_register.values_list(
+                Value(_REGISTER), "pk", "name", "name", Value(False), Value(False)
             ),
             all=True,
         )

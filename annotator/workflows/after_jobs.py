@@ -2,6 +2,7 @@
 
 from annotator.annotation.jobs import Draw, GiveDocuments, Replace, select_again
 from annotator.concordance.queuing import QueueSentences
+from annotator.entities.importing import import_register_of
 from annotator.exchange.importing import Import
 from annotator.jobs.kinds import JobKind
 from annotator.jobs.models import Job
@@ -42,6 +43,8 @@ def follow(job: Job) -> None:
         prune_after_training(project)
     if job.kind in _MAY_CHANGE_THE_LESSONS:
         review_desk_model(project=project)
+    if job.kind == Import.name and any(f["format"] == "tei" for f in job.result.get("files", ())):
+        import_register_of(project.uploads.get(pk=job.params["upload"]))
     match job.kind:
         case (
             Draw.name

@@ -14,7 +14,7 @@ from annotator.corpus.selectors import uploads_of
 from annotator.projects.models import Membership, Project, Role
 from frontend.views.pages import Context, page_of, project_page
 from models_engine.formats.reading import FORMATS
-from models_engine.formats.writing import WRITERS
+from models_engine.formats.writing import OUTPUTS
 
 _MOST_DOMAINS = 50
 
@@ -76,7 +76,7 @@ def preview(request: HttpRequest, membership: Membership, import_id: int) -> Con
 def export(request: HttpRequest, membership: Membership) -> Context:
     project = membership.project
     return {
-        "formats": [(name, writer.title) for name, writer in WRITERS.items()],
+        "formats": [(name, writer.title) for name, writer in OUTPUTS.items()],
         "domains": _domains(project),
         "exports": project.exports.select_related("job")[:10],
     }

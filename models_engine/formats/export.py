@@ -11,6 +11,7 @@ from itertools import pairwise
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from models_engine.formats.links import Entry
 from models_engine.formats.nesting import one_layer
 from models_engine.messages import Message
 from models_engine.text.records import Record
@@ -42,6 +43,7 @@ class Loss(Enum):
     PROVENANCE = Message("This format does not hold the source, status and set of a text's tags.")
     CONFIDENCE = Message("This format does not hold the confidence of spans.")
     SPAN_KEYS = Message("This format does not hold the further keys of spans, such as “ref”.")
+    OTHER_SPAN_KEYS = Message("Of the further keys of spans, this format holds only the links.")
     WORDS = Message("This format does not hold word boundaries.")
     UNTAGGED = Message("In this format, text that nobody has tagged seems to have no entity.")
     UNCHECKED_LABELS = Message(
@@ -91,6 +93,7 @@ class Export:
     stream: IO[bytes]
     labels: Sequence[str] = ()
     title: str = ""
+    register: Sequence[Entry] = ()
     losses: Counter[Loss] = field(default_factory=Counter)
     depth: int = 1
     """How many columns of tags to write."""

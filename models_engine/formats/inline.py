@@ -267,4 +267,4 @@ def _has_familiar_tag(texts: Iterable[str]) -> bool:
 
 def is_tagged_xml(source: Source) -> bool:
     """A whole XML document is read only if its tags plainly name entities."""
-    return _has_familiar_tag(source.sample) and not any("<TEI" in line for line in source.sample)
+    return _has_familiar_tag(source.sample)

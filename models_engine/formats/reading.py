@@ -36,6 +36,8 @@ from models_engine.formats.nesting import LAYERS, UNDECIDED
 from models_engine.formats.options import OFFSET_UNITS, SPAN_ENDS, ReadOptions
 from models_engine.formats.report import ReadReport
 from models_engine.formats.source import Source
+from models_engine.formats.tei import events as tei_events
+from models_engine.formats.tei import reading as tei
 from models_engine.messages import Message, Refusal
 from models_engine.text.records import Record
 
@@ -60,6 +62,7 @@ def _read_tags(source: Source) -> Iterator[Record]:
 # The first that fits wins, so the formats that are surest of their signs come first.
 _TABLE = {
     "jsonl": Format(Message("JSON lines"), _read_objects, json_records.recognises),
+    "tei": Format(Message("TEI P5"), tei.read, tei_events.recognises),
     "spans": Format(Message("JSON with spans (CMeEE, CCKS, UIE and others)"), _read_objects),
     "doccano": Format(Message("doccano"), _read_objects),
     "label-studio": Format(Message("Label Studio"), _read_objects),
@@ -107,6 +110,7 @@ _UNSUPPORTED = {
     "JPEG": rb"\xff\xd8\xff",
     "XML": rb"(?:\xef\xbb\xbf)?\s*<(?:\?xml|TEI)\b",
 }
+_KNOWN_XML = (tei_events.recognises, publications.is_page, inline.is_tagged_xml)
 
 
 def read_records(
@@ -228,8 +232,7 @@ def _unsupported(source: Source) -> Message | None:
     head = source.head(300)
     kind = next((kind for kind, magic in _UNSUPPORTED.items() if re.match(magic, head)), None)
     if kind is None or (
-        kind == "XML"
-        and (source.options.format or publications.is_page(source) or inline.is_tagged_xml(source))
+        kind == "XML" and (source.options.format or any(knows(source) for knows in _KNOWN_XML))
     ):
         return None
     return Message(

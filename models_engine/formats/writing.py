@@ -14,13 +14,16 @@ from models_engine.formats import (
     huggingface,
     jsonl,
     label_studio,
+    name_tables,
     plain,
     tags,
     words,
 )
 from models_engine.formats.export import Export
+from models_engine.formats.links import Entry
 from models_engine.formats.nesting import COLUMNS, INNERMOST, LAYERS, OUTER, with_depth
 from models_engine.formats.report import ENCLOSING, NESTED, layer_left_out
+from models_engine.formats.tei import writing as tei
 from models_engine.messages import Message, Refusal
 from models_engine.text.records import Record
 
@@ -53,21 +56,42 @@ WRITERS = {
     "huggingface": Writer(
         Message("Hugging Face dataset"), ".zip", huggingface.write, has_columns=True
     ),
+    "tei": Writer(Message("TEI P5"), ".xml", tei.write, nests=True),
     "text": Writer(Message("Plain text, without entities"), ".txt", plain.write, nests=True),
 }
+OUTPUTS = WRITERS | {
+    name: Writer(title, suffix, write, nests=True)
+    for name, title, suffix, write in (
+        ("names", Message("Index of names (CSV)"), ".csv", name_tables.write_index),
+        (
+            "names-xlsx",
+            Message("Index of names (Excel)"),
+            ".xlsx",
+            name_tables.write_index_workbook,
+        ),
+        ("mentions", Message("Mentions in context (CSV)"), ".csv", name_tables.write_mentions),
+        (
+            "mentions-xlsx",
+            Message("Mentions in context (Excel)"),
+            ".xlsx",
+            name_tables.write_mentions_workbook,
+        ),
+    )
+}
+"""With the tables about a corpus, which do not hold its text."""
 
 WITHOUT_DOCUMENTS = ("bio", "bioes", "bmes", "words", "brackets", "text")
 """The formats that have no place for a document's name, unless each has a file of its own."""
 
 
 def writer_for(format: str, nesting: str | None = None) -> Writer:
-    if format not in WRITERS:
+    if format not in OUTPUTS:
         raise Refusal(
             "“%(format)s” is not a format that can be written. Choose one of: %(formats)s.",
             format=format,
-            formats=", ".join(WRITERS),
+            formats=", ".join(OUTPUTS),
         )
-    writer = WRITERS[format]
+    writer = OUTPUTS[format]
     if nesting == COLUMNS and not (writer.has_columns or writer.nests):
         raise Refusal("This format has no columns of tags. Choose the outer or the inner spans.")
     return writer
@@ -80,6 +104,7 @@ def write_records(
     *,
     labels: Sequence[str] | None = None,
     title: str = "",
+    register: Sequence[Entry] = (),
     nesting: str | None = None,
     by_document: bool = False,
 ) -> list[Message]:
@@ -87,7 +112,7 @@ def write_records(
 
     `nesting` is one of `LAYERS`, or `COLUMNS`. Without it, a flat format gets the outer layer.
     """
-    writer, export = writer_for(format, nesting), Export(stream, labels or (), title)
+    writer, export = writer_for(format, nesting), Export(stream, labels or (), title, register)
     with ExitStack() as stack:
         if nesting == COLUMNS and writer.has_columns:
             records, export.depth = stack.enter_context(with_depth(records))

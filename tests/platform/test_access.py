@@ -24,6 +24,7 @@ LEAST_ROLE = {
     rf"\w+ {API}(assignments|guideline/news)/": STUDENT,
     rf"GET {PAGES}(desk/|my-work/.*|guideline/(<number>/)?|questions/)?": STUDENT,
     rf"\w+ {API}(review/.*|search/.*|fixes/.*|tag/|questions/.*/answer/)": REVIEWER,
+    rf"\w+ {API}(entities/.*|names/.*|(documents|sentences)/<\w+>/links?/.*)": REVIEWER,
     rf"GET {API}members/": REVIEWER,
     rf"GET ({API}documents/(<document_id>/)?|{PAGES}documents/)": REVIEWER,
     rf"GET {PAGES}(review|search)/.*": REVIEWER,

@@ -1,0 +1,1 @@
+"""The register of entities, and which of them a mention names."""

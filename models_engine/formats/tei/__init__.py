@@ -1,0 +1,1 @@
+"""TEI P5: names in running text, and a register of the entities that they point to."""
