@@ -13,7 +13,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import argparse
 import gc
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,12 +21,21 @@ import pycrfsuite
 
 from benchmarks import corpora
 from benchmarks.recipe_runs import print_heading, print_row, texts, trained
-from benchmarks.trigram_speed import characters_a_second
 from models_engine.chain.tags import encode_spans
 from models_engine.lexicon.labels import DEFAULT_LABELS
 from models_engine.loading import load_tagger, untrained_tagger
 from models_engine.method.inputs import TrainingInput
 from models_engine.text.records import Record
+
+
+def characters_a_second(tag: Callable[[list[str]], object], text: list[str], passes: int) -> float:
+    tag(text[:50])
+    seconds = []
+    for _ in range(passes):
+        start = time.perf_counter()
+        tag(text)
+        seconds.append(time.perf_counter() - start)
+    return sum(map(len, text)) / min(seconds)
 
 
 def window_features(text: str) -> list[list[str]]:

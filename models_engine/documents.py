@@ -44,19 +44,7 @@ def tag_records(
 
 
 def _tag_group(tagger: Tagger, records: list[Record], words: bool) -> list[Record]:
-    tagged = [
-        replace(
-            r,
-            spans=[],
-            annotated=True,
-            provenance={},
-            words=None,
-            partial=(),
-            unchecked_labels=frozenset(),
-            unchecked_inner=False,
-        )
-        for r in records
-    ]
+    tagged = list(map(_untagged, records))
     places = [
         (record, start, end)
         for record in tagged
@@ -75,6 +63,21 @@ def _tag_group(tagger: Tagger, records: list[Record], words: bool) -> list[Recor
     for record in tagged:
         _cover(record, len(record.text))
     return tagged
+
+
+def _untagged(record: Record) -> Record:
+    """Without all that speaks of its tags."""
+    return Record(
+        record.text,
+        document=record.document,
+        before=record.before,
+        is_sentence=record.is_sentence,
+        meta=record.meta,
+        document_id=record.document_id,
+        source_file=record.source_file,
+        file=record.file,
+        line=record.line,
+    )
 
 
 def _cover(record: Record, position: int) -> list[Span]:

@@ -1,5 +1,6 @@
 """``zhuanming tag``: finds the entities in a file."""
 
+import gc
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -34,6 +35,7 @@ def command(
 ) -> None:
     """Write one JSON line for each record of FILE, with the model's spans."""
     tagger = _tagger(model, word_lists, options.labels)
+    gc.freeze()  # Or the collector would walk all of Numba's objects again and again.
     with whole_output(out, file) as tagged:
         write_records(tag_records(tagger, read(file, options), words=words), "jsonl", tagged)
 

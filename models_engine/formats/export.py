@@ -22,8 +22,11 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False)
 
 
 def to_json(value: Any) -> str:
-    """One line even for tools that, like `str.splitlines`, know more line breaks than JSON does."""
-    line = _ENCODER.encode(value)
+    return in_one_line(_ENCODER.encode(value))
+
+
+def in_one_line(line: str) -> str:
+    """JSON for tools that, like `str.splitlines`, know more line breaks than JSON does."""
     return line.replace("\x85", r"\u0085").replace("\u2028", r"\u2028").replace("\u2029", r"\u2029")
 
 

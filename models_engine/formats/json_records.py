@@ -27,12 +27,15 @@ _DEEPEST_WRAPPING = 3
 
 
 def read(source: Source) -> Iterator[Record]:
-    objects = (
-        (line, _as_object(item))
-        for line, value in json_values.read(source)
-        for item in _unwrapped(value, source, line)
-    )
-    return records_of(objects, source)
+    return records_of(_objects(source), source)
+
+
+def _objects(source: Source) -> Iterator[tuple[int, Any]]:
+    for line, value in json_values.read(source):
+        if type(value) is dict and type(value.get("text")) is str:
+            yield line, value
+        else:
+            yield from ((line, _as_object(item)) for item in _unwrapped(value, source, line))
 
 
 def _has_text(value: Any, source: Source) -> bool:
@@ -116,6 +119,10 @@ def _drafts(objects: Iterable[tuple[int, Any]], source: Source) -> Iterator[Draf
     tagged, spans = huggingface.Reader(source), json_spans.Reader(source)
     chosen = source.options.format
     for line, fields in objects:
+        if draft := spans.bare_draft(fields):
+            draft.record.line = line
+            yield draft
+            continue
         source.object_line = line
         try:
             if not isinstance(fields, dict):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from models_engine.formats import (
@@ -68,12 +69,28 @@ class Reader:
         self._finder = span_shapes.Finder()
         self._layouts: dict[tuple[Any, ...], _Layout] = {}
         self._key_of_names: str | None = None
+        self._reads_text = False
         self.has_own_keys = True
         """False once the objects have been rewritten, so that a note would name keys of ours."""
+
+    def bare_draft(self, fields: Any) -> Draft | None:
+        """What `draft` would give for an object that holds only a text, or also spans like ours.
+
+        It waits until `draft` has read a text from that key, and has seen how the file counts.
+        """
+        if not self._reads_text or type(fields) is not dict or type(fields.get("text")) is not str:
+            return None
+        if len(fields) == 1:
+            return Draft(Record(fields["text"], annotated=False))
+        spans = span_shapes.bare_spans(fields.get("spans")) if len(fields) == 2 else None
+        if spans is None or (spans and not self._source.has_our_offsets):
+            return None
+        return Draft(Record(fields["text"], spans))
 
     def draft(self, fields: dict[str, Any]) -> Draft:
         source = self._source
         text, tokens = json_fields.take_text_or_tokens(fields, source)
+        self._reads_text = source.reading.column == "text" and not source.chosen_column
         if not fields and not tokens:
             return Draft(Record(text, annotated=False))
         answer = _take_answer(fields)
@@ -188,9 +205,9 @@ def _say_unread(key: str, source: Source) -> None:
 def looks_like_annotation(key: str, value: Any, text: str) -> bool:
     if isinstance(value, list) and any(isinstance(item, list | dict) for item in value):
         return True
-    if _NAMES_A_PLACE.search(key):
+    names_place, names_entities = _what_it_names(key)
+    if names_place:
         return True
-    names_label = equivalent_label(key, DEFAULT_LABELS) is not None
     if isinstance(value, dict):
         quotes = [v for v in value.values() if isinstance(v, str) and len(v) > 1 and v in text]
         is_nested = any(isinstance(v, list | dict) for v in value.values())
@@ -208,8 +225,15 @@ def looks_like_annotation(key: str, value: Any, text: str) -> bool:
     names = value if isinstance(value, list) else first[:_LONGEST_CELL].split("、")
     if len(names) > 1 and all(isinstance(name, str) and name and name in text for name in names):
         return True
-    is_named = names_label or (span_shapes.is_span_key(key) and not key.lower().startswith("label"))
-    return is_named and any(name in text for name in re.findall(r"\w{2,}", first[:200]))
+    return names_entities and any(name in text for name in re.findall(r"\w{2,}", first[:200]))
+
+
+@lru_cache(maxsize=256)
+def _what_it_names(key: str) -> tuple[bool, bool]:
+    """Whether the key speaks of a span's place, and whether of entities."""
+    is_label = equivalent_label(key, DEFAULT_LABELS) is not None
+    is_spans = span_shapes.is_span_key(key) and not key.lower().startswith("label")
+    return bool(_NAMES_A_PLACE.search(key)), is_label or is_spans
 
 
 def _parse_quoted_lists(fields: dict[str, Any]) -> None:

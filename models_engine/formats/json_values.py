@@ -69,11 +69,17 @@ def _lines(source: Source) -> Iterator[tuple[int, Any]]:
     for number, _, line in filled_lines(source.lines()):
         try:
             line = line.strip().removesuffix(",")
-            value = literal(line) if line.startswith("{'") else _DECODER.decode(line)
+            value = literal(line) if line.startswith("{'") else _whole_value(line)
         except _UNREADABLE as error:
             source.problem(number, _not_json(error))
         else:
             yield number, value
+
+
+def _whole_value(line: str) -> Any:
+    """As `decode`, which takes half as long again to look for white space around the value."""
+    value, end = _DECODER.raw_decode(line)
+    return value if end == len(line) else _DECODER.decode(line)
 
 
 def _scan(source: Source) -> Iterator[tuple[int, Any]]:

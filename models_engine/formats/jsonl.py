@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from itertools import starmap
+from json.encoder import encode_basestring as _quoted
 from typing import Any
 
 from models_engine.formats import json_fields
-from models_engine.formats.export import Export, to_json
+from models_engine.formats.export import Export, in_one_line, to_json
 from models_engine.messages import Refusal
 from models_engine.text.records import Record
 from models_engine.text.spans import Span, span_problem, spans_to_json
@@ -71,7 +72,31 @@ def _is_harmless(key: str, value: Any) -> bool:
 
 def write(records: Iterable[Record], export: Export) -> None:
     for record in records:
-        export.write(to_json(record_to_json(record)) + "\n")
+        export.write(_line(record))
+
+
+def _line(record: Record) -> str:
+    """`record_to_json`, encoded. Spelling out the text and plain spans takes half the time."""
+    rest: dict[str, Any] = {}
+    _add_details(record, rest)
+    spans = []
+    for span in record.spans:
+        start, end, label, confidence = span
+        if type(span) is not Span:
+            return to_json(record_to_json(record)) + "\n"
+        sure = "" if confidence is None else f', "confidence": {_rounded(confidence)}'
+        spans.append(f'{{"start": {start}, "end": {end}, "label": {_quoted(label)}{sure}}}')
+    if record.words is not None:
+        rest["words"] = spans_to_json(record.words)
+    end_of_line = f", {to_json(rest)[1:]}\n" if rest else "}\n"
+    return in_one_line(
+        f'{{"text": {_quoted(record.text)}, "spans": [{", ".join(spans)}]{end_of_line}'
+    )
+
+
+def _rounded(confidence: float) -> str:
+    digits = f"{confidence:.3f}".rstrip("0")
+    return digits + "0" if digits[-1] == "." else digits
 
 
 def with_details(record: Record, fields: dict[str, Any]) -> Record:

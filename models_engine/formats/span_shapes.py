@@ -270,7 +270,7 @@ def bare_spans(items: Any) -> list[Span] | None:
             type(start) is int and type(end) is int and type(label) is str
         ):
             return None
-        spans.append(Span(start, end, label, score))
+        spans.append(tuple.__new__(Span, (start, end, label, score)))  # Twice as fast as Span().
     return spans
 
 

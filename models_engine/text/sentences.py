@@ -35,10 +35,15 @@ _STOP_IN_ENGLISH = re.compile(r"(?<=[a-z]{2})\. +[A-Z]")
 _ABBREVIATION = re.compile(r"\b(?:Mrs?|Ms|Prof|Inc|Ltd|Corp|Co|vs|etc|al|Vol|Fig|Gen|Sen|Gov)\Z")
 _PAUSES = ("；;", "，,：:", "、 \u3000\t")
 _FILLED = re.compile(r"\S")
+_STOPS_AT_MOST_ONCE = re.compile(
+    rf"(?=\S)[^{_BREAKS}{_STOPS}.．…]*+(?:[{_STOPS}.．…]+[{_CLOSERS}]*)?(?<=\S)"
+)
 
 
 def split_sentences(text: str, spans: Iterable[Span] = ()) -> list[tuple[int, int]]:
     """Ranges that cover all but the white space between sentences, and never cut a span."""
+    if len(text) <= MAX_SENTENCE and _STOPS_AT_MOST_ONCE.fullmatch(text):
+        return [(0, len(text))]
     endings = (*_endings(text), len(text))
     if 0 < endings[0] == len(text) == len(text.strip()) <= MAX_SENTENCE:
         return [(0, len(text))]

@@ -1,8 +1,10 @@
-"""Adds candidate names to the word lattice, and drops the edges that cannot win.
+"""Finds the candidate names in a word lattice.
 
 One pass runs from the end backwards. At each position it knows the best unigram score of the
 remaining text, and what each class model could at best make of it. So it looks for names only
 where one would come near the best reading, which is at few positions.
+
+Indexes in the inner loops are made unsigned, which spares Numba's test for negative ones.
 """
 
 from typing import Any, NamedTuple
@@ -10,11 +12,23 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from models_engine.chain.lanes import (
+    LANES,
+    Floats,
+    aligned_zeros,
+    largest,
+    load,
+    maximum,
+    splat,
+    store,
+)
 from models_engine.compiling import inlined, kernel, prefetch
 from models_engine.lexicon.pairs import find_slot
 from models_engine.lexicon.trie import Matches, find_matches
+from models_engine.trigram import bounds
+from models_engine.trigram.bounds import BoundTables
 from models_engine.trigram.spelling import FIRST, LAST, LONGEST_SPELT, MIDDLE
-from models_engine.trigram.tables import EDGE, LONGEST_NAME, Beam, Lattice, NameTables
+from models_engine.trigram.tables import EDGE, LONGEST_NAME, Beam, Candidates, Lattice, NameTables
 
 LONGEST_COMPOSED = 48
 
@@ -23,26 +37,26 @@ LABEL = np.dtype([("cls", "<i8"), ("unigram", "<f8"), ("scale", "<f8"), ("bias",
 
 _RING = 63
 """Masks a position for the arrays that only reach as far ahead as a composed name can."""
-_SHAPE = np.dtype([(name, "<f8") for name in ("scale", "lead", "alone", "likeliest_length")])
 _PIECE_STATE = np.dtype([("score", "<f8"), ("row", "<i8")])
 _RIVALS = np.dtype([("floor", "<f8"), ("beam", "<f8"), ("longest", "<i8")])
 _PREFETCH_EDGES = 24
 
 
 class _Work(NamedTuple):
-    shapes: NDArray[Any]
     rows: NDArray[np.int32]
     """The character row of each position."""
     to_end: NDArray[np.float64]
     """The best score from each position to the end of its sentence."""
     to_end_plainly: NDArray[np.float64]
     """The same without names."""
-    spelt_to_end: NDArray[np.float64]
+    spelt_to_end: Floats
     """[ring position, shape]: a bound on `to_end` from inside a spelt name."""
-    composed_to_end: NDArray[np.float64]
+    composed_to_end: Floats
     """[ring position, label]: about the most that `to_end` can be inside a name of words."""
-    opening: NDArray[np.float64]
-    """By label: the same, for a name of words that starts at the current position."""
+    spelt_hopes: Floats
+    """[0, shape]: a bound on `to_end` at the current position, if a spelt name starts there."""
+    composed_hopes: Floats
+    """[0, label]: about the same, for a name of words."""
     found: NDArray[np.float64]
     """[length, label]: log P(text | label) of the current position's candidates, else -inf."""
     states: NDArray[Any]
@@ -51,38 +65,35 @@ class _Work(NamedTuple):
     """One record: the score that a further candidate must pass, and the longest one so far."""
 
 
-def add_names(
+def find_names(
     tables: NameTables,
+    bound_tables: BoundTables,
     labels: NDArray[Any],
     boundary: int,
     beam: Beam,
     codes: NDArray[np.int32],
     words: Lattice,
     so_far: NDArray[np.float64],
-) -> Lattice:
-    owners = labels[tables.shape_labels]
-    shapes = np.empty(len(owners), _SHAPE)
-    shapes["scale"], shapes["lead"] = owners["scale"], owners["bias"] + owners["unigram"]
-    shapes["alone"] = tables.lengths[:, 1]
-    shapes["likeliest_length"] = tables.lengths[:, 2:].max(axis=1)
+) -> Candidates:
     work = _Work(
-        shapes,
         np.empty(len(codes), np.int32),
         np.empty(len(codes) + 1),
         np.empty(len(codes) + 1),
-        np.empty((_RING + 1, len(shapes))),
-        np.empty((_RING + 1, len(labels))),
-        np.empty(len(labels)),
+        aligned_zeros(_RING + 1, len(tables.shape_labels)),
+        aligned_zeros(_RING + 1, len(labels)),
+        aligned_zeros(1, len(tables.shape_labels)),
+        aligned_zeros(1, len(labels)),
         np.full((LONGEST_NAME + 1, len(labels)), -np.inf),
         np.empty(LONGEST_COMPOSED + 1, _PIECE_STATE),
         np.empty(1, _RIVALS),
     )
     seen = find_matches(tables.seen_trie, codes)
-    room = 3 * len(codes) + work.found.size
+    room = len(codes) + work.found.size
     while True:
-        kept = Lattice(np.empty(len(codes) + 1, np.int32), np.empty(room, EDGE))
-        if _add_names(tables, labels, boundary, beam, words, seen, so_far, work, kept):
-            return Lattice(kept.first - kept.first[0], kept.edges[kept.first[0] :])
+        names = np.empty(room, EDGE)
+        free = _find(tables, bound_tables, labels, boundary, beam, words, seen, so_far, work, names)
+        if free >= 0:
+            return Candidates(names[free:], work.to_end)
         room *= 4
 
 
@@ -104,53 +115,82 @@ def _offer(
 
 
 @inlined
-def _spell(tables: NameTables, labels: NDArray[Any], work: _Work, start: int, limit: int) -> None:
-    """Offers the spelt names from `start`, and extends the shapes' bounds back to it."""
-    rivals = work.rivals[0]
-    here, rest = work.rows[start], work.to_end[start + 1]
-    for number in range(len(work.shapes)):
-        shape, inside = work.shapes[number], work.spelt_to_end[start + 1 & _RING, number]
-        work.spelt_to_end[start & _RING, number] = max(
-            shape.scale * (tables.characters[here, LAST, number] + shape.likeliest_length) + rest,
-            shape.scale * tables.characters[here, MIDDLE, number] + inside,
-        )
-        prefix = np.float64(tables.characters[here, FIRST, number])
-        if (
-            shape.lead + shape.scale * prefix + max(shape.scale * shape.alone + rest, inside)
-            < rivals.floor
-        ):
-            continue
-        label = np.int64(tables.shape_labels[number])
-        score = prefix + shape.alone
-        _offer(labels, work, label, start, start + 1, score)
-        for last in range(start + 1, min(start + LONGEST_SPELT, limit)):
-            if (
-                shape.lead + shape.scale * prefix + work.spelt_to_end[last & _RING, number]
-                < rivals.floor
-            ):
-                break
-            row = work.rows[last]
-            score = prefix + tables.characters[row, LAST, number]
-            score += tables.lengths[number, last + 1 - start]
-            _offer(labels, work, label, start, last + 1, score)
-            prefix += tables.characters[row, MIDDLE, number]
+def _bound_spelt(tables: BoundTables, work: _Work, start: int) -> Any:
+    """Extends the shapes' bounds back to `start`, and gives their hopes."""
+    row, rest = np.uint32(work.rows[start]), splat(work.to_end[start + 1])
+    characters, shapes, count = tables.characters, tables.shapes, tables.shape_count
+    hope = splat(-np.inf)
+    for lane in range(0, count, LANES):
+        scale = load(shapes, bounds.SCALE, lane)
+        inside = load(work.spelt_to_end, start + 1 & _RING, lane)
+        last = load(characters, row, LAST * count + lane) + load(shapes, bounds.LONGER, lane)
+        middle = load(characters, row, MIDDLE * count + lane)
+        bound = maximum(scale * last + rest, scale * middle + inside)
+        store(work.spelt_to_end, start & _RING, lane, bound)
+        first = scale * load(characters, row, FIRST * count + lane)
+        alone = scale * load(shapes, bounds.ALONE, lane) + rest
+        hopes = load(shapes, bounds.LEAD, lane) + first + maximum(alone, inside)
+        store(work.spelt_hopes, 0, lane, hopes)
+        hope = maximum(hopes, hope)
+    return hope
 
 
 @inlined
-def _bound_pieces(
-    tables: NameTables, labels: NDArray[Any], work: _Work, edge: Any, start: int
+def _spell(
+    tables: NameTables, labels: NDArray[Any], work: _Work, shape: int, start: int, limit: int
 ) -> None:
-    of_class, rest = tables.by_class[edge.cls], work.to_end[edge.end]
-    score = edge.channel + of_class.within_kind
-    for label in range(len(labels)):
-        piece, scale = tables.pieces[of_class.piece_row, label], labels[label].scale
-        inside = work.composed_to_end[edge.end & _RING, label]
-        later = max(scale * piece.ending + rest, scale * piece.going_on + inside)
-        later += scale * (score + piece.later)
-        opening = max(scale * piece.whole + rest, scale * piece.first + inside) + scale * score
-        bound = work.composed_to_end[start & _RING, label]
-        work.composed_to_end[start & _RING, label] = max(bound, later)
-        work.opening[label] = max(work.opening[label], opening)
+    """Offers the names of this shape from `start`."""
+    label = np.int64(tables.shape_labels[shape])
+    weights, rivals = labels[label], work.rivals[0]
+    lead = weights.bias + weights.unigram
+    prefix = np.float64(tables.characters[work.rows[start], FIRST, shape])
+    _offer(labels, work, label, start, start + 1, prefix + tables.lengths[shape, 1])
+    for last in range(start + 1, min(start + LONGEST_SPELT, limit)):
+        if lead + weights.scale * prefix + work.spelt_to_end[last & _RING, shape] < rivals.floor:
+            break
+        row = work.rows[last]
+        score = prefix + tables.characters[row, LAST, shape]
+        _offer(
+            labels, work, label, start, last + 1, score + tables.lengths[shape, last + 1 - start]
+        )
+        prefix += tables.characters[row, MIDDLE, shape]
+
+
+@inlined
+def _bound_composed(
+    tables: BoundTables, by_class: NDArray[Any], words: Lattice, work: _Work, start: int
+) -> Any:
+    """Extends the labels' bounds back to `start`, and gives their hopes."""
+    pieces, count = tables.pieces, tables.label_count
+    hope = splat(-np.inf)
+    for lane in range(0, count, LANES):
+        scale = load(tables.labels, bounds.SCALE, lane)
+        bound = hopes = splat(-np.inf)
+        for index in range(words.first[start], words.first[start + 1]):
+            edge = words.edges[np.uint32(index)]
+            if edge.end - start > LONGEST_COMPOSED:
+                continue
+            of_class = by_class[np.uint32(edge.cls)]
+            row, score = np.uint32(of_class.piece_row), splat(edge.channel + of_class.within_kind)
+            rest = scale * score + splat(work.to_end[np.uint32(edge.end)])
+            inside = scale * score + load(work.composed_to_end, edge.end & _RING, lane)
+            ending = scale * load(pieces, row, bounds.ENDING * count + lane) + rest
+            going_on = scale * load(pieces, row, bounds.GOING_ON * count + lane) + inside
+            whole = scale * load(pieces, row, bounds.WHOLE * count + lane) + rest
+            opening = scale * load(pieces, row, bounds.OPENING * count + lane) + inside
+            bound = maximum(maximum(ending, going_on), bound)
+            hopes = maximum(maximum(whole, opening), hopes)
+        hopes += load(tables.labels, bounds.LEAD, lane)
+        store(work.composed_to_end, start & _RING, lane, bound)
+        store(work.composed_hopes, 0, lane, hopes)
+        hope = maximum(hopes, hope)
+    return hope
+
+
+@inlined
+def _clear(matrix: Floats, row: int) -> None:
+    for lane in range(0, matrix.shape[1], LANES):
+        store(matrix, row, lane, splat(-np.inf))
 
 
 @inlined
@@ -205,9 +245,40 @@ def _compose(
                 state.score, state.row = going_on, row
 
 
+@inlined
+def _prefetch_before(
+    tables: NameTables, bound_tables: BoundTables, edges: NDArray[Any], index: int
+) -> None:
+    prefetch(tables.by_class, edges[np.uint32(max(index - _PREFETCH_EDGES, 0))].cls)
+    near = tables.by_class[np.uint32(edges[np.uint32(max(index - _PREFETCH_EDGES // 2, 0))].cls)]
+    prefetch(bound_tables.pieces, near.piece_row * bound_tables.pieces.shape[1])
+    prefetch(bound_tables.pieces, (near.piece_row + 1) * bound_tables.pieces.shape[1])
+    prefetch(bound_tables.characters, near.character_row * bound_tables.characters.shape[1])
+    prefetch(bound_tables.characters, (near.character_row + 1) * bound_tables.characters.shape[1])
+
+
+@inlined
+def _take_found(
+    labels: NDArray[Any], work: _Work, start: int, names: NDArray[Any], free: int
+) -> int:
+    """Moves the position's candidates to the front of names[free:]."""
+    for length in range(1, work.rivals[0].longest + 1):
+        for label in range(len(labels)):
+            if work.found[length, label] > -np.inf:
+                free -= 1
+                name, weights = names[free], labels[label]
+                name.start, name.end, name.cls = start, start + length, weights.cls
+                name.channel = weights.scale * work.found[length, label] + weights.bias
+                name.estimate = name.channel + weights.unigram
+                work.to_end[start] = max(work.to_end[start], name.estimate + work.to_end[name.end])
+                work.found[length, label] = -np.inf
+    return free
+
+
 @kernel
-def _add_names(
+def _find(
     tables: NameTables,
+    bound_tables: BoundTables,
     labels: NDArray[Any],
     boundary: int,
     beam: Beam,
@@ -215,74 +286,49 @@ def _add_names(
     seen: Matches,
     so_far: NDArray[Any],
     work: _Work,
-    kept: Lattice,
-) -> bool:
-    """Fills `kept` from its end; False if it is too small."""
-    free = kept.first[-1] = len(kept.edges)
-    limit, rivals = 0, work.rivals[0]
+    names: NDArray[Any],
+) -> int:
+    """Fills `names` from its end, and gives the number of free places; -1 if it is too small."""
+    free, limit, rivals = len(names), 0, work.rivals[0]
     rivals.beam = beam.lattice
     for start in range(len(words.first) - 2, -1, -1):
-        first_word, last_word = words.first[start], words.first[start + 1]
-        if free < last_word - first_word + work.found.size:
-            return False
-        for label in range(len(labels)):
-            work.composed_to_end[start & _RING, label] = work.opening[label] = -np.inf
-        if words.edges[first_word].cls == boundary:
+        here = np.uint32(start)
+        first_word, last_word = words.first[here], words.first[here + 1]
+        character = words.edges[np.uint32(first_word)].cls
+        if character == boundary:
             limit, work.to_end[start], work.to_end_plainly[start] = start, 0.0, 0.0
-            for shape in range(len(work.shapes)):
-                work.spelt_to_end[start & _RING, shape] = -np.inf
-            free -= 1
-            kept.edges[free] = words.edges[first_word]
-            kept.edges[free].estimate, kept.first[start] = 0.0, free
+            _clear(work.spelt_to_end, start & _RING)
+            _clear(work.composed_to_end, start & _RING)
             continue
 
         best = plain = -np.inf
         for index in range(first_word, last_word):
-            prefetch(tables.by_class, words.edges[max(index - _PREFETCH_EDGES, 0)].cls)
-            near = tables.by_class[words.edges[max(index - _PREFETCH_EDGES // 2, 0)].cls]
-            prefetch(tables.pieces, near.piece_row * len(labels))
-            prefetch(tables.pieces, near.piece_row * len(labels) + len(labels) - 1)
-            prefetch(tables.characters, near.character_row * 3 * len(work.shapes))
-            prefetch(tables.characters, (near.character_row + 1) * 3 * len(work.shapes) - 1)
-            edge = words.edges[index]
-            best = max(best, edge.estimate + work.to_end[edge.end])
-            plain = max(plain, edge.estimate + work.to_end_plainly[edge.end])
-            if edge.end - start <= LONGEST_COMPOSED:
-                _bound_pieces(tables, labels, work, edge, start)
-        work.to_end_plainly[start] = plain
-        work.rows[start] = tables.by_class[words.edges[first_word].cls].character_row
+            _prefetch_before(tables, bound_tables, words.edges, index)
+            edge = words.edges[np.uint32(index)]
+            best = max(best, edge.estimate + work.to_end[np.uint32(edge.end)])
+            plain = max(plain, edge.estimate + work.to_end_plainly[np.uint32(edge.end)])
+        work.to_end[here], work.to_end_plainly[here] = best, plain
+        work.rows[here] = tables.by_class[np.uint32(character)].character_row
+        composed = _bound_composed(bound_tables, tables.by_class, words, work, here)
+        hope = largest(maximum(composed, _bound_spelt(bound_tables, work, here)))
 
         # A name that starts inside a good word has to make up for breaking it.
-        broken = so_far[limit] - so_far[start] - plain
-        rivals.floor, rivals.longest = best - beam.lattice + broken, 0
+        floor = best - beam.lattice + so_far[np.uint32(limit)] - so_far[here] - plain
+        if (hope < floor) & (seen.first[here] == seen.first[here + 1]):
+            continue
+        if free < work.found.size:
+            return -1
+        rivals.floor, rivals.longest = floor, 0
         for match in range(seen.first[start], seen.first[start + 1]):
             for label in range(len(labels)):
                 score = np.float64(tables.seen_scores[seen.words[match], label])
                 _offer(labels, work, label, start, np.int64(seen.ends[match]), score)
-        _spell(tables, labels, work, start, limit)
-        for label in range(len(labels)):
-            if work.opening[label] + labels[label].bias + labels[label].unigram >= rivals.floor:
-                _compose(tables, labels, words, work, label, start, limit)
-
-        last_kept = free
-        for length in range(1, rivals.longest + 1):
+        if hope >= rivals.floor:
+            for shape in range(len(tables.shape_labels)):
+                if work.spelt_hopes[0, shape] >= rivals.floor:
+                    _spell(tables, labels, work, shape, start, limit)
             for label in range(len(labels)):
-                if work.found[length, label] > -np.inf:
-                    free -= 1
-                    name, weights = kept.edges[free], labels[label]
-                    name.start, name.end, name.cls = start, start + length, weights.cls
-                    name.channel = weights.scale * work.found[length, label] + weights.bias
-                    name.estimate = name.channel + weights.unigram
-                    best = max(best, name.estimate + work.to_end[name.end])
-                    work.found[length, label] = -np.inf
-        for index in range(free, last_kept):
-            name = kept.edges[index]
-            name.estimate = name.estimate + work.to_end[name.end] - best
-        for index in range(first_word, last_word):
-            edge = words.edges[index]
-            loss = edge.estimate + work.to_end[edge.end] - best
-            kept.edges[free - 1] = edge
-            kept.edges[free - 1].estimate = loss
-            free -= loss >= -beam.lattice
-        work.to_end[start], kept.first[start] = best, free
-    return True
+                if work.composed_hopes[0, label] >= rivals.floor:
+                    _compose(tables, labels, words, work, label, start, limit)
+        free = _take_found(labels, work, start, names, free)
+    return free

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from models_engine.compiling import inlined, kernel
+from models_engine.compiling import inlined, kernel, prefetch
 from models_engine.lexicon.factoids import factoid_matches
 from models_engine.lexicon.lexicon import Lexicon, per_lexicon
 from models_engine.text.batches import Batch
@@ -18,6 +18,7 @@ FACTOID_CHARACTER = -1.2
 PLURAL = -4.5
 REDUPLICATION = -5.0
 
+_PREFETCH_EDGES = 32
 _NOUN, _PREDICATE = 1, 2
 _PLURAL_SUFFIX = ord("们")
 _LE, _YI, _BU = map(ord, "了一不")
@@ -50,7 +51,7 @@ def word_lattice(
 
 @inlined
 def _add(edges: NDArray[Any], count: int, start: int, end: int, cls: int, channel: float) -> int:
-    edge = edges[count]
+    edge = edges[np.uint64(count)]
     edge.start, edge.end, edge.cls, edge.channel = start, end, cls, channel
     return count + 1
 
@@ -118,6 +119,8 @@ def _estimate(
     so_far[0] = 0.0
     for index in range(len(edges)):
         edge = edges[index]
-        edge.estimate = edge.channel + unigrams[edge.cls].score
-        reached = 0.0 if edge.cls == boundary else so_far[edge.start] + edge.estimate
-        so_far[edge.end] = max(so_far[edge.end], reached)
+        start, end = np.uint32(edge.start), np.uint32(edge.end)
+        prefetch(unigrams, edges[np.uint32(min(index + _PREFETCH_EDGES, len(edges) - 1))].cls)
+        edge.estimate = edge.channel + unigrams[np.uint32(edge.cls)].score
+        reached = 0.0 if edge.cls == boundary else so_far[start] + edge.estimate
+        so_far[end] = max(so_far[end], reached)

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from models_engine.compiling import inlined, kernel, prefetch
 from models_engine.lexicon.pairs import find_slot, home_slot
 from models_engine.trigram.context import ContextTables
-from models_engine.trigram.tables import Beam, Lattice
+from models_engine.trigram.pruning import Stretches
+from models_engine.trigram.tables import Beam
 
 _STATE = np.dtype(
     [
@@ -23,7 +24,7 @@ _STATE = np.dtype(
     ]
 )
 _ARC = np.dtype([("total", "<f8"), ("source", "<i4"), ("target", "<i4"), ("edge", "<i8")])
-_POSITION = np.dtype([("best", "<f8"), ("loss", "<f4"), ("state", "<i4")])
+_POSITION = np.dtype([("best", "<f8"), ("state", "<i8")])
 
 
 class Reading(NamedTuple):
@@ -38,17 +39,18 @@ def search(
     boundary: int,
     beam: Beam,
     temperature: float,
-    starts: NDArray[np.int64],
-    lattice: Lattice,
+    edges: NDArray[Any],
+    stretches: Stretches,
 ) -> Reading:
-    longest = int(np.diff(starts).max())
+    """Edges outside the stretches are not chosen, and have no probability."""
+    lengths = edges["end"][stretches[:, 1] - 1] - edges["start"][stretches[:, 0]]
+    longest = int(lengths.max(initial=0))
     positions = np.empty(longest + 1, _POSITION)
     room = 16 * longest
     while True:
-        size = len(lattice.edges)
-        reading = Reading(lattice.edges, np.zeros(size, np.bool_), np.zeros(size, np.float32))
+        reading = Reading(edges, np.zeros(len(edges), np.bool_), np.zeros(len(edges), np.float32))
         work = positions, np.empty(room + 1, _STATE), np.empty(room, _ARC)
-        if _search(context, boundary, beam, 1 / temperature, starts, lattice.first, *work, reading):
+        if _search(context, boundary, beam, 1 / temperature, stretches, *work, reading):
             return reading
         room *= 4
 
@@ -93,68 +95,63 @@ def _search(
     boundary: int,
     beam: Beam,
     sharpness: float,
-    starts: NDArray[Any],
-    first: NDArray[Any],
+    stretches: NDArray[Any],
     positions: NDArray[Any],
     states: NDArray[Any],
     arcs: NDArray[Any],
     reading: Reading,
 ) -> bool:
-    """False if there are too few `arcs`. Positions count from the start of the sentence."""
-    for sentence in range(len(starts) - 1):
-        offset, length = starts[sentence], starts[sentence + 1] - starts[sentence]
+    """False if there are too few `arcs`. Positions count from the start of the stretch."""
+    edges = reading.edges
+    for stretch in range(len(stretches)):
+        first, last = stretches[stretch, 0], stretches[stretch, 1]
+        if stretch + 1 < len(stretches):
+            following = stretches[stretch + 1, 0], stretches[stretch + 1, 1]
+            _prefetch_likely(context, boundary, edges, *following)
+        offset = edges[first].start
+        length = edges[last - 1].end - offset
         for position in range(length + 1):
-            here = positions[position]
-            here.best, here.loss, here.state = -np.inf, -np.inf, -1
-        _prefetch_likely(context, boundary, reading.edges, first[offset], first[offset + length])
+            positions[position].best, positions[position].state = -np.inf, -1
         opening = states[0]
         opening.score = opening.total = opening.backoff = 0.0
         opening.cls, opening.bigram, opening.next = boundary, -1, -1
-        positions[0].best, positions[0].loss, positions[0].state = 0.0, 0.0, 0
+        positions[0].best, positions[0].state = 0.0, 0
         state_count, arc_count = 1, 0
 
-        for position in range(length):
-            here = positions[position]
-            if here.state < 0:
-                continue
-            for index in range(first[offset + position], first[offset + position + 1]):
-                edge = reading.edges[index]
-                loss = here.loss + edge.estimate
-                if loss < -beam.lattice:
-                    continue
-                there = positions[edge.end - offset]
-                there.loss = max(there.loss, loss)
-                source = here.state
-                while source >= 0:
-                    state = states[source]
-                    if state.score >= here.best - beam.states:
-                        step, bigram, backoff = _transition(context, state, np.int64(edge.cls))
-                        step += edge.channel
-                        score = state.score + step
-                        if score >= there.best - beam.states:
-                            if arc_count == len(arcs):
-                                return False
-                            target = there.state
-                            while target >= 0 and (
-                                states[target].cls != edge.cls or states[target].bigram != bigram
-                            ):
-                                target = states[target].next
-                            total = state.total + sharpness * step
-                            if target < 0:
-                                target, state_count = state_count, state_count + 1
-                                new = states[target]
-                                new.cls, new.bigram, new.backoff = edge.cls, bigram, backoff
-                                new.score, new.total, new.probability = score, total, 0.0
-                                new.best_arc, new.next, there.state = arc_count, there.state, target
-                            else:
-                                _merge(states[target], score, total, arc_count)
-                            there.best = max(there.best, score)
-                            arc = arcs[arc_count]
-                            arc.total, arc.source, arc.target = total, source, target
-                            arc.edge = index
-                            arc_count += 1
-                    source = state.next
-        # No trigram crosses a boundary, so all paths have met in one state.
+        for index in range(first, last):
+            edge = edges[index]
+            here, there = positions[edge.start - offset], positions[edge.end - offset]
+            source = here.state
+            while source >= 0:
+                state = states[source]
+                if state.score >= here.best - beam.states:
+                    step, bigram, backoff = _transition(context, state, np.int64(edge.cls))
+                    step += edge.channel
+                    score = state.score + step
+                    if score >= there.best - beam.states:
+                        if arc_count == len(arcs):
+                            return False
+                        target = there.state
+                        while target >= 0 and (
+                            states[target].cls != edge.cls or states[target].bigram != bigram
+                        ):
+                            target = states[target].next
+                        total = state.total + sharpness * step
+                        if target < 0:
+                            target, state_count = state_count, state_count + 1
+                            new = states[target]
+                            new.cls, new.bigram, new.backoff = edge.cls, bigram, backoff
+                            new.score, new.total, new.probability = score, total, 0.0
+                            new.best_arc, new.next, there.state = arc_count, there.state, target
+                        else:
+                            _merge(states[target], score, total, arc_count)
+                        there.best = max(there.best, score)
+                        arc = arcs[arc_count]
+                        arc.total, arc.source, arc.target = total, source, target
+                        arc.edge = index
+                        arc_count += 1
+                source = state.next
+        # At the end of a stretch, all paths have met in one state.
         _trace_back(states, arcs, arc_count, positions[length].state, reading)
     return True
 

@@ -24,6 +24,13 @@ class Lattice(NamedTuple):
     edges: NDArray[Any]
 
 
+class Candidates(NamedTuple):
+    names: NDArray[Any]
+    """Edges, by their start."""
+    to_end: NDArray[np.float64]
+    """The best unigram score, names included, from each position to the end of its sentence."""
+
+
 CLASS = np.dtype([("piece_row", "<i4"), ("character_row", "<i4"), ("within_kind", "<f4")])
 PIECE = np.dtype(
     [(name, "<f4") for name in ("whole", "first", "later", "ending", "going_on", "backoff")]

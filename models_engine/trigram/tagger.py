@@ -19,10 +19,12 @@ from models_engine.lexicon.lexicon import Lexicon
 from models_engine.tagger import Analysis
 from models_engine.text.batches import Batch, batches
 from models_engine.text.spans import Span
-from models_engine.trigram.candidates import LABEL, add_names
+from models_engine.trigram.bounds import BoundTables
+from models_engine.trigram.candidates import LABEL, find_names
 from models_engine.trigram.classes import Classes
 from models_engine.trigram.context import ContextTables
 from models_engine.trigram.lattice import word_lattice
+from models_engine.trigram.pruning import Stretches, around_names, sentences, within_beam
 from models_engine.trigram.search import Reading, search
 from models_engine.trigram.tables import Beam, NameTables
 
@@ -68,19 +70,8 @@ class TrigramTagger:
 
     def read(self, batch: Batch) -> Reading:
         """The pruned lattice of a batch that is not empty, with its best path and probabilities."""
-        words, so_far = word_lattice(self.classes, self.context.unigrams, batch)
-        lattice = add_names(
-            self.names,
-            self._label_table,
-            self.classes.boundary,
-            self.beam,
-            batch.codes,
-            words,
-            so_far,
-        )
-        return search(
-            self.context, self.classes.boundary, self.beam, TEMPERATURE, batch.starts, lattice
-        )
+        edges = self._edges(batch)
+        return self._search(edges, sentences(edges, self.classes.boundary))
 
     def best_path(self, batch: Batch) -> NDArray[Any]:
         reading = self.read(batch)
@@ -89,8 +80,7 @@ class TrigramTagger:
     def tag(self, texts: Sequence[str]) -> list[list[Span]]:
         tagged = []
         for batch in batches(texts):
-            reading = self.read(batch)
-            tagged += self._entities(batch, reading, reading.chosen)
+            tagged += self._best_entities(batch, self._edges(batch))
         return tagged
 
     def analyse(self, texts: Sequence[str]) -> list[Analysis]:
@@ -102,7 +92,7 @@ class TrigramTagger:
             for start, text, spans, candidates, words in zip(
                 batch.starts[:-1],
                 batch.texts,
-                self._entities(batch, reading, reading.chosen),
+                self._best_entities(batch, reading.edges),
                 self._entities(batch, reading, likely),
                 self._words(batch, reading),
                 strict=True,
@@ -139,6 +129,32 @@ class TrigramTagger:
         table["unigram"] = self.context.unigrams["score"][table["cls"]]
         table["scale"], table["bias"] = self.weights.scales, self.weights.biases
         return table
+
+    @cached_property
+    def _bound_tables(self) -> BoundTables:
+        return BoundTables.of(self.names, self._label_table)
+
+    def _edges(self, batch: Batch) -> NDArray[Any]:
+        words, so_far = word_lattice(self.classes, self.context.unigrams, batch)
+        names = find_names(
+            self.names,
+            self._bound_tables,
+            self._label_table,
+            self.classes.boundary,
+            self.beam,
+            batch.codes,
+            words,
+            so_far,
+        )
+        return within_beam(words, names, self.classes.boundary, self.beam)
+
+    def _search(self, edges: NDArray[Any], stretches: Stretches) -> Reading:
+        return search(self.context, self.classes.boundary, self.beam, TEMPERATURE, edges, stretches)
+
+    def _best_entities(self, batch: Batch, edges: NDArray[Any]) -> list[list[Span]]:
+        stretches = around_names(edges, self.classes.boundary, self.classes.first_label)
+        reading = self._search(edges, stretches)
+        return self._entities(batch, reading, reading.chosen)
 
     def _entities(
         self, batch: Batch, reading: Reading, wanted: NDArray[np.bool_]

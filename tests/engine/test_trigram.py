@@ -1,6 +1,7 @@
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -17,6 +18,8 @@ from models_engine.text.spans import Span, span_problem
 from models_engine.trigram.class_models import ONE_WORD_BIAS, SEEN_BIAS, estimate_class_models
 from models_engine.trigram.classes import Classes
 from models_engine.trigram.evidence import Evidence
+from models_engine.trigram.pruning import around_names
+from models_engine.trigram.search import search
 from models_engine.trigram.smoothing import SMOOTHINGS
 from models_engine.trigram.tables import Beam
 from models_engine.trigram.tagger import TEMPERATURE, Weights
@@ -162,6 +165,34 @@ def test_any_text_gets_flat_spans_and_words_that_cover_it(tagger, texts):
         assert "".join(text[word.start : word.end] for word in analysis.words) == text
         assert all(0 < span.confidence < 1 for span in (*spans, *analysis.candidates))
         np.testing.assert_allclose(np.sum(list(analysis.label_scores.values()), axis=0), 1)
+
+
+def test_searching_only_around_names_finds_what_searching_everything_does(tagger):
+    sentences = [record.text for record in invented(300, 5)]
+    batch = Batch([*sentences, *map("".join, pairwise(sentences))])
+    whole, first_label = tagger.read(batch), tagger.classes.first_label
+    stretches = around_names(whole.edges, tagger.classes.boundary, first_label)
+    assert np.diff(stretches).sum() < len(whole.edges)
+    part = search(
+        tagger.context, tagger.classes.boundary, tagger.beam, TEMPERATURE, whole.edges, stretches
+    )
+    names = whole.edges["cls"] >= first_label
+    np.testing.assert_array_equal(part.chosen[names], whole.chosen[names])
+    np.testing.assert_allclose(part.probabilities[names], whole.probabilities[names], atol=1e-4)
+
+
+def test_more_labels_than_one_vector_holds_are_all_found():
+    labels = [f"L{number}" for number in range(20)]
+    names = ["氯" + chr(0x9A6C + number) + "唑" for number in range(20)]
+    seeds = [
+        Record(f"他用了{name}。", [Span(3, 6, label)])
+        for name, label in zip(names, labels, strict=True)
+    ]
+    tagger = train_trigram(seeds * 3, default_lexicon(), labels)
+    batch = Batch(["他用了氯唑唑。"])
+    edges = replace(tagger, beam=Beam(12, 12)).read(batch).edges
+    unseen = edges[(edges["start"] == 3) & (edges["end"] == 6)]["cls"]
+    assert set(unseen - tagger.classes.first_label) == set(range(20))
 
 
 @pytest.mark.parametrize("unit", ["医生王晓华建议服用氯唑林片。", "1", "一", "看", "a."])

@@ -4,16 +4,20 @@ import datetime
 import gzip
 import io
 import lzma
+from dataclasses import fields
+from types import SimpleNamespace
 
 import docx
 import openpyxl
 import pytest
 from docx.oxml import OxmlElement
 
+from models_engine.documents import tag_records
 from models_engine.formats import limits
 from models_engine.formats.reading import read_records
 from models_engine.formats.report import ReadReport
 from models_engine.messages import Refusal
+from models_engine.text.records import Record
 from tests.formats.support import texts, workbook, zipped
 
 FIRST, SECOND = "林晓岚昨天在杭州参观了青禾书院。", "今天下午没有会议，大家都很高兴。"
@@ -331,3 +335,13 @@ def test_a_web_page_and_a_book_give_the_text_that_they_show(read):
 )
 def test_subtitles_give_their_lines_without_times(read, content):
     assert texts(read(content)) == [FIRST, SECOND]
+
+
+def test_tagging_keeps_every_field_of_a_record_but_those_about_its_tags():
+    about_tags = {"spans", "annotated", "provenance", "words", "partial"}
+    about_tags |= {"unchecked_labels", "unchecked_inner"}
+    record = Record(**{field.name: field.name for field in fields(Record)})
+    (tagged,) = tag_records(SimpleNamespace(tag=lambda texts: [[] for _ in texts]), [record])
+    for field in fields(Record):
+        expected = getattr(Record("") if field.name in about_tags else record, field.name)
+        assert getattr(tagged, field.name) == expected

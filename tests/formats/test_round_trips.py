@@ -7,6 +7,8 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from models_engine.formats.export import to_json
+from models_engine.formats.jsonl import record_to_json
 from models_engine.formats.writing import WRITERS
 from models_engine.messages import Refusal
 from models_engine.text.records import Record
@@ -89,6 +91,29 @@ FULL = [
     Record("我去南京", [Span(2, 4, "LOC")], True, "甲", " \n", provenance={"tagged_by": "person"}),
     Record("没有人看过。", annotated=False, document="乙", meta={"domain": "talk"}),
 ]
+
+
+@SEEDED
+@given(tagged(TEXTS), st.none() | st.floats(0, 1), st.booleans(), st.booleans())
+def test_a_json_line_is_what_the_encoder_would_write(record, confidence, has_ref, is_bare):
+    extra = {"ref": "Q1"} if has_ref else {}
+    record.spans = [span._replace(confidence=confidence).with_extra(extra) for span in record.spans]
+    record.words, record.document = (None, None) if is_bare else (record.words, "卷一")
+    assert written([record], "jsonl")[0].decode() == to_json(record_to_json(record)) + "\n"
+
+
+@settings(SEEDED, max_examples=10)
+@given(st.lists(tagged(), min_size=3, max_size=6))
+def test_bare_json_lines_are_read_as_those_with_further_keys_are(read, records):
+    # So many spans settle how the file counts.
+    rows = [record_to_json(Record(r.text, r.spans)) for r in [PLAIN] * 501 + records]
+    del rows[-1]["spans"]
+    bare, described = (
+        read("\n".join(to_json(row | more) for row in rows), "a.jsonl")
+        for more in ({}, {"meta": {}, "before": "\n"})
+    )
+    assert bare == described
+    assert [record.line for record in bare] == list(range(1, len(rows) + 1))
 
 
 def test_our_json_lines_hold_everything_and_stay_plain_where_they_can(read):
