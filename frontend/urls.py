@@ -1,7 +1,7 @@
 from django.contrib.auth import views as auth
 from django.urls import include, path
 from django.views.decorators.cache import cache_control
-from django.views.i18n import JavaScriptCatalog, set_language
+from django.views.i18n import set_language
 
 from frontend.views import (
     accounts,
@@ -14,8 +14,10 @@ from frontend.views import (
     planning,
     projects,
     pruned_models,
+    reading,
     review,
     search,
+    translations,
 )
 
 project_pages = [
@@ -32,10 +34,12 @@ project_pages = [
     path("review/students/", review.students, name="student-quality"),
     path("review/consistency/", review.variations, name="variations"),
     path("review/doubts/", review.doubts, name="doubts"),
+    path("documents/<id:document_id>/", reading.document, name="reading"),
+    path("sentences/<id:sentence_id>/", reading.sentence_in_document, name="reading-at"),
     path("corpus/", corpus.corpus, name="corpus"),
     path("corpus/<id:import_id>/", corpus.preview, name="preview"),
     path("documents/", documents.documents, name="documents"),
-    path("documents/<id:document_id>/", documents.edit, name="edit-document"),
+    path("documents/<id:document_id>/edit/", documents.edit, name="edit-document"),
     path("export/", corpus.export, name="export"),
     path("models/", models.models, name="models"),
     path("models/pruned/", pruned_models.pruned_models, name="pruned-models"),
@@ -58,7 +62,7 @@ project_pages = [
     path("log/", projects.audit_log, name="audit-log"),
 ]
 
-catalogue = JavaScriptCatalog.as_view(packages=["frontend"])
+catalogue = translations.Catalogue.as_view()
 
 urlpatterns = [
     path("api/v1/", include("annotator.urls")),

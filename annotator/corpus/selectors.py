@@ -47,6 +47,12 @@ def parts_of(document_ids: Collection[int]) -> QuerySet[Document]:
     return parts.order_by(*READING_ORDER)
 
 
+def part_sizes(document: Document) -> dict[int, int]:
+    """The characters in each of its parts, by id and in order. No row of text is read."""
+    further = sorted(document.further_parts.values_list("pk", "characters"))
+    return dict([(document.pk, document.characters), *further])
+
+
 def whole_id(path: str = "") -> Coalesce:
     """The id that users know, of the row at the end of a `path` such as "sentence__document"."""
     prefix = path and f"{path}__"

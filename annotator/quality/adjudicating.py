@@ -1,6 +1,6 @@
 """A reviewer's decisions about one sentence."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -33,25 +33,33 @@ def adjudicate(
     spans: Sequence[Span],
     base_revision: int | None,
     reason: str = "",
+    last_fix: int | None = None,
+    asked: Collection[str] | None = None,
 ) -> Revision:
-    """From a stale base the decision is kept as a conflict, and overwrites nothing."""
+    """From a stale base the decision is kept as a conflict, and overwrites nothing.
+
+    A page that stays open says which bulk fix it showed last, and which labels it `asked` about.
+    """
     if is_nested(spans):
         project.hold_nesting()
     labels = project.label_names(with_archived=True)
     if problem := span_problem(sentence.text, spans, labels, nested=project.nested):
         raise Refusal(problem)
     item = _lock_or_adopt(project, sentence)
+    in_force = project.in_force() if asked is None else project.in_force().intersection(asked)
     decision = Revision(
         item=item,
         author=user,
         kind=Revision.Kind.ADJUDICATION,
         pass_number=item.pass_number,
         spans=stored_form(spans, known=cases.tags_of(project, sentence, item).spans),
-        labels=project.in_force() | used_in(spans),
+        labels=in_force | used_in(spans),
         note=reason,
         conflict=base_revision != cases.base_revision(revisions := list(item.revisions.all())),
         guideline_version=project.guideline_version,
     )
+    if last_fix is not None:
+        decision.conflict |= sentence.fixes.filter(pk__gt=last_fix, withdrawn=False).exists()
     newest = next(filter(is_valid, reversed(revisions)), None)
     if newest and _repeats(decision, newest):
         return newest

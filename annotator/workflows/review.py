@@ -4,18 +4,26 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
-from annotator.annotation.models import Flag, Item
+from annotator.annotation.models import Flag, Item, Revision
 from annotator.annotation.receipts import Receipt
 from annotator.concordance import fixing
 from annotator.concordance.models import Fix
 from annotator.corpus.models import Sentence
 from annotator.projects.models import Project
 from annotator.quality import adjudicating, mending
+from annotator.reading import marking
 from annotator.workflows.learning import follow_changed_tags
 
 
 def adjudicate(*, project: Project, **decision: Any) -> Receipt:
-    revision = adjudicating.adjudicate(project=project, **decision)
+    return _decided(project, adjudicating.adjudicate(project=project, **decision))
+
+
+def mark_as_read(*, project: Project, **reading: Any) -> Receipt:
+    return _decided(project, marking.mark_as_read(project=project, **reading))
+
+
+def _decided(project: Project, revision: Revision) -> Receipt:
     follow_changed_tags(project, [revision.item.batch.purpose])
     return Receipt(revision.pk, revision.conflict, None)
 

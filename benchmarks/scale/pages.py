@@ -84,6 +84,8 @@ def _page_paths(project: Any) -> dict[str, str]:
         if name in _QUERIES:
             name, path = f"search: {name}", f"{path}?{urlencode(_QUERIES[name])}"
         paths[name + " of a question" * (name in paths)] = path
+    text = f"api/v1/{project.path}documents/{ids['document_id']}/text/"
+    paths["reading: a page of text"] = f"{text}?share=500"
     paths["documents: the API"] = f"api/v1/{project.path}documents/"
     paths["search: documents by metadata"] = f"{project.path}documents/?key=domain&value=news"
     paths["empty search"] = paths.pop("search")

@@ -15,15 +15,21 @@ def _storage_owner(membership: Membership) -> str:
     return f"{user.pk}-{user.date_joined.timestamp():.0f}"
 
 
+def editor_setup(membership: Membership) -> Context:
+    """For a page that keeps unsent work in the browser."""
+    labels = membership.project.labels.filter(archived=False)
+    return {
+        "user": membership.user_id,
+        "owner": _storage_owner(membership),
+        "project": membership.project_id,
+        "labels": list(labels.values("name", "title", "colour", "key")),
+    }
+
+
 @project_page(Role.STUDENT, "desk/desk.html")
 def desk(request: HttpRequest, membership: Membership) -> Context:
     project = membership.project
-    labels = project.labels.filter(archived=False)
-    setup = {
-        "user": membership.user_id,
-        "owner": _storage_owner(membership),
-        "project": project.pk,
-        "labels": list(labels.values("name", "title", "colour", "key")),
+    setup = editor_setup(membership) | {
         "today": sum(day["sentences"] for day in progress.recent_days(membership, 1)),
         "guideline": project.guideline_version,
         "practised": Profile.objects.filter(user=membership.user, practice_done=True).exists(),

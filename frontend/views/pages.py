@@ -55,7 +55,7 @@ TABS = [
         ("guideline-version", "edit-guideline", "questions", "new-ruling"),
     ),
     Tab("search", _("Search"), Role.REVIEWER, ("fix-preview", "fixes", "queue-preview", "queued")),
-    Tab("documents", _("Documents"), Role.REVIEWER, ("edit-document",)),
+    Tab("documents", _("Documents"), Role.REVIEWER, ("edit-document", "reading", "reading-at")),
     Tab("corpus", _("Corpus"), Role.SUPERVISOR, ("preview",)),
     Tab("models", _("Models"), Role.SUPERVISOR, ("word-lists", "errors", "pruned-models")),
     Tab("outlook", _("Outlook"), Role.SUPERVISOR),

@@ -227,4 +227,4 @@ def test_a_screen_reader_and_the_list_of_keys_tell_of_nesting_only_where_it_is_o
     expect(desk.page.locator("#keys")).to_contain_text("Add a name inside")
     desk.accept()
     expect(desk.page.locator("#keys")).not_to_contain_text("Add a name inside")
-    expect(desk.page.get_by_role("button", name="Add inside")).to_have_count(0)
+    expect(desk.page.get_by_role("button", name="Add inside")).to_be_hidden()

@@ -4,12 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.desk import Desk, enrol
-from tests.browser.support import log_in
+from tests.browser.support import AXE, log_in
 from tests.support.sentences import bare, demo_sentences, record
-from tests.support.server import ROOT
 from tests.support.services import require
-
-AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
 
 
 @pytest.fixture(scope="module")

@@ -22,7 +22,7 @@ SHOWING_IT = {
     *("adjudication", "agreement", "audit-log", "corpus", "dashboard", "desk", "errors", "fixes"),
     *("fix-preview", "flags", "guideline", "guideline-version", "edit-guideline", "home", "join"),
     *("models", "my-feedback", "my-work", "new-ruling", "people", "preview", "questions"),
-    *("review", "search", "student-quality", "variations", "word-lists"),
+    *("reading", "reading-at", "review", "search", "student-quality", "variations", "word-lists"),
 }
 
 
@@ -78,6 +78,7 @@ def test_what_users_wrote_is_text_on_every_page(server, project, new_context):
     base = f"/projects/{project.id}/"
     ids = {
         "project_id": project.id,
+        "document_id": project.get("documents/")["results"][0]["id"],
         "import_id": project.preview,
         "sentence_id": project.disputed,
         "question_id": project.question,
@@ -110,6 +111,8 @@ def test_what_users_wrote_is_text_on_every_page(server, project, new_context):
             assert page.goto(server.url + path + query).status == 200, path
             if path.endswith("/desk/"):
                 page.wait_for_selector(".sentence .char")
+            if resolve(path).url_name in ("reading", "reading-at"):
+                page.wait_for_selector(".line mark")
             assert page.locator(MADE_OF_MARKUP).count() == 0, path
             if "<x-y>" in page.evaluate(TEXT_OF_CONTENT):
                 showing.add(resolve(path).url_name)

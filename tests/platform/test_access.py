@@ -27,6 +27,8 @@ LEAST_ROLE = {
     rf"\w+ {API}(entities/.*|names/.*|(documents|sentences)/<\w+>/links?/.*)": REVIEWER,
     rf"GET {API}members/": REVIEWER,
     rf"GET ({API}documents/(<document_id>/)?|{PAGES}documents/)": REVIEWER,
+    rf"\w+ {API}(documents/<document_id>/text|sentences/<sentence_id>/reading)/": REVIEWER,
+    rf"GET {PAGES}(documents/<document_id>|sentences/<sentence_id>)/": REVIEWER,
     rf"GET {PAGES}(review|search)/.*": REVIEWER,
 }
 

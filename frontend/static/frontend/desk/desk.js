@@ -26,7 +26,7 @@ export class Desk extends EventTarget {
     this.setup = setup;
     this.session = new Session(setup.user);
     this.outbox = new Outbox(this.session, store);
-    this.queue = new Queue(setup.project, this.outbox, (items) => this.#learnLabels(items));
+    this.queue = new Queue(setup.project, this.outbox, (items) => this.#prepare(items));
     this.#interrupted = new Interrupted(setup.owner);
     const keepTime = () => {
       this.#bookTime();
@@ -51,14 +51,9 @@ export class Desk extends EventTarget {
     }
   }
 
-  /** Add a shortcut. Buttons with this key in `data-key` run it too.
-   * @param {string} key @param {string} title @param {() => unknown} run */
+  /** @param {string} key @param {string} title @param {() => unknown} run */
   addKey(key, title, run) {
-    this.keymap.add(gettext("Desk"), { keys: [key], title, run });
-    for (const tool of document.querySelectorAll(`[data-key="${key}"]`)) {
-      tool.addEventListener("click", () => this.keymap.enabled && run());
-      tool.addEventListener("mousedown", (event) => event.preventDefault());
-    }
+    this.keymap.offer(gettext("Desk"), key, title, run);
   }
 
   /** Add a side panel, which its key opens and closes. The editor's keys go on working.
@@ -83,8 +78,9 @@ export class Desk extends EventTarget {
     if (this.item) this.item.spent = (this.item.spent ?? 0) + spent;
   }
 
-  /** A label may have been added since the page was loaded. @param {Item[]} items */
-  async #learnLabels(items) {
+  /** A label or nesting may have been added since the page was loaded. @param {Item[]} items */
+  async #prepare(items) {
+    if (items.some(({ nested }) => nested)) await this.editor.learnNesting();
     const known = new Set(this.setup.labels.map(({ name }) => name));
     const unknown = items.flatMap(({ labels }) => labels).filter((name) => !known.has(name));
     if (unknown.every((name) => this.#lookedUp.has(name))) return;
@@ -162,6 +158,7 @@ export class Desk extends EventTarget {
   async #goBack() {
     const { queue, item } = this;
     if (!queue.done[queue.back + 1]) await queue.fetchEarlier().catch(() => {});
+    if (queue.done[queue.back + 1]?.nested) await this.editor.learnNesting();
     if (item !== this.item) return;
     if (queue.done[queue.back + 1]) this.#goTo(queue.back + 1);
     else if (!this.session.trouble) this.say(gettext("There is no earlier sentence."));
@@ -173,6 +170,7 @@ export class Desk extends EventTarget {
     try {
       const item =
         (!mine && this.queue.find(id)) || (await this.session.call("GET", `assignments/${id}/`));
+      if (item.nested) await this.editor.learnNesting();
       if (!this.#mayLeave()) return;
       this.queue.reopen(item);
       if (mine) this.queue.draft(item, mine.spans);

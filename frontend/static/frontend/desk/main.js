@@ -1,5 +1,6 @@
 /** @import {Setup} from "./types.js" */
 import { byId, fill } from "../editor/dom.js";
+import { listKeys } from "../editor/keys.js";
 import { offerAsking } from "../guideline/asking.js";
 import { offerGuideline } from "../guideline/panel.js";
 import { Desk } from "./desk.js";
@@ -42,20 +43,12 @@ offerGuideline(desk);
 showStatus(desk);
 showTeamTags(desk);
 desk.addPanel("?", gettext("Show or hide the keys"), byId("keys"));
-/** @type {boolean | undefined} */
-let listedNesting;
-function listKeys() {
-  const { nested } = desk.editor.markup;
-  if (nested === listedNesting) return;
-  listedNesting = nested;
-  byId("key-tables").replaceChildren(...desk.keymap.tables());
-  byId("nesting-by-mouse").hidden = !nested;
-}
-desk.addEventListener("change", listKeys);
-listKeys();
+listKeys(desk.editor, desk);
 
 await outbox.load();
 await queue.load();
+const toCome = [...setup.practice.lessons, ...queue.open];
+if (toCome.some(({ nested }) => nested)) await desk.editor.learnNesting();
 if (setup.practised) desk.show();
 else await practise();
 const wanted = Number(new URLSearchParams(location.search).get("assignment"));

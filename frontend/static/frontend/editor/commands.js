@@ -2,7 +2,6 @@
 /** @import {Markup} from "./markup.js" */
 /** @import {Command} from "./types.js" */
 import { jump } from "./jump.js";
-import { NestedMarkup } from "./nested-markup.js";
 
 /** Give an editor its keys. @param {Editor} editor */
 export function bindKeys(editor) {
@@ -50,17 +49,5 @@ export function bindKeys(editor) {
     command("T", gettext("Tag the same string wherever it recurs"), (m) => m.repeat()),
     command("Z Ctrl+Z", gettext("Undo"), (m) => m.undo(), true),
     command("Y Ctrl+Y Ctrl+Shift+Z", gettext("Redo"), (m) => m.redo(), true),
-  );
-
-  /** @type {(key: string, title: string, edit: (markup: NestedMarkup) => void) => Command} */
-  const nesting = (key, title, edit) => ({
-    ...command(key, title, (m) => m instanceof NestedMarkup && edit(m)),
-    applies: () => editor.markup.nested,
-  });
-  editor.keymap.add(
-    gettext("Names inside names"),
-    nesting("I", gettext("Add a name inside the focus; press again for another"), (m) => m.addInside()),
-    nesting("O", gettext("Add a name around the focus; press again for another"), (m) => m.addAround()),
-    nesting("V", gettext("Give the same characters one more type"), (m) => m.addLabel()),
   );
 }

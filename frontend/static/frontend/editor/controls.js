@@ -1,5 +1,5 @@
 /** @import {Editor} from "./editor.js" */
-/** @import {Span} from "./types.js" */
+/** @import {Command, Span} from "./types.js" */
 import { button, element, fill } from "./dom.js";
 import { keyCap } from "./keys.js";
 import { colour, titleOf } from "./view.js";
@@ -9,15 +9,14 @@ const READINGS_SHOWN = 3;
 /** The buttons that do with the mouse what the keys do, and teach those keys. */
 export class Controls {
   #offers = element("div", "offers");
-  #types = element("div", "tools");
-  #nesting = element("fieldset", "tools");
+  types = element("div", "tools");
 
   /** @param {Editor} editor @param {HTMLElement} root */
   constructor(editor, root) {
     this.editor = editor;
     /** @type {(text: string, ...keys: string[]) => HTMLElement} */
     const pair = (text, left, right) => {
-      const group = element("span", "pair", text, this.#tool(left, "←"), this.#tool(right, "→"));
+      const group = element("span", "pair", text, this.tool(left, "←"), this.tool(right, "→"));
       group.setAttribute("role", "group");
       group.setAttribute("aria-label", text);
       return group;
@@ -25,42 +24,27 @@ export class Controls {
     this.needFocus = element("fieldset", "tools",
       pair(gettext("Start"), "A", "S"),
       pair(gettext("End"), "D", "F"),
-      this.#tool("C", gettext("Split")),
-      this.#tool("M", gettext("Merge")),
-      this.#tool("X", gettext("Delete")),
+      this.tool("C", gettext("Split")),
+      this.tool("M", gettext("Merge")),
+      this.tool("X", gettext("Delete")),
     );
-    this.undo = this.#tool("Z", gettext("Undo"));
-    this.redo = this.#tool("Y", gettext("Redo"));
+    this.undo = this.tool("Z", gettext("Undo"));
+    this.redo = this.tool("Y", gettext("Redo"));
     const edits = element("div", "tools", this.needFocus, this.undo, this.redo);
-    root.append(this.#offers, element("div", "tool-rows", this.#types, edits));
+    root.append(this.#offers, element("div", "tool-rows", this.types, edits));
   }
 
-  /** @param {string} key @param {string} text */
-  #tool(key, text) {
-    const command = this.editor.keymap.find(key);
+  /** @param {string} key @param {string} text @param {Omit<Command, "keys">} [command] */
+  tool(key, text, command = this.editor.keymap.find(key)) {
     const tool = button(() => command?.run(key), text);
     tool.append(keyCap(key));
     tool.title = command?.title ?? "";
     return tool;
   }
 
-  #drawNesting() {
-    const { nested, span } = this.editor.markup;
-    this.#nesting.disabled = !span;
-    if (!nested) return this.#nesting.remove();
-    if (!this.#nesting.children.length) {
-      this.#nesting.append(
-        this.#tool("I", gettext("Add inside")),
-        this.#tool("O", gettext("Add around")),
-        this.#tool("V", gettext("One more type")),
-      );
-    }
-    if (!this.#nesting.isConnected) this.#types.after(this.#nesting);
-  }
-
   drawTypes() {
     const { editor } = this;
-    this.#types.replaceChildren(
+    this.types.replaceChildren(
       ...editor.labels.map(({ name, title, key }) => {
         const tool = button(() => editor.edit((markup) => markup.setLabel(name)), title || name);
         if (key) tool.append(keyCap(key));
@@ -75,11 +59,10 @@ export class Controls {
     const { markup, labels } = editor;
     const { span, offer, advice, state } = markup;
     this.needFocus.disabled = !state.focus;
-    this.#drawNesting();
     this.undo.disabled = !markup.past.length;
     this.redo.disabled = !markup.future.length;
     labels.forEach(({ name }, index) =>
-      this.#types.children[index].setAttribute("aria-pressed", String(name === span?.label)),
+      this.types.children[index].setAttribute("aria-pressed", String(name === span?.label)),
     );
 
     /** @type {(entity: Span) => string} */
@@ -89,15 +72,15 @@ export class Controls {
       const readings = markup.readings.slice(0, READINGS_SHOWN).map((reading) =>
         button(() => editor.edit((m) => m.replace(reading)), name(reading)),
       );
-      if (readings.length) offers.push(this.#tool("R", gettext("Next reading")), ...readings);
+      if (readings.length) offers.push(this.tool("R", gettext("Next reading")), ...readings);
       const repeat = { text: advice.text(span), label: span.label };
       const noted = state.repeats.some((r) => r.text === repeat.text && r.label === repeat.label);
       const count = markup.recurrences.length + (noted ? 0 : editor.countElsewhere(repeat));
       const text = gettext("Tag %(count)s more of “%(text)s”");
-      if (count) offers.push(this.#tool("T", fill(text, { count, text: repeat.text })));
+      if (count) offers.push(this.tool("T", fill(text, { count, text: repeat.text })));
     }
     if (offer) {
-      offers.push(this.#tool("Space", fill(gettext("Add %(entity)s"), { entity: name(offer) })));
+      offers.push(this.tool("Space", fill(gettext("Add %(entity)s"), { entity: name(offer) })));
     }
     const hadFocus = this.#offers.contains(document.activeElement);
     this.#offers.replaceChildren(...offers);

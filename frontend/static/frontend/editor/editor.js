@@ -1,14 +1,14 @@
 /** @import {Keymap} from "./keys.js" */
+/** @import {Nesting} from "./nesting/nesting.js" */
 /** @import {Label, Repeat, Sentence, Span} from "./types.js" */
 import { isDoubtful } from "./advice.js";
 import { bindKeys } from "./commands.js";
 import { Controls } from "./controls.js";
-import { element, fill } from "./dom.js";
+import { element } from "./dom.js";
 import { Markup } from "./markup.js";
-import { NestedMarkup } from "./nested-markup.js";
 import { listenToPointer } from "./pointer.js";
-import { bare, parentOf } from "./spans.js";
-import { carryTagsOver, drawSentence, shade, titleOf } from "./view.js";
+import { bare } from "./spans.js";
+import { drawSentence, shade, titleOf } from "./view.js";
 
 const LONG_SENTENCE = 160;
 
@@ -23,6 +23,7 @@ export class Editor extends EventTarget {
   markup = new Markup({ text: "", spans: [] }, []);
   /** How often a string recurs untagged in other sentences. @type {(repeat: Repeat) => number} */
   countElsewhere = () => 0;
+  /** @type {Nesting | undefined} */ nesting;
   #list = element("ul", "visually-hidden");
   #speech = element("p", "visually-hidden");
   #controls;
@@ -40,7 +41,17 @@ export class Editor extends EventTarget {
     bindKeys(this);
     listenToPointer(this);
     this.#controls = new Controls(this, controls);
-    new ResizeObserver(() => this.markup.nested && carryTagsOver(this.root, this.cells)).observe(this.root);
+  }
+
+  /** Must be awaited before a sentence with `nested` is shown. */
+  async learnNesting() {
+    const { Nesting } = await import("./nesting/nesting.js");
+    this.nesting ??= new Nesting(this, this.#controls);
+  }
+
+  /** @param {Sentence} sentence @param {string[]} labels @returns {Markup} */
+  #markupOf(sentence, labels) {
+    return new (sentence.nested && this.nesting ? this.nesting.Markup : Markup)(sentence, labels);
   }
 
   /** The spans as the API takes them. */
@@ -53,7 +64,7 @@ export class Editor extends EventTarget {
   show(sentence, labels, edited) {
     const { lastLabel } = this.markup;
     const names = labels.map((label) => label.name);
-    this.markup = new (sentence.nested ? NestedMarkup : Markup)(sentence, names);
+    this.markup = this.#markupOf(sentence, names);
     if (names.includes(lastLabel)) this.markup.lastLabel = lastLabel;
     if (edited) this.markup.restore(edited);
     if (labels !== this.labels) {
@@ -65,6 +76,14 @@ export class Editor extends EventTarget {
     this.#draw();
     const highlights = [...this.#list.children].map((item) => item.textContent);
     this.#speech.textContent = [sentence.text, ...highlights].join("; ");
+  }
+
+  /** Take up a model's analysis that has come after its sentence. @param {Sentence} sentence */
+  advise(sentence) {
+    // The letters that W has put on screen must go on naming the same words.
+    if (this.keymap.capture) return;
+    this.markup.advice = this.#markupOf(sentence, this.markup.advice.labels).advice;
+    this.#draw();
   }
 
   /** @param {(markup: Markup) => unknown} change */
@@ -85,10 +104,7 @@ export class Editor extends EventTarget {
   /** @param {Span} span */
   #describe(span) {
     const parts = [this.markup.advice.text(span), titleOf(this.labels, span.label)];
-    const parent = parentOf(this.markup.state.spans, span);
-    if (parent && this.markup.nested) {
-      parts.push(fill(gettext("inside %(name)s"), { name: this.markup.advice.text(parent) }));
-    }
+    parts.push(...(this.nesting?.whereIs(span) ?? []));
     if (!this.markup.state.spans.includes(span)) parts.push(gettext("not tagged"));
     else if (isDoubtful(span)) parts.push(gettext("doubtful"));
     return parts.join(", ");
@@ -98,6 +114,7 @@ export class Editor extends EventTarget {
     const { state, suggestions, span } = this.markup;
     this.keymap.capture = null;
     this.cells = drawSentence(this.root, this.markup, this.labels);
+    this.nesting?.draw();
     if (!span) shade(this.cells, "selected", state.focus);
     const described = [...state.spans, ...suggestions].map((s) => this.#describe(s));
     this.#list.replaceChildren(...described.map((text) => element("li", "", text)));

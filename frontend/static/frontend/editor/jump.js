@@ -24,15 +24,11 @@ export function jump(editor, typed = "") {
   if (chosen) return;
   codes.forEach((code, index) => {
     if (!code.startsWith(typed)) return;
-    const cell = editor.cells[stops[index].start];
     const hint = element("span", "jump", code.slice(typed.length));
-    const { start, end, label } = stops[index];
     // Nested spans may begin on the same character, so their codes stand on their tags.
-    const tag = [...cell.querySelectorAll(".tag.of-entity")].find((each) =>
-      each.matches(`[data-start="${start}"][data-end="${end}"][data-label="${CSS.escape(label ?? "")}"]`),
-    );
+    const tag = editor.nesting?.tagOf(stops[index]);
     if (tag) tag.prepend(hint);
-    else cell.append(hint);
+    else editor.cells[stops[index].start].append(hint);
     editor.keymap.capture = (key) => jump(editor, typed + key);
   });
 }

@@ -1,5 +1,6 @@
+/** @import {Editor} from "./editor.js" */
 /** @import {Command} from "./types.js" */
-import { element } from "./dom.js";
+import { byId, element } from "./dom.js";
 
 /**
  * With an input method on, `event.key` is "Process" or a full-width character; the physical key
@@ -36,6 +37,16 @@ export class Keymap {
   /** @param {string} group @param {Command[]} commands */
   add(group, ...commands) {
     this.groups.set(group, [...(this.groups.get(group) ?? []), ...commands]);
+  }
+
+  /** Add a shortcut. Buttons with this key in `data-key` run it too.
+   * @param {string} group @param {string} key @param {string} title @param {() => unknown} run */
+  offer(group, key, title, run) {
+    this.add(group, { keys: [key], title, run });
+    for (const tool of document.querySelectorAll(`[data-key="${key}"]`)) {
+      tool.addEventListener("click", () => this.enabled && run());
+      tool.addEventListener("mousedown", (event) => event.preventDefault());
+    }
   }
 
   /** @returns {[group: string, commands: Command[]][]} */
@@ -75,4 +86,20 @@ export class Keymap {
       return element("table", "key-table", element("caption", "", group), ...rows);
     });
   }
+}
+
+/** Keep the page's panel of keys in step with what the editor allows.
+ * @param {Editor} editor @param {EventTarget} page Fires "change" when it shows another sentence. */
+export function listKeys(editor, page) {
+  /** @type {boolean | undefined} */
+  let listed;
+  function draw() {
+    const { nested } = editor.markup;
+    if (nested === listed) return;
+    listed = nested;
+    byId("key-tables").replaceChildren(...editor.keymap.tables());
+    byId("nesting-by-mouse").hidden = !nested;
+  }
+  page.addEventListener("change", draw);
+  draw();
 }

@@ -4,9 +4,6 @@
 /** @type {(a: Range, b: Range) => boolean} */
 export const overlaps = (a, b) => a.start < b.end && b.start < a.end;
 
-/** Lines have room for spans this deep. Deeper ones push the lines apart. */
-export const DEPTH_SHOWN = 3;
-
 /** @type {(outer: Range, inner: Range) => boolean} */
 export const contains = (outer, inner) => outer.start <= inner.start && inner.end <= outer.end;
 
@@ -32,24 +29,6 @@ export const sameSpans = (a, b) => a.length === b.length && a.every((s, i) => sa
 export function inOrder(a, b) {
   const [first, second] = [a.label ?? "", b.label ?? ""];
   return a.start - b.start || b.end - a.end || Number(first > second) - Number(first < second);
-}
-
-/** The span directly around one of `spans`. @type {(spans: Span[], span: Span) => Span | undefined} */
-export const parentOf = (spans, span) =>
-  spans.findLast((other) => inOrder(other, span) < 0 && contains(other, span));
-
-/**
- * For each of the ordered spans, how many layers it holds: 0 if none lies inside it.
- * @param {Span[]} spans
- */
-export function heights(spans) {
-  const found = spans.map(() => 0);
-  for (let outer = spans.length - 1; outer >= 0; outer--) {
-    for (let inner = outer + 1; spans[inner]?.start < spans[outer].end; inner++) {
-      found[outer] = Math.max(found[outer], found[inner] + 1);
-    }
-  }
-  return found;
 }
 
 /** @type {(span: Span) => Span} */

@@ -2,7 +2,7 @@
 /** @import {Label, Range} from "./types.js" */
 import { isDoubtful } from "./advice.js";
 import { element } from "./dom.js";
-import { DEPTH_SHOWN, heights, inOrder, sameRange } from "./spans.js";
+import { inOrder, sameRange } from "./spans.js";
 
 /** @type {(labels: Label[], name: string) => string} */
 export const titleOf = (labels, name) => labels.find((l) => l.name === name)?.title || name;
@@ -23,16 +23,14 @@ export function colour(target, labels, name) {
 }
 
 /**
- * Draw a sentence that is being edited. Tags and handles lie between the lines, so no edit moves
- * the text. A span that holds others is a taller box, with its tag above theirs.
+ * Draw a sentence. Tags and handles lie between the lines, so no edit moves the text.
  * @param {HTMLElement} root @param {Markup} markup @param {Label[]} labels
  * @returns {HTMLElement[]} An element for each character.
  */
 export function drawSentence(root, markup, labels) {
-  const { advice, state, suggestions, offer, nested, span: focused } = markup;
+  const { advice, state, suggestions, offer, span: focused } = markup;
   const cells = advice.chars.map((char) => element("span", "char", char));
   const marked = [...state.spans, ...suggestions].sort(inOrder);
-  const layers = heights(marked);
   const boxes = marked.map((span, index) => {
     const { start, end, label } = span;
     const real = state.spans.includes(span);
@@ -43,28 +41,17 @@ export function drawSentence(root, markup, labels) {
     box.classList.toggle("offered", sameRange(span, offer ?? null));
     Object.assign(box.dataset, { start, end, label });
     const tag = element("span", "tag", titleOf(labels, label) + (doubtful ? " ?" : ""));
-    const next = marked[layers.indexOf(layers[index], index + 1)];
-    tag.style.setProperty("--room", String((next?.start ?? end + 9) - start));
+    tag.style.setProperty("--room", String((marked[index + 1]?.start ?? end + 9) - start));
     // Read aloud, the tag would cut the name in two.
     tag.setAttribute("aria-hidden", "true");
     cells[start].append(tag);
-    if (nested) {
-      // Its cell may lie in an inner box, so the tag can take nothing from what is around it.
-      Object.assign(colour(tag, labels, label).dataset, box.dataset);
-      tag.classList.toggle("of-focus", span === focused);
-      tag.classList.toggle("of-entity", real);
-      for (const part of [box, tag]) part.style.setProperty("--layer", String(layers[index]));
-    }
-    if (nested ? span === focused : real) {
+    if (real) {
       cells[start].append(element("span", "handle start"));
       cells[end - 1].append(element("span", "handle end"));
     }
     return colour(box, labels, label);
   });
-  root.classList.toggle("nested", nested);
-  if (nested) root.style.setProperty("--layers", String(Math.max(DEPTH_SHOWN - 1, ...layers) + 1));
   root.replaceChildren(enclose(marked, boxes, cells.length, (from, to) => cells.slice(from, to)));
-  if (nested) carryTagsOver(root, cells);
   return cells;
 }
 
@@ -89,26 +76,6 @@ export function enclose(spans, boxes, length, text) {
   }
   fill(line, length);
   return line;
-}
-
-/** Repeat a span's tag on each further line that it runs into.
- * @param {HTMLElement} root @param {HTMLElement[]} cells */
-export function carryTagsOver(root, cells) {
-  for (const old of root.querySelectorAll(".tag.carried")) old.remove();
-  const tops = cells.map((cell) => cell.offsetTop);
-  /** @type {NodeListOf<HTMLElement>} */
-  const tags = root.querySelectorAll(".tag.of-entity");
-  for (const tag of tags) {
-    const end = Number(tag.dataset.end);
-    for (let at = Number(tag.dataset.start) + 1; at < end; at++) {
-      if (tops[at] - tops[at - 1] < cells[at].offsetHeight) continue;
-      const copy = /** @type {HTMLElement} */ (tag.cloneNode(true));
-      copy.classList.add("carried");
-      const room = Number(tag.style.getPropertyValue("--room")) + Number(tag.dataset.start) - at;
-      copy.style.setProperty("--room", String(room));
-      cells[at].append(copy);
-    }
-  }
 }
 
 /** @type {(cells: HTMLElement[], className: string, range?: Range | null) => void} */

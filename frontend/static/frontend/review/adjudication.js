@@ -45,6 +45,7 @@ function load(spans) {
   editor.root.focus();
 }
 
+if (sentence.nested) await editor.learnNesting();
 editor.show(sentence, labels);
 byId("keys").append(...keymap.tables());
 

@@ -1,7 +1,7 @@
-/** @import {Range, Span} from "./types.js" */
-import { Advice } from "./advice.js";
-import { contains, crosses, DEPTH_SHOWN, inside, overlaps, parentOf } from "./spans.js";
-import { sameRange, sameSpan } from "./spans.js";
+/** @import {Range, Span} from "../types.js" */
+import { Advice } from "../advice.js";
+import { contains, crosses, inside, overlaps, sameRange, sameSpan } from "../spans.js";
+import { DEPTH_SHOWN, parentOf } from "./layers.js";
 
 const WORDS_AROUND = 3;
 
@@ -10,7 +10,7 @@ export class NestedAdvice extends Advice {
   nested = true;
 
   /** A model takes a name for one word, so the browser's dictionary says where it has parts.
-   * Failing that, each character is one. @param {Range} name */
+   * @param {Range} name */
   #joints(name) {
     const { start, end } = name;
     const segments = Intl.Segmenter
@@ -18,8 +18,7 @@ export class NestedAdvice extends Advice {
       : [];
     let at = start;
     const found = segments.map(({ segment }) => (at += [...segment].length));
-    const joints = [...found, ...this.wordEnds].filter((each) => start < each && each < end);
-    return joints.length ? joints : Array.from({ length: end - start }, (_, i) => start + i);
+    return [...found, ...this.wordEnds].filter((each) => start < each && each < end);
   }
 
   /** Also those inside spans. @param {Range[]} spans */

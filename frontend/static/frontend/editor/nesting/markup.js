@@ -1,7 +1,8 @@
-/** @import {Edge, Range, Sentence, Span} from "./types.js" */
-import { Markup } from "./markup.js";
-import { NestedAdvice } from "./nested-advice.js";
-import { clashes, inOrder, nest, parentOf, sameRange, sameSpan } from "./spans.js";
+/** @import {Edge, Range, Sentence, Span} from "../types.js" */
+import { Markup } from "../markup.js";
+import { clashes, inOrder, nest, sameRange, sameSpan } from "../spans.js";
+import { NestedAdvice } from "./advice.js";
+import { parentOf } from "./layers.js";
 
 /** The edits where spans may nest. A new span keeps those inside and around it, and moving a
  * boundary changes no other span. */

@@ -1,0 +1,1 @@
+"""Documents as running text, and corrections made while reading."""
