@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from django.db.models import Exists, F, Model, OuterRef, QuerySet
 
 from annotator.annotation.models import Item, Purpose
-from annotator.corpus.models import Sentence
+from annotator.corpus.models import Sentence, Upload
 from annotator.corpus.selectors import held_back_in, withdrawn_parts
 from annotator.projects.models import Project
 from models_engine.method.held_out import ONE_IN
@@ -62,6 +62,13 @@ def barred_fingerprints(project: Project, purpose: str = Purpose.SEED) -> set[in
     """By default, of the text that teaches nothing."""
     bars = _bars(project, purpose)
     return {mark for rows, column in bars for mark in rows.values_list(column, flat=True)}
+
+
+def barred_by_staged(upload: Upload) -> set[int]:
+    """The fingerprints that an upload will bar from teaching once it is published."""
+    items = Item.objects.filter(batch__in=upload.batches.filter(purpose__in=EVALUATION))
+    held_back = upload.held_back.values_list("fingerprint", flat=True)
+    return {*items.values_list(_FINGERPRINT, flat=True), *held_back}
 
 
 def closed_to(project: Project, purpose: str) -> set[int]:

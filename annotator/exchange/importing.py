@@ -18,6 +18,7 @@ from annotator.tagging.layer_job import LayerJob
 from annotator.tagging.selectors import live_layer
 from annotator.tagging.services import add_to_live_layer
 from annotator.training.services import refresh_highlights, rescore
+from annotator.training.surveying import survey_first_text
 from models_engine.messages import Message
 
 
@@ -153,6 +154,7 @@ class Import(StagingJob):
             self.job.notes["result"] = self.keep_report(plan)
         if plan.refusal:
             raise plan.refusal
+        survey_first_text(self, upload)
         return self.tag_staged(upload)
 
     def clean_up(self) -> None:

@@ -1,11 +1,11 @@
-"""What a project has told the first highlighter: the labels of its types, and patterns."""
+"""What the first highlighter knows of a project: its types' labels, patterns and a survey."""
 
 from typing import Any
 
 from annotator.projects.models import Project
 from annotator.tagging.models import RuleSettings
 from models_engine.lexicon.labels import propose_labels
-from models_engine.lexicon.rules_types import TYPES
+from models_engine.lexicon.rules_types import TYPES, chosen_labels
 
 PATTERN_FIELDS = ("text", "label", "is_regex", "inside_only")
 
@@ -22,13 +22,10 @@ def label_titles(project: Project) -> dict[str, str]:
 
 def rule_labels(project: Project) -> list[dict[str, Any]]:
     """Each `type` with its `label` in force, and the one that is `proposed`."""
-    titles, chosen = label_titles(project), settings_of(project).chosen
-    rows = []
-    for name, proposed in propose_labels(TYPES, list(titles), titles).items():
-        is_chosen = name in chosen and chosen[name] in (None, *titles)
-        label = chosen[name] if is_chosen else proposed
-        rows.append({"type": name, "label": label, "proposed": proposed})
-    return rows
+    titles = label_titles(project)
+    proposed = propose_labels(TYPES, list(titles), titles)
+    labels = chosen_labels(proposed, settings_of(project).chosen, titles)
+    return [{"type": name, "label": labels[name], "proposed": proposed[name]} for name in TYPES]
 
 
 def rule_mapping(project: Project) -> dict[str, str | None]:
@@ -38,4 +35,8 @@ def rule_mapping(project: Project) -> dict[str, str | None]:
 def rule_options(project: Project) -> dict[str, Any]:
     """For `untrained_tagger`."""
     patterns = list(project.patterns.values(*PATTERN_FIELDS))
-    return {"mapping": rule_mapping(project), "patterns": patterns}
+    return {
+        "mapping": rule_mapping(project),
+        "patterns": patterns,
+        "survey": settings_of(project).survey,
+    }

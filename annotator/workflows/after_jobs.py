@@ -3,7 +3,7 @@
 from annotator.annotation.jobs import Draw, GiveDocuments, Replace, select_again
 from annotator.concordance.queuing import QueueSentences
 from annotator.entities.importing import import_register_of
-from annotator.exchange.importing import Import
+from annotator.exchange.importing import Import, RemoveUpload
 from annotator.jobs.kinds import JobKind
 from annotator.jobs.models import Job
 from annotator.quality.resettling import Resettle
@@ -15,6 +15,7 @@ from annotator.training import services as training
 from annotator.training.desk_training import review_desk_model
 from annotator.training.publishing import MODELS_LANE, RefreshHighlights, Rescore
 from annotator.training.run import TrainingRun
+from annotator.training.surveying import survey_again
 from annotator.upkeep.pruning import prune_after_training
 
 _MAY_CHANGE_THE_LESSONS = {
@@ -45,6 +46,8 @@ def follow(job: Job) -> None:
         review_desk_model(project=project)
     if job.kind == Import.name and any(f["format"] == "tei" for f in job.result.get("files", ())):
         import_register_of(project.uploads.get(pk=job.params["upload"]))
+    if job.kind in (Import.name, RemoveUpload.name, Draw.name):
+        survey_again(job)
     match job.kind:
         case (
             Draw.name

@@ -4,7 +4,7 @@ from django import template
 from django.utils.translation import gettext_lazy as _
 
 from annotator.projects.models import Project
-from annotator.tagging.rule_settings import rule_labels
+from annotator.tagging.rule_settings import rule_labels, settings_of
 from annotator.tagging.taggers import word_lists_of
 from annotator.training.rules import offered_patterns
 from models_engine.lexicon.word_lists import LARGEST_FILE
@@ -12,11 +12,11 @@ from models_engine.lexicon.word_lists import LARGEST_FILE
 register = template.Library()
 
 _TYPES = {
-    "person": (_("People"), "李白"),
+    "person": (_("Persons"), "李白"),
     "place": (_("Countries, regions and towns"), "南京"),
     "landform": (_("Mountains, rivers and lakes"), "黄山"),
     "site": (_("Buildings and parks"), "少林寺"),
-    "organisation": (_("Organisations, other than those below"), "中国作协"),
+    "organisation": (_("Other organisations"), "中国作协"),
     "company": (_("Companies"), "中国银行"),
     "government": (_("Government bodies"), "教育部"),
     "school": (_("Schools and universities"), "北京大学"),
@@ -49,5 +49,6 @@ def name_sources(context: template.Context, project: Project) -> dict[str, Any]:
         "patterns": project.patterns.all(),
         "offered": offered_patterns(project),
         "types": types,
+        "learnt": list(settings_of(project).survey.get("names", ())),
         "has_choices": any(row["label"] != row["proposed"] for row in types),
     }

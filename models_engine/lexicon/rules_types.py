@@ -1,7 +1,7 @@
 """The types that the rules tell apart. A project gives each of them a label, or none."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 
 from models_engine.lexicon.factoids import FACTOID_TYPES, longest_factoids
@@ -23,6 +23,20 @@ _OF_TIME = ("day", "date", "time")
 _PART_OF_DAY = "[上中下]午|凌晨|清晨|早[上晨]|傍晚|晚上?"
 _BETWEEN_TIMES = re.compile(f"(?:{_PART_OF_DAY}| )?")
 _BEFORE_TIME = re.compile(f"(?:{_PART_OF_DAY}|公元前?)?$")
+
+
+def chosen_labels(
+    proposed: Mapping[str, str | None], chosen: Mapping[str, str | None], labels: Collection[str]
+) -> dict[str, str | None]:
+    """By type. A sort that has no label of its own follows the choice for its wider type."""
+    valid = {name: label for name, label in chosen.items() if label is None or label in labels}
+    followers = {
+        sort: valid[wide]
+        for wide, sorts in SORTS.items()
+        for sort in sorts
+        if wide in valid and proposed[sort] == proposed[wide]
+    }
+    return {**proposed, **followers, **valid}
 
 
 def sort_of(name: str, wide: str) -> str:
@@ -84,4 +98,6 @@ def _expressions() -> dict[str, re.Pattern[str]]:
 
 def any_of(heading: str, lists: str = "types") -> str:
     """A regular expression for the longest word of a list."""
-    return f"(?:{'|'.join(sorted(rule_lists(lists)[heading], key=len, reverse=True))})"
+    words = sorted(rule_lists(lists)[heading], key=len, reverse=True)
+    # The look-ahead spares most places the walk through the whole list.
+    return f"(?:(?=[{''.join(dict.fromkeys(word[0] for word in words))}])(?:{'|'.join(words)}))"

@@ -61,3 +61,18 @@ def test_labels_of_a_failed_import_are_mapped_created_and_dropped_on_its_page(se
     [exported] = project.export()
     assert exported["spans"] == record("[PER 林晓岚]在昨天读了[BOOK 史记]。")["spans"]
     assert exported["unchecked_labels"] == ["LOC"]
+
+
+def test_an_offered_pattern_is_previewed_and_added_and_a_type_gets_another_label(server, page):
+    project = server.supervisor.new_project(labels=["人名", "书名", "company"])
+    project.add(["他读《红楼梦》，又读《<b>诗》。", "再读《红楼梦》。"])
+    log_in(page, server.url, "supervisor", PASSWORD)
+    page.goto(f"{server.url}/projects/{project.id}/word-lists/")
+    page.get_by_role("button", name="《…》").click()
+    expect(page.locator("#pattern-preview mark")).to_have_text(["红楼梦", "<b>诗"])
+    page.get_by_role("button", name="Add the pattern").click()
+    expect(page.locator("#patterns tbody")).to_contain_text("书名")
+    expect(page.locator("#pattern-preview")).to_be_hidden()
+    page.get_by_label("Persons").select_option("")
+    page.get_by_role("button", name="Go back to the proposed labels").click()
+    expect(page.get_by_label("Persons")).to_have_value("人名")

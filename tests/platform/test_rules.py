@@ -7,8 +7,11 @@ import pytest
 from annotator.projects.models import Project
 from annotator.tagging import listed
 from annotator.tagging.listed import listed_spans
+from annotator.tagging.rule_settings import settings_of
+from models_engine.text.records import HELD_BACK
 from tests.platform.support import run_steps
 from tests.platform.test_concordance import corpus
+from tests.support.tales import tale
 
 TEXT = "记者赵晓岚昨天在南京读《红楼梦》。"
 RUNAWAY = {"text": "(哈|哈哈)+$", "label": "书名", "is_regex": True}
@@ -44,6 +47,9 @@ def test_the_rules_labels_are_proposed_and_can_be_changed_and_put_back(project):
     rows = project.api.patch(path, labels={"day": None, "position": "人物"})
     assert {"type": "day", "label": None, "proposed": "时间"} in rows
     assert highlights(project) == "[人物 记者][人物 赵晓岚]昨天在[B 南京]读《红楼梦》。"
+    rows = project.api.patch(path, labels={"organisation": "B", "school": None})
+    labels = {row["type"]: row["label"] for row in rows}
+    assert (labels["company"], labels["school"], labels["day"]) == ("B", None, None)
     for labels in ({"day": "nothing"}, {"nothing": "时间"}):
         assert project.api.call("PATCH", path, {"labels": labels}).status_code == 400
     project.api.delete(path)
@@ -109,3 +115,41 @@ def test_lists_cost_one_query_and_no_reading_and_outlive_their_compiled_form(
     assert at_the_desk(project, text) == "玄德/人物 云长/书名"
     project.api.delete(f"{project.path}word-lists/{newer['id']}/")
     assert at_the_desk(project, text) == "玄德/人物 云长/人物"
+
+
+def learnt(project):
+    run_steps()
+    return set(settings_of(Project.objects.get(pk=project.id)).survey.get("names", ()))
+
+
+def test_names_are_learnt_before_the_first_highlights_and_from_later_files(supervisor):
+    project = supervisor.new_project()
+    project.add(["只见碧岫手持松涧所赠的宝剑", *tale("碧岫")])
+    assert [job["kind"] for job in project.get("jobs/")["results"]] == ["import"]
+    assert corpus(project)[0] == "只见[PER 碧岫]手持松涧所赠的宝剑"
+    later = project.add(tale("松涧"))
+    assert highlights(project) == "只见[PER 碧岫]手持[PER 松涧]所赠的宝剑"
+    project.api.delete(f"{project.path}imports/{later['import']}/")
+    assert "松涧" not in learnt(project)
+
+
+def test_no_name_is_learnt_from_text_that_is_or_becomes_dev_or_test(supervisor):
+    project = supervisor.new_project()
+    project.add([{"text": text, "spans": []} for text in tale("松涧")], role="test")
+    assert learnt(project) == set()
+    project.add(tale("碧岫") + tale("松涧"))
+    assert learnt(project) >= {"碧岫"} and "松涧" not in learnt(project)
+    project.run("evaluation-sets/", purpose="dev", characters=10**6)
+    assert learnt(project) == set()
+
+
+def test_a_first_file_teaches_nothing_that_it_holds_back(supervisor):
+    project = supervisor.new_project()
+    marked = {"松涧": HELD_BACK, "烟霞": "test", "碧岫": "seed"}
+    rows = [
+        {"text": text, "spans": [], "provenance": {"set": name_of_set}}
+        for name, name_of_set in marked.items()
+        for text in tale(name)
+    ]
+    project.add(rows, role="seed")
+    assert learnt(project) & set(marked) == {"碧岫"}

@@ -36,6 +36,7 @@ ACTS = {
     "close_flag": 1, "adjudicate": 3, "make_ruling": 2, "fix": 3, "undo": 1, "leave_out": 2,
     "send_back": 1, "return_to_queue": 1, "add_label": 2, "ask_about_label": 2, "draw": 1,
     "import_labels": 2, "undo_import": 1, "let_leases_end": 1, "ask": 1, "export": 1,
+    "guide_rules": 1,
 }  # fmt: skip
 """How often each act comes up."""
 
@@ -287,6 +288,15 @@ class Acts(RuleBasedStateMachine):
         if LATE_LABEL not in self.rules.labels and len(self.work) > 5:
             self.late_label = self.api.post("labels/", name=LATE_LABEL)["id"]
             self.rules.labels.add(LATE_LABEL)
+
+    def guide_rules(self):
+        """Nothing here matches, so highlighting everything again must change no tag."""
+        label = self.pick(LABELS)
+        self.call("PATCH", "rule-labels/", labels={"email": self.pick([label, None])})
+        if patterns := self.api.get("patterns/"):
+            self.call("DELETE", f"patterns/{patterns[0]['id']}/")
+        else:
+            self.api.post("patterns/", text="《…》", label=label)
 
     def ask_about_label(self):
         if LATE_LABEL in self.rules.labels:
