@@ -15,7 +15,7 @@ from annotator.annotation.selectors import team_tags
 from annotator.common.bulk import update_rows
 from annotator.projects.models import Project
 from annotator.tagging.selectors import SUGGESTION
-from models_engine.text.spans import INNER, outer_spans, spans_from_json, spans_to_json
+from models_engine.text.spans import INNER, spans_from_json
 
 
 def with_details(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
@@ -53,9 +53,6 @@ def present(project: Project, assignments: Sequence[Assignment]) -> list[dict[st
         _describe(assignment, flags.get(assignment.pk), labels) | {"before": before, "after": after}
         for assignment, (before, after) in zip(assignments, around, strict=True)
     ]
-    for row in () if project.nested else rows:
-        # Highlights from before nesting was switched off.
-        row["spans"] = spans_to_json(outer_spans(spans_from_json(row["spans"])))
     strings = [{row["text"][s["start"] : s["end"]] for s in row["spans"]} for row in rows]
     usage = team_tags(project, set().union(*strings), check_items(assignments))
     for assignment, row, shown in zip(assignments, rows, strings, strict=True):

@@ -17,7 +17,6 @@ from models_engine.text.spans import (
     Span,
     in_text_order,
     is_nested,
-    outer_spans,
     span_problem,
     spans_from_json,
     spans_to_json,
@@ -57,8 +56,6 @@ def store_answer(
         raise Refusal(problem)
     if shown is not None and assignment.guessed is not None and not earlier:
         _note_highlights(assignment, shown)
-    if not (project.nested or earlier) and INNER in assignment.labels:
-        assignment.shown = spans_to_json(outer_spans(spans_from_json(assignment.shown)))
     in_force = {name for name in is_archived if not is_archived[name]}
     in_force.update([INNER] * project.nested)
     # The desk has not asked about a label that came later, or was archived meanwhile.

@@ -1,5 +1,6 @@
 """Switching nested names off, which must lose nobody's work."""
 
+from annotator.annotation.fields import having
 from annotator.annotation.models import Item, Revision
 from annotator.annotation.settling import lock_item, settle
 from annotator.annotation.tags import Place, Reading, TagReader
@@ -9,7 +10,14 @@ from annotator.corpus.models import Sentence
 from annotator.projects.models import Project
 from annotator.quality.adjudicating import lock_corpus
 from models_engine.messages import Refusal
-from models_engine.text.spans import inner_spans, is_nested, spans_from_json
+from models_engine.text.spans import (
+    INNER,
+    inner_spans,
+    is_nested,
+    outer_spans,
+    spans_from_json,
+    spans_to_json,
+)
 
 
 def refuse_if_in_use(project: Project) -> None:
@@ -50,3 +58,10 @@ def follow_switching_off(project: Project) -> None:
     waiting = project.vacancies.filter(item__adds_labels=True).values_list("item", flat=True)
     for item in map(lock_item, sorted(set(waiting))):
         settle(project, item)
+    unanswered = project.assignments.filter(having("labels", INNER), latest=None)
+    for assignment in unanswered.only("shown", "labels"):
+        unanswered.filter(pk=assignment.pk).update(
+            shown=spans_to_json(outer_spans(spans_from_json(assignment.shown))),
+            labels=assignment.labels - {INNER},
+            hints=None,
+        )

@@ -24,7 +24,19 @@ from annotator.exchange.snapshot import Snapshot
 from annotator.projects.models import Project
 from annotator.quality.selectors import open_flags
 from models_engine.formats.jsonl import record_to_json
-from tests.platform.life.rules import FAULTS, Fix, Opinion, Rules, Sentence, Work
+from tests.platform.life.rules import (
+    FAULTS,
+    NESTING,
+    PART,
+    WHOLE,
+    Fix,
+    Opinion,
+    Rules,
+    Sentence,
+    Work,
+    flat,
+    is_nested,
+)
 from tests.platform.support import LocalApi, assert_tallies_equal_a_recount, run_steps
 
 LABELS, LATE_LABEL = ["人", "地"], "官"
@@ -39,15 +51,20 @@ ACTS = {
     "guide_rules": 1,
 }  # fmt: skip
 """How often each act comes up."""
+NESTING_ACTS = {"switch_nesting": 3, "ask_about_inner_names": 2}
 
 
-def corpus():
+def corpus(nests):
     """The last two are reprints, in full-width digits."""
     sentences = []
     for number in range(6):
         names = NAMES[number % 3], NAMES[(number + 1) % 3]
         machine = dict(zip(names[: number % 3], LABELS, strict=False))
-        sentences.append(Sentence(f"{names[0]}见{names[1]}共{number}回。", names, machine))
+        text = f"{names[0]}见{names[1]}共{number}回。"
+        if nests and WHOLE in names:
+            names += (PART,)
+            machine |= {PART: LABELS[1]} if WHOLE in machine else {}
+        sentences.append(Sentence(text, names, machine))
     return sentences + [
         Sentence(s.text.replace(str(n), "０１"[n]), s.names, s.machine, twin_of=s.text)
         for n, s in enumerate(sentences[:2])
@@ -55,8 +72,8 @@ def corpus():
 
 
 def spans_of(sentence, tags):
-    places = sorted((sentence.text.index(name), label) for name, label in tags.items())
-    return [{"start": at, "end": at + 2, "label": label} for at, label in places]
+    places = sorted((sentence.text.index(name), len(name), label) for name, label in tags.items())
+    return [{"start": at, "end": at + length, "label": label} for at, length, label in places]
 
 
 def tags_in(text, spans):
@@ -64,6 +81,9 @@ def tags_in(text, spans):
 
 
 class Acts(RuleBasedStateMachine):
+    nests = False
+    """Whether its project ever has nesting on."""
+
     @initialize(chance=st.randoms(use_true_random=True))
     def start(self, chance):
         self.savepoint, self.chance = transaction.savepoint(), chance
@@ -73,7 +93,10 @@ class Acts(RuleBasedStateMachine):
                 cursor.execute(statement)
         self.api = LocalApi(User.objects.create_user("supervisor")).new_project(labels=LABELS)
         self.project = Project.objects.get(pk=self.api.id)
-        self.rules = Rules(corpus(), LABELS)
+        self.rules = Rules(corpus(self.nests), LABELS)
+        self.work, self.unaided = {}, {}
+        if self.nests:
+            self.switch_nesting()
         self.by_text = {s.text: s for s in self.rules.sentences}
         self.members = {
             m["username"]: m["id"] for m in self.api.post("members/", people="\n".join(STUDENTS))
@@ -85,8 +108,10 @@ class Acts(RuleBasedStateMachine):
         )
         for pk, text in sentences_of(self.project).values_list("pk", "text"):
             self.by_text[text].id = pk
-        self.work, self.fixes, self.flags, self.questions = {}, [], [], []
-        self.time, self.imports, self.unaided = Counter(), [], {}
+        self.fixes, self.flags, self.questions = [], [], []
+        self.time, self.imports = Counter(), []
+        if self.nests and chance.random() < 0.75:
+            self.switch_nesting()
         self.draw(chance.choice(["dev", "test"]))
         self.draw("seed", 30)
 
@@ -100,7 +125,8 @@ class Acts(RuleBasedStateMachine):
     @rule()
     def act(self):
         """Hypothesis would leave most kinds of act out of each run, and they have to meet."""
-        for name in self.chance.choices(list(ACTS), list(ACTS.values()), k=3):
+        acts = ACTS | NESTING_ACTS if self.nests else ACTS
+        for name in self.chance.choices(list(acts), list(acts.values()), k=3):
             note(name)
             getattr(self, name)()
             self.catch_up()
@@ -112,10 +138,12 @@ class Acts(RuleBasedStateMachine):
         rows = self.desks[who].take(self.chance.randint(1, 6))
         assert not (rows and who in self.rules.left_out)
         for row in rows:
+            assert row["nested"] == self.rules.nested
+            assert self.rules.nested or not is_nested(tags_in(row["text"], row["spans"]))
             sentence = self.by_text[row["text"]]
             if row["id"] not in self.work:
                 assert all(note in row["note"] for note in sentence.notes)
-                shown, labels = self.rules.highlights(sentence), {*self.rules.labels}
+                shown, labels = self.rules.highlights(sentence), self.rules.in_force
                 work = Work(
                     row["id"],
                     who,
@@ -217,15 +245,21 @@ class Acts(RuleBasedStateMachine):
         }
         with self.event(Event.ADJUDICATE):
             self.api.api.put(self.api.path + path, spans=spans_of(sentence, tags), **body)
-        labels = set(self.rules.labels)
+        labels = self.rules.in_force
         sentence.opinions.append(Opinion("decision", "supervisor", sentence.in_pass, tags, labels))
         sentence.notes = []
         for work in sentence.work:
             work.is_flag_open &= work.flag == "bad_split"
 
     def fix(self):
-        fix = Fix(self.pick(NAMES), self.pick([None, *sorted(self.rules.labels)]))
+        names, nested = NAMES + (PART,) * self.rules.nested, self.rules.nested
+        fix = Fix(self.pick(names), self.pick([None, *sorted(self.rules.labels)]), nested)
+        shown = (self.rules.tags(s, o) for s in self.rules.sentences for o in self.rules.shown(s))
+        is_bare = any(PART in tags and WHOLE not in tags for tags in shown)
+        if fix.name == WHOLE and is_bare and not (nested and fix.label):
+            return  # It would reach the shorter name as well, which `rules` does not follow.
         action = {"action": "tag", "new_label": fix.label} if fix.label else {"action": "remove"}
+        action["spare"] = [WHOLE, PART]
         with self.event(Event.FIX):
             response = self.call("POST", "fixes/", text=fix.name, note=self.unique("fix"), **action)
         if response.status_code == 400:
@@ -300,24 +334,42 @@ class Acts(RuleBasedStateMachine):
 
     def ask_about_label(self):
         if LATE_LABEL in self.rules.labels:
-            with self.queuing(LATE_LABEL) as queued:
+            with self.queuing(LATE_LABEL, only_adds=True) as queued:
                 self.call("POST", f"labels/{self.late_label}/queue/")
             assert all(LATE_LABEL not in self.rules.verdict(s)[1].labels for s in queued)
+
+    def switch_nesting(self):
+        rules = self.rules
+        response = self.call("PATCH", "", nested=not rules.nested)
+        if response.status_code == 400:
+            is_fixed = any(fix.name == PART and not fix.undone for fix in self.fixes)
+            assert rules.nested and (rules.has_nested_opinions() or is_fixed)
+        elif rules.nested:
+            assert not rules.has_nested_opinions()
+            rules.switch_off()
+            self.unaided = {key: flat(tags) for key, tags in self.unaided.items()}
+        else:
+            rules.nested = True
+        self.project.refresh_from_db()
+
+    def ask_about_inner_names(self):
+        with self.queuing("may now nest", only_adds=True) as queued:
+            self.call("POST", "inner-spans/queue/")
+        assert self.rules.nested or not queued
+        assert all(NESTING not in self.rules.verdict(s)[1].labels for s in queued)
 
     def import_labels(self):
         sentence, role = self.pick(self.rules.sentences), self.pick(SETS[1:])
         tags = self.edited(sentence, {}) | {sentence.names[0]: LABELS[0]}
+        tags = tags if self.rules.nested else flat(tags)
         record = {"text": sentence.text, "spans": spans_of(sentence, tags)}
         with self.event(Event.ANSWER):
             result = self.api.add([record], role=role)
-        files = [o for o in sentence.opinions if o.kind == "file" and not o.undone]
-        is_repeat = files and (files[-1].given, files[-1].labels) == (tags, self.rules.labels)
+        is_repeat = self.rules.has_from_file(sentence, tags)
         if SETS.index(role) < SETS.index(sentence.purpose):
             assert result["labels_left_out"] == 1
         elif not (is_repeat and role == sentence.purpose):
-            opinion = Opinion(
-                "file", result["import"], sentence.in_pass, tags, {*self.rules.labels}
-            )
+            opinion = self.rules.from_file(sentence, result["import"], tags)
             sentence.opinions.append(opinion)
             sentence.notes = []
             self.imports += [opinion] * (sentence.purpose != "corpus")
@@ -367,7 +419,7 @@ class Acts(RuleBasedStateMachine):
 
     def edited(self, sentence, tags):
         label = self.pick([None, *sorted(self.rules.labels)])
-        return {n: each for n, each in (tags | {self.pick(sentence.names): label}).items() if each}
+        return Fix(self.pick(sentence.names), label, self.rules.nested).over(tags)
 
     def drawn(self):
         return [sentence for sentence in self.rules.sentences if sentence.purpose != "corpus"]
@@ -411,7 +463,7 @@ class Acts(RuleBasedStateMachine):
                 assert status in life.outcomes(event, before[text]), (event, before[text], status)
 
     @contextmanager
-    def queuing(self, note):
+    def queuing(self, note, only_adds=False):
         """Afterwards, the list holds the sentences that were queued with this note."""
         queued, asked = [], self.items().filter(note__contains=note)
         before = set(asked.values_list("sentence__text", "pass_number"))
@@ -421,6 +473,6 @@ class Acts(RuleBasedStateMachine):
         for text, number in set(asked.values_list("sentence__text", "pass_number")) - before:
             sentence = self.by_text[text]
             is_to_be_reread = text in waiting and sentence.in_pass and not sentence.only_adds
-            sentence.only_adds = note == LATE_LABEL and not is_to_be_reread
+            sentence.only_adds, sentence.is_called_off = only_adds and not is_to_be_reread, False
             sentence.in_pass, sentence.notes = number, [*sentence.notes * (text in waiting), note]
             queued.append(sentence)

@@ -1,12 +1,18 @@
 """The rules of what counts, as plainly as they can be put. It knows nothing of the product.
 
 A sentence has a few names in fixed places, so its tags are a dictionary from name to label.
+One name, `PART`, lies inside another, `WHOLE`.
 """
 
 from dataclasses import dataclass, field
-from itertools import combinations
+from functools import reduce
+from itertools import combinations, pairwise
 
 FAULTS = ("bad_split", "unreadable")
+WHOLE, PART = "乙村", "乙"
+PARTNER = {WHOLE: PART, PART: WHOLE}
+NESTING = "nesting"
+"""Among labels, it says that inner names were looked for."""
 
 
 def changed(tags, name, label):
@@ -17,12 +23,35 @@ def only(tags, labels):
     return {name: label for name, label in tags.items() if label in labels}
 
 
+def is_nested(tags):
+    return WHOLE in tags and PART in tags
+
+
+def flat(tags):
+    return changed(tags, PART, None) if is_nested(tags) else tags
+
+
+def seen_flat(tags, other):
+    """Of two nested names, somebody who read without nesting speaks of one."""
+    if not is_nested(tags):
+        return tags
+    shared = {name for name in PARTNER if other.get(name) == tags[name]} or {WHOLE}
+    return {name: label for name, label in tags.items() if name in shared or name not in PARTNER}
+
+
 @dataclass(eq=False)
 class Fix:
     name: str
     label: str | None
+    is_exact: bool = False
     id: int = 0
     undone: bool = False
+
+    def over(self, tags):
+        """Made without nesting, it replaces what it overlaps, though no inner name of its own."""
+        keeps_partner = self.is_exact or (self.label and self.name == WHOLE and is_nested(tags))
+        tags = changed(tags, self.name, self.label)
+        return tags if keeps_partner else changed(tags, PARTNER.get(self.name), None)
 
 
 @dataclass(eq=False)
@@ -33,28 +62,36 @@ class Opinion:
     given: dict
     labels: set
     work: "Work | None" = None
+    only_adds: bool = False
     undone: bool = False
     fixes: list = field(default_factory=list)
+    """Each with the tags that it left."""
 
     @property
-    def only_adds(self):
-        return bool(self.work and self.work.only_adds)
+    def history(self):
+        return [(None, self.given), *(each for each in self.fixes if not each[0].undone)]
 
     @property
     def tags(self):
-        tags = self.given
-        for fix in self.fixes:
-            tags = tags if fix.undone else only(changed(tags, fix.name, fix.label), self.labels)
-        return tags
+        return self.history[-1][1]
 
-    def fix_if_still(self, label, fix):
+    def amend(self, tags, fix):
+        tags = only(tags, self.labels)
+        if NESTING not in self.labels and tags.get(PART) != self.tags.get(PART):
+            tags = flat(tags)
+        if tags != self.tags:
+            self.fixes.append((fix, tags))
+
+    def fix_if_still(self, before, after, fix, nested):
         """A name is fixed where it still has the label that the fixer saw."""
-        before = self.tags
-        if (
-            before.get(fix.name) == label
-            and only(changed(before, fix.name, fix.label), self.labels) != before
-        ):
-            self.fixes.append(fix)
+        own, names = self.tags, {name for name, _ in before.items() ^ after.items()}
+        watched = names if nested else names | {PARTNER.get(name) for name in names}
+        if WHOLE in names and is_nested(before) and PART not in own:
+            watched = watched - {PART}
+        if all(own.get(name) == before.get(name) for name in watched):
+            for name in names:
+                own = changed(own, name, after.get(name))
+            self.amend(own, fix)
 
     def agrees(self, other):
         return self.tags_beside(other) == other.tags_beside(self)
@@ -62,7 +99,14 @@ class Opinion:
     def tags_beside(self, other):
         """A student's tag gives way to one with a label that they did not have."""
         newer = only(other.tags, other.labels - self.labels) if self.kind == "answer" else {}
-        return {n: label for n, label in only(self.tags, other.labels).items() if n not in newer}
+        tags = (
+            seen_flat(self.tags, other.tags) if NESTING in self.labels - other.labels else self.tags
+        )
+        return {
+            name: label
+            for name, label in only(tags, other.labels).items()
+            if other.tags.get(name) == label or not newer.keys() & {name, PARTNER.get(name)}
+        }
 
 
 @dataclass(eq=False)
@@ -93,6 +137,7 @@ class Sentence:
     is_blind: bool = False
     in_pass: int = 0
     only_adds: bool = False
+    is_called_off: bool = False
     notes: list = field(default_factory=list)
     opinions: list = field(default_factory=list)
     fixes: list = field(default_factory=list)
@@ -106,6 +151,11 @@ class Sentence:
 class Rules:
     def __init__(self, sentences, labels):
         self.sentences, self.labels, self.left_out = sentences, set(labels), set()
+        self.nested = False
+
+    @property
+    def in_force(self):
+        return self.labels | {NESTING} if self.nested else {*self.labels}
 
     def is_heard(self, opinion):
         work = opinion.work
@@ -133,18 +183,35 @@ class Rules:
             return None, None
         is_decided = standing[0].kind == "decision"
         if all(a.agrees(b) for a, b in combinations(standing, 2)):
-            fullest = max(standing, key=lambda opinion: len(opinion.labels))
+            fullest = reduce(lambda a, b: b if b.labels - a.labels else a, standing)
             return "adjudicated" if is_decided else "corrected", fullest
         if is_decided:
             return "contested", standing[0]
         files = [opinion for opinion in standing if opinion.kind == "file"]
         return "disputed", files[-1] if files else standing[0]
 
-    def tags(self, sentence, opinion):
-        below = {} if opinion and sentence.is_evaluation else sentence.machine
-        for fix in sentence.fixes:
-            below = below if fix.undone else changed(below, fix.name, fix.label)
-        return only(below, self.labels - opinion.labels) | opinion.tags if opinion else below
+    def tags(self, sentence, opinion, with_guesses=True):
+        guesses = with_guesses and not (opinion and sentence.is_evaluation)
+        below = {} if not guesses else sentence.machine if self.nested else flat(sentence.machine)
+        fixes = [fix for fix in sentence.fixes if not fix.undone]
+        for fix in fixes:
+            below = fix.over(below)
+        if not opinion:
+            return below
+        own, unchecked = opinion.tags, self.in_force - opinion.labels
+
+        def fills(name, label):
+            if (partner := PARTNER.get(name)) not in own:
+                return label in unchecked
+            is_meant_to_nest = (
+                below.get(partner) == own[partner]
+                or (name == PART and WHOLE in below)
+                or any(f.is_exact and (f.name, f.label) == (name, label) for f in fixes)
+            )
+            is_silent = label in unchecked or (name == PART and NESTING in unchecked)
+            return self.nested and is_silent and is_meant_to_nest
+
+        return {name: label for name, label in below.items() if fills(name, label)} | own
 
     def tags_now(self, sentence):
         return self.tags(sentence, self.verdict(sentence)[1])
@@ -152,7 +219,7 @@ class Rules:
     def highlights(self, sentence):
         """None where the sentence comes blind."""
         _, earlier = self.verdict(sentence, before_pass=sentence.in_pass)
-        is_secret = sentence.is_evaluation and earlier and earlier.labels == self.labels
+        is_secret = sentence.is_evaluation and earlier and earlier.labels >= self.in_force
         return (
             None
             if sentence.is_blind and (not earlier or is_secret)
@@ -168,8 +235,10 @@ class Rules:
 
     def answer(self, work, tags):
         earlier, sentence = work.answer, work.sentence
-        labels = (earlier or work).labels | set(tags.values())
-        answer = work.answer = Opinion("answer", work.who, work.in_pass, tags, labels, work)
+        labels = earlier.labels if earlier else work.labels
+        labels = labels | set(tags.values()) | ({NESTING} if is_nested(tags) else set())
+        answer = Opinion("answer", work.who, work.in_pass, tags, labels, work, work.only_adds)
+        work.answer = answer
         # Somebody may be given one sentence twice in a pass, once their lease has been taken.
         own = [
             o
@@ -177,21 +246,30 @@ class Rules:
             if o.work and (o.who, o.in_pass) == (work.who, work.in_pass)
         ]
         sentence.opinions.append(answer)
-        seen, unseen = work.shown, sentence.fixes[work.fixes_seen :]
-        if own:
-            seen, unseen = own[-1].given, own[-1].fixes
-        for fix in unseen if seen is not None else ():
-            if not fix.undone and seen.get(fix.name) != fix.label:
-                label = fix.label if not own or fix.label in own[-1].labels else None
-                answer.fix_if_still(seen.get(fix.name), fix if label == fix.label else Removal(fix))
-                seen = changed(seen, fix.name, label)
+        steps = [(None, work.shown)]
+        for fix in sentence.fixes[work.fixes_seen :] if work.shown is not None else ():
+            steps += [] if fix.undone else [(fix, fix.over(steps[-1][1]))]
+        for (_, before), (fix, after) in pairwise(own[-1].history if own else steps):
+            answer.fix_if_still(before, after, fix, self.nested)
+
+    def shown(self, sentence):
+        status, counting = self.verdict(sentence)
+        return self.standing(sentence) if status == "disputed" else [counting]
+
+    def fixed(self, sentence, opinion, fix):
+        """Where people have read, a guessed inner name goes with the name around it."""
+        before = self.tags(sentence, opinion)
+        after = changed(before, fix.name, fix.label)
+        if opinion and is_nested(before) and WHOLE not in after:
+            theirs = (self.tags(sentence, o, with_guesses=False) for o in self.shown(sentence))
+            if all(tags.get(PART) != after[PART] for tags in theirs):
+                return changed(after, PART, None)
+        return after
 
     def outcome_of(self, sentence, fix):
         """Whether the fix reaches the sentence, and whether it changes what is shown there."""
-        status, counting = self.verdict(sentence)
-        shown = self.standing(sentence) if status == "disputed" else [counting]
-        before = [self.tags(sentence, opinion) for opinion in shown]
-        after = [changed(tags, fix.name, fix.label) for tags in before]
+        before = [self.tags(sentence, opinion) for opinion in self.shown(sentence)]
+        after = [self.fixed(sentence, opinion, fix) for opinion in self.shown(sentence)]
         changes = before != after
         if fix.name not in sentence.names or (changes and any(tags != after[0] for tags in after)):
             return False, False
@@ -200,27 +278,52 @@ class Rules:
     def apply(self, fix):
         for sentence in self.sentences:
             reaches, changes = self.outcome_of(sentence, fix)
-            status, counting = self.verdict(sentence)
-            shown = self.standing(sentence) if status == "disputed" else [counting]
-            first = shown[0] if status == "disputed" else counting
-            seen = self.tags(sentence, first).get(fix.name)
+            shown, counting = self.shown(sentence), self.verdict(sentence)[1]
+            before, after = self.tags(sentence, shown[0]), self.fixed(sentence, shown[0], fix)
             recent = self.since_the_decision(sentence.opinions)
             for opinion in (
                 {(o.in_pass, o.kind, o.who): o for o in recent}.values() if changes else ()
             ):
-                opinion.fix_if_still(opinion.tags.get(fix.name) if opinion in shown else seen, fix)
+                if opinion in shown:
+                    opinion.amend(after, fix)
+                elif counting and NESTING in counting.labels - opinion.labels:
+                    views = (seen_flat(tags, opinion.tags) for tags in (before, after))
+                    opinion.fix_if_still(*views, fix, self.nested)
+                else:
+                    opinion.fix_if_still(before, after, fix, self.nested)
             if reaches:
                 sentence.fixes.append(fix)
 
+    def has_nested_opinions(self):
+        kept = (o for sentence in self.sentences for o in sentence.opinions if not o.undone)
+        return any(is_nested(tags) for opinion in kept for _, tags in opinion.history)
 
-class Removal:
-    """What is left of a fix to a label that the earlier answer did not speak of."""
+    def switch_off(self):
+        self.nested = False
+        for sentence in self.sentences:
+            sentence.is_called_off |= sentence.only_adds
+            for fix in sentence.fixes:
+                fix.is_exact &= not fix.label
+            for work in (work for work in sentence.work if not work.answer):
+                work.shown, work.labels = work.shown and flat(work.shown), work.labels - {NESTING}
 
-    label = None
+    def from_file(self, sentence, who, tags):
+        """A file without a nested name keeps those that are there."""
+        labels, counting = (
+            self.labels | ({NESTING} if is_nested(tags) else set()),
+            self.verdict(sentence)[1],
+        )
+        opinion = Opinion("file", who, sentence.in_pass, tags, labels)
+        if counting and NESTING in counting.labels - labels:
+            unspoken = counting.tags.items() - seen_flat(counting.tags, tags).items()
+            opinion.given, opinion.labels = dict(unspoken) | tags, labels | {NESTING}
+            opinion.only_adds = self.nested
+        return opinion
 
-    def __init__(self, fix):
-        self.fix, self.name = fix, fix.name
-
-    @property
-    def undone(self):
-        return self.fix.undone
+    def has_from_file(self, sentence, tags):
+        files = [o for o in sentence.opinions if o.kind == "file" and not o.undone]
+        if not (files and files[-1].labels >= self.labels):
+            return False
+        if is_nested(tags):
+            return files[-1].given == tags
+        return flat(files[-1].given) == tags

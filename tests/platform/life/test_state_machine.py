@@ -6,6 +6,7 @@
 import os
 from collections import Counter
 
+import pytest
 from django.utils import timezone
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis.stateful import (
@@ -24,7 +25,7 @@ from annotator.training.run import training_input
 from annotator.training.sets import current_sets
 from models_engine.text.folding import fingerprint
 from tests.platform.life.acts import Acts, tags_in
-from tests.platform.life.rules import FAULTS
+from tests.platform.life.rules import FAULTS, NESTING, flat, only
 
 
 class Life(Acts):
@@ -50,6 +51,8 @@ class Life(Acts):
             assert row["provenance"]["tagged_by"] == ("person" if counting else "model"), text
             assert row["provenance"]["set"] == self.rules.split(sentence), text
             assert set(row.get("unchecked_labels", ())) == unchecked, text
+            is_silent = counting and NESTING in self.rules.in_force - counting.labels
+            assert row.get("unchecked_inner", False) == bool(is_silent), text
             assert status is None or statuses[text] == status, text
 
     def search_agrees(self, rows):
@@ -68,12 +71,11 @@ class Life(Acts):
 
     def scores_agree(self, rows):
         test = [row for row in rows.values() if row["provenance"]["set"] == "test"]
-        checked = [
-            s
-            for row in test
-            for s in row["spans"]
-            if s["label"] not in row.get("unchecked_labels", ())
-        ]
+        checked = []
+        for row in test:
+            labels = self.rules.labels.difference(row.get("unchecked_labels", ()))
+            tags = only(tags_in(row["text"], row["spans"]), labels)
+            checked += flat(tags) if row.get("unchecked_inner") else tags
         scored = self.project.systems.get(name="fmm").scores.get(
             "test", {"sentences": 0, "gold": 0}
         )
@@ -138,18 +140,23 @@ class Life(Acts):
                 o.in_pass == sentence.in_pass and self.rules.is_heard(o) for o in sentence.opinions
             )
             # A reviewer has taken a flag off the list, or the sentence has tags from before.
-            is_left = any(
+            is_left = sentence.is_called_off or any(
                 w.flag and (not w.is_flag_open or self.rules.standing(sentence)) for w in in_pass
             )
             assert is_answered or is_left or sentence.id in reachable | listed, sentence.text
 
 
-def test_no_work_is_dropped_or_miscounted_whatever_people_do():
+class NestedLife(Life):
+    nests = True
+
+
+@pytest.mark.parametrize(("life", "usual_lives"), [(Life, 5), (NestedLife, 4)])
+def test_no_work_is_dropped_or_miscounted_whatever_people_do(life, usual_lives):
     lives = os.environ.get("ZHUANMING_LIVES")
     run_state_machine_as_test(
-        Life,
+        life,
         settings=settings(
-            max_examples=int(lives or 8),
+            max_examples=int(lives or usual_lives),
             stateful_step_count=35,
             derandomize=not lives,
             database=None,
