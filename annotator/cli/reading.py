@@ -68,6 +68,7 @@ _OPTIONS = {
         help="Of nested spans, read only the outermost or the innermost.",
     ),
     "join_lines": click.option("--join-lines", is_flag=True, help="Join hard-wrapped lines."),
+    "chapters": click.option("--chapters", is_flag=True, help="Make each chapter a document."),
     "skip_bad": click.option(
         "--skip-bad", is_flag=True, help="Leave out bad records and spans, and list them."
     ),

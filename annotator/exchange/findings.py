@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from annotator.annotation.models import Purpose
-from annotator.corpus.assembly import NewDocument, NewSentence
+from annotator.corpus.assembly import NewDocument, NewSentence, totals_of
 from annotator.corpus.models import Upload
 from annotator.exchange import nesting
 from annotator.exchange.uses import Use
 from models_engine.formats.report import MAX_LEFT_OUT_LISTED, ReadReport, located
 from models_engine.messages import Message
+from models_engine.text.headings import chapters_in
 from models_engine.text.spans import spans_to_json
 
 TOTALS = ("documents", "sentences", "characters")
@@ -20,6 +21,8 @@ COUNTS = (
     "held_back_sentences", "labelled_already", "labels_left_out",
 )  # fmt: skip
 _MOST_LISTED = 20
+_MOST_DOCUMENTS_LISTED = 300
+_CHARACTERS_LOOKED_AT_FOR_CHAPTERS = 500_000
 
 
 class Findings:
@@ -28,16 +31,37 @@ class Findings:
         self.counts: Counter[str] = Counter()
         self._sets: Counter[str] = Counter()
         self._sample: list[dict[str, Any]] = []
+        self._documents: list[dict[str, Any]] = []
+        self._looked_at, self._has_chapters = 0, False
         self._notes: list[Message] = []
         self._note_count = 0
         self._unused: list[Message] = []
 
     def sample(self, documents: Sequence[NewDocument]) -> None:
+        if not self._upload.options.get("chapters"):
+            self._look_for_chapters(documents)
         for document in documents[:_MOST_LISTED]:
             self._sample += [
                 {"text": sentence.text, "spans": spans_to_json(sentence.spans or ())}
                 for sentence in document.sentences[: _MOST_LISTED - len(self._sample)]
             ]
+
+    def _look_for_chapters(self, documents: Sequence[NewDocument]) -> None:
+        for document in documents:
+            if self._has_chapters or self._looked_at > _CHARACTERS_LOOKED_AT_FOR_CHAPTERS:
+                return
+            self._looked_at += document.length
+            lines = document.text.split("\n")
+            self._has_chapters = len(lines) > 2 and bool(chapters_in(lines))
+
+    def stored(self, documents: Sequence[NewDocument]) -> None:
+        self.counts.update(totals_of(documents))
+        for document in documents:
+            if len(self._documents) > _MOST_DOCUMENTS_LISTED:
+                return
+            if not document.continues:
+                self._documents.append({"name": document.name, "characters": 0})
+            self._documents[-1]["characters"] += document.characters
 
     def count(self, use: Use, drawn_for: str = "") -> None:
         counts = self.counts
@@ -105,6 +129,8 @@ class Findings:
             + nesting.offer(self._upload, report),
             "nesting": nesting.findings(self._upload, report),
             "sample": self._sample,
+            "first_documents": self._documents[:_MOST_DOCUMENTS_LISTED],
+            "has_chapters": self._has_chapters,
             "problems": report.problems,
             "problem_count": report.problem_count,
             "notes": report.notes + self._notes,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from annotator.annotation.splits import EVALUATION
-from annotator.corpus.assembly import NewDocument, NewSentence, totals_of
+from annotator.corpus.assembly import NewDocument, NewSentence
 from annotator.corpus.models import Upload
 from annotator.exchange import nesting, new_labels
 from annotator.exchange.drawn_sentences import Opinion, given_already
@@ -202,7 +202,7 @@ class Plan:
         for document in part.new:
             document.continues = document.place == self._last_stored
             self._last_stored = document.place
-        findings.counts.update(totals_of(part.new))
+        findings.stored(part.new)
         for document in part.new:
             for sentence in document.sentences if self._is_rich(document) else ():
                 use = self.uses.of(sentence)

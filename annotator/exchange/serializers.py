@@ -37,6 +37,9 @@ class ReadingSerializer(serializers.Serializer):
         help_text="For nested spans: `switch` the project to nested names, or keep one layer.",
     )
     join_lines = serializers.BooleanField(default=False)
+    chapters = serializers.BooleanField(
+        default=False, help_text="Cut texts at their chapter headings, into a document each."
+    )
     skip_bad = serializers.BooleanField(default=False, help_text="Leave out bad records.")
 
 

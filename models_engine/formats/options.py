@@ -29,6 +29,8 @@ class ReadOptions:
     """The labels allowed after mapping; None allows any."""
     join_lines: bool = False
     """Undo hard wrapping."""
+    chapters: bool = field(default=False, kw_only=True)
+    """Make each chapter of a text a document."""
     skip_bad: bool = False
     """Leave out the records and spans that have a problem, where the file would be refused."""
     tag_names: Sequence[str] | None = None

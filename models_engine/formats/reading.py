@@ -29,6 +29,7 @@ from models_engine.formats import (
     webanno,
     words,
 )
+from models_engine.formats.chapters import cut_at_chapters
 from models_engine.formats.checking import Checker
 from models_engine.formats.containers import Unpacker, small_file
 from models_engine.formats.limits import MAX_FILE_BYTES, MEGABYTE
@@ -145,17 +146,22 @@ def read_records(
             whole.neighbour = partial(_beside, path, whole)
         unpacker = Unpacker(whole.size, most_unpacked_bytes)
         files = unpacker.folder(path, whole) if path.is_dir() else unpacker.files(whole)
-        for record, source in _of_all(files):
-            if checker.passes(record, source):
-                report.record_count += 1
-                source.reading.record_count += 1
-                yield record
+        records = _passing(_of_all(files), checker)
+        yield from cut_at_chapters(records) if options.chapters else records
     checker.finish()
     report.progress = 1.0
     if report.problems and not (options.skip_bad and report.record_count):
         raise report.refusal()
     if not report.record_count:
         raise whole.refusal(None, Message("The file holds no text."))
+
+
+def _passing(records: Iterable[tuple[Record, Source]], checker: Checker) -> Iterator[Record]:
+    for record, source in records:
+        if checker.passes(record, source):
+            source.report.record_count += 1
+            source.reading.record_count += 1
+            yield record
 
 
 def _check(options: ReadOptions) -> None:

@@ -103,3 +103,17 @@ def test_names_and_sources_are_recovered_from_the_kept_upload(project, monkeypat
     assert project.export() == before
     assert list(Document.objects.values_list("pk", "characters")) == sizes
     assert project.get("progress/")["corpus"]["documents"] == 5
+
+
+def test_the_preview_offers_chapters_and_shows_them(project):
+    headings = ["第一回　出山", "第二回　入城"]
+    lines = ["目录", *headings, headings[0], "张三走了。", headings[1], "他到了南京。"]
+    content = "\r\n".join(lines).encode("gb18030")
+    assert project.add(content, "书.txt", preview=True)["has_chapters"]
+    shown = project.add(content, "书.txt", preview=True, chapters=True)["first_documents"]
+    project.add(content, "书.txt", chapters=True)
+    listed = project.get("documents/")["results"]
+    assert shown == [{"name": row["name"], "characters": row["characters"]} for row in listed]
+    assert [row["name"] for row in listed] == ["书.txt", "第一回 出山", "第二回 入城"]
+    assert (listed[1]["source"], listed[1]["meta"]) == ("书.txt", {"book": "书.txt"})
+    assert [record["text"] for record in project.export()] == lines

@@ -24,6 +24,7 @@ from annotator.exchange.snapshot import Snapshot
 from annotator.projects.models import Project
 from annotator.quality.selectors import open_flags
 from models_engine.formats.jsonl import record_to_json
+from tests.platform.life.document_acts import DocumentActs
 from tests.platform.life.rules import (
     FAULTS,
     NESTING,
@@ -49,6 +50,7 @@ ACTS = {
     "send_back": 1, "return_to_queue": 1, "add_label": 2, "ask_about_label": 2, "draw": 1,
     "import_labels": 2, "undo_import": 1, "let_leases_end": 1, "ask": 1, "export": 1,
     "guide_rules": 1,
+    "give_document": 2, "draw_documents": 1, "edit_document": 1, "withdraw_for_a_while": 1,
 }  # fmt: skip
 """How often each act comes up."""
 NESTING_ACTS = {"switch_nesting": 3, "ask_about_inner_names": 2}
@@ -80,7 +82,7 @@ def tags_in(text, spans):
     return {text[span["start"] : span["end"]]: span["label"] for span in spans}
 
 
-class Acts(RuleBasedStateMachine):
+class Acts(DocumentActs, RuleBasedStateMachine):
     nests = False
     """Whether its project ever has nesting on."""
 
@@ -104,7 +106,8 @@ class Acts(RuleBasedStateMachine):
         self.users = {name: User.objects.get(username=name) for name in STUDENTS}
         self.desks = {name: self.api.seen_by(LocalApi(user)) for name, user in self.users.items()}
         self.api.add(
-            [{"text": s.text, "spans": spans_of(s, s.machine)} for s in self.by_text.values()]
+            {"text": s.text, "spans": spans_of(s, s.machine), "document": f"篇{number // 2}"}
+            for number, s in enumerate(self.by_text.values())
         )
         for pk, text in sentences_of(self.project).values_list("pk", "text"):
             self.by_text[text].id = pk
