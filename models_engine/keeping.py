@@ -11,7 +11,7 @@ from pathlib import Path
 from models_engine import storage
 from models_engine.packing import pack
 
-_PACKED_KINDS = ("trigram", "crf")
+_PACKED_KINDS = ("trigram", "crf", "inner")
 _LEAST_SHARED_BYTES = 500_000
 _BYTES_AT_ONCE = 2**18
 

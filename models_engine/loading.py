@@ -8,6 +8,7 @@ from models_engine import storage
 from models_engine.lexicon.labels import DEFAULT_LABELS
 from models_engine.lexicon.word_lists import WordList
 from models_engine.messages import Refusal
+from models_engine.nesting import INNER_FOLDER
 from models_engine.registry import KINDS, kinds_that
 from models_engine.tagger import Tagger
 
@@ -25,7 +26,13 @@ def load_tagger(folder: Path | str) -> Tagger:
             folder=str(folder),
             kind=str(kind),
         )
-    return KINDS[kind].tagger_class().load(Path(folder))
+    tagger = KINDS[kind].tagger_class().load(Path(folder))
+    if not (inner := Path(folder) / INNER_FOLDER).exists():
+        return tagger
+    from models_engine.nesting.inner import InnerTagger
+    from models_engine.nesting.tagger import NestedTagger
+
+    return NestedTagger(tagger, InnerTagger.load(inner))
 
 
 def untrained_tagger(

@@ -45,7 +45,10 @@ class Tagger(Protocol):
     def labels(self) -> Sequence[str]: ...
 
     def tag(self, texts: Sequence[str]) -> list[list[Span]]:
-        """The entities of each text, flat and in order. This is the fast path."""
+        """The entities of each text, in text order. Only a nested model's nest.
+
+        This is the fast path.
+        """
         ...
 
     def analyse(self, texts: Sequence[str]) -> list[Analysis]:

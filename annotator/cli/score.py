@@ -27,6 +27,7 @@ _HEADINGS = {
     "predicted": Message("Predicted"),
     "gold": Message("Gold"),
 }
+_LAYERS = {"outer": Message("Outer spans"), "inner": Message("Inner spans")}
 
 
 @click.command("score")
@@ -53,6 +54,14 @@ def command(gold: Path, predicted: Path, as_json: bool, options: ReadOptions) ->
                 count=count,
             )
         )
+    if silent := sum(record.unchecked_inner for record in scored):
+        say(
+            Message(
+                "Texts in which inner spans are not scored, because nobody looked for them: "
+                "%(count)s.",
+                count=silent,
+            )
+        )
     result = score_with_intervals(*comparable(scored, (spans for _, spans in pairs)))
     if as_json:
         click.echo(json.dumps(result, ensure_ascii=False, indent=2))
@@ -63,7 +72,14 @@ def command(gold: Path, predicted: Path, as_json: bool, options: ReadOptions) ->
 def _table(result: dict[str, Any]) -> Table:
     figures = (Column(translated(heading), justify="right") for heading in _HEADINGS.values())
     table = Table(translated(Message("Label")), *figures, box=None, pad_edge=False)
-    for label, row in (*result["labels"].items(), (translated(Message("Overall")), result)):
+    layers = [
+        (translated(title), result[name]) for name, title in _LAYERS.items() if name in result
+    ]
+    for label, row in (
+        *result["labels"].items(),
+        *layers,
+        (translated(Message("Overall")), result),
+    ):
         table.add_row(Text(label), *(_cell(name, row[name]) for name in _HEADINGS))
     return table
 

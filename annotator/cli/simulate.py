@@ -22,6 +22,7 @@ from models_engine.method.simulation_results import mean_effort, runs_of
 from models_engine.registry import SLOW
 from models_engine.text.folding import fingerprint
 from models_engine.text.records import Record
+from models_engine.text.spans import outer_spans
 
 
 @click.command("simulate")
@@ -120,7 +121,12 @@ def command(
 
 def _labelled(path: Path, options: ReadOptions) -> list[Record]:
     sentences = [
-        Record(sentence.text, sentence.spans, meta={"domain": record.meta.get("domain")})
+        Record(
+            sentence.text,
+            outer_spans(sentence.spans) if record.unchecked_inner else sentence.spans,
+            meta={"domain": record.meta.get("domain")},
+            unchecked_inner=record.unchecked_inner,
+        )
         for record in read(path, options)
         for sentence in sentences_of(record)
         if record.annotated and sentence.text.strip()

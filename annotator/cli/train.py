@@ -152,7 +152,7 @@ def _corrected(path: Path, options: ReadOptions) -> list[Record]:
 
 
 def _labels(records: list[Record]) -> list[str]:
-    spans = (checked_spans(record.spans, record.unchecked_labels) for record in records)
+    spans = (checked_spans(record.spans, record.unchecked) for record in records)
     return sorted({span.label for span in chain.from_iterable(spans)})
 
 

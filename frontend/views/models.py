@@ -17,6 +17,7 @@ from models_engine.method.selection import SELECTED
 
 SET_TITLES = {TEST: _("Test set"), DEV: _("Dev set"), HELD_OUT: _("Held-out corrections")}
 BASELINE_TITLES = {"fmm": _("FMM (maximum matching)"), "rules": _("Rules")}
+LAYER_TITLES = {"outer": _("Outer"), "inner": _("Inner")}
 
 
 def comparison_table(
@@ -27,13 +28,16 @@ def comparison_table(
     available = [name for name in SET_TITLES if any(name in row["scores"] for row in systems)]
     on = wanted if wanted in available else next(iter(available), None)
     labels = project.label_names()
+    layers = LAYER_TITLES if any("inner" in row["scores"].get(on, ()) for row in systems) else {}
 
     def scored(row: dict[str, Any]) -> dict[str, Any]:
         score = row["scores"].get(on)
-        by_label = [score["labels"].get(label) if score else None for label in labels]
+        # Where neither side has an inner span, all spans are outer ones.
+        by_group = [({"outer": score} | (score or {})).get(layer) for layer in layers]
+        by_group += [score["labels"].get(label) if score else None for label in labels]
         title = BASELINE_TITLES[row["name"]] if row["kind"] == "baseline" else row["title"]
         parts = [scored(part) for part in row.get("components", ())]
-        return row | {"title": title, "score": score, "by_label": by_label, "components": parts}
+        return row | {"title": title, "score": score, "by_group": by_group, "components": parts}
 
     versions = [row for row in systems if "version" in row]
     hidden = [row for row in versions[most_versions or len(versions) :] if not row["live"]]
@@ -48,7 +52,7 @@ def comparison_table(
     return {
         "on": on,
         "sets": [(name, SET_TITLES[name]) for name in available],
-        "labels": labels,
+        "groups": [*layers.values(), *labels],
         "rows": rows,
         "sentences": sample.get("sentences"),
         "domains": domains if len(domains) > 1 else [],

@@ -20,6 +20,11 @@ class Memory(NamedTuple):
     """For each name, its usual label, how often it was one and how often not; 0 if never seen."""
 
 
+def usual_labels(verdicts: NDArray[Any]) -> NDArray[Any]:
+    """Counted from 1, and 0 for a name that was never seen."""
+    return (verdicts + 17) // 18
+
+
 class NameCounts:
     """Counted by fold, so that a sentence can be shown a memory that never saw it."""
 

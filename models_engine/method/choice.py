@@ -114,7 +114,7 @@ def _counts(one: Contender, other: Contender, answers: Sequence[Answer]) -> NDAr
     shared = frozenset.intersection(*trained) if trained else None
 
     def judged(spans: Sequence[Span], record: Record) -> set[tuple[int, int, str]]:
-        checked = checked_spans(spans, record.unchecked_labels)
+        checked = checked_spans(spans, record.unchecked)
         return {span.key for span in checked if shared is None or span.label in shared}
 
     rows = []

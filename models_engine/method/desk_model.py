@@ -34,8 +34,11 @@ def train_desk_model(
 ) -> Tagger:
     # The web server needs the rest of this module, and none of the kernels that learn.
     from models_engine.crf.training import train_crf
+    from models_engine.nesting.training import outer_layer, with_inner
 
-    return train_crf(seeds, lexicon, labels, raw_shards=[lambda: raw], report=report)
+    flat = outer_layer(seeds, labels)
+    outer = train_crf(flat, lexicon, labels, raw_shards=[lambda: raw], report=report)
+    return with_inner(outer, seeds, lexicon)
 
 
 def worth_showing(analysis: Analysis) -> list[Span]:

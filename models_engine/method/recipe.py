@@ -26,6 +26,7 @@ from models_engine.method.inputs import (
     TrainingInput,
     check_enough,
 )
+from models_engine.method.nesting_step import nest_models, nested_model
 from models_engine.method.teaching import choose_sample, label_part, sample_parts
 from models_engine.method.workspace import Workspace, freeze_input, read_notes
 from models_engine.registry import KINDS
@@ -43,6 +44,7 @@ __all__ = [
 SETTLED = 0.002
 """Iteration stops when a round changes less than this share of the tags."""
 MOST_ROUNDS = 8
+_OUTER_SHARE = 0.9
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,10 @@ class Recipe:
 
     def results(self) -> list[TrainedModel]:
         """One model for each engine that was asked for."""
+        models = self._flat_models()
+        return [nested_model(self._work, m) for m in models] if self._work.is_nested else models
+
+    def _flat_models(self) -> list[TrainedModel]:
         models: dict[str, Callable[[], TrainedModel]] = {
             "trigram": self._trigram_model,
             "crf": lambda: crf_model(self._work),
@@ -107,11 +113,18 @@ class Recipe:
         if (parts or work.teaching.teacher) and pupils and work.teaching.characters:
             parts.append(self._teaching_plans)
         parts = [self._guessing_plans] * bool(work.unchecked_labels) + parts + pupils
+        outer_share = _OUTER_SHARE if work.is_nested else 1
         for number, plans in enumerate(parts):
             for plan in plans():
-                start, end = plan.stage.progress_from, plan.stage.progress_to
-                start, end = (number + start) / len(parts), (number + end) / len(parts)
+                edges = plan.stage.progress_from, plan.stage.progress_to
+                start, end = (outer_share * (number + at) / len(parts) for at in edges)
                 yield replace(plan, stage=replace(plan.stage, progress_from=start, progress_to=end))
+        if work.is_nested:
+            yield _Plan(
+                Stage("nest", Message("Learning the names inside names"), 1, outer_share, 1.0),
+                lambda _, report: nest_models(work, self._flat_models(), report),
+                lambda _: work.nested,
+            )
 
     def _guessing_plans(self) -> Iterator[_Plan]:
         yield _Plan(

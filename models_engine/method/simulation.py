@@ -26,7 +26,7 @@ from models_engine.method.recipe import Recipe
 from models_engine.method.selection import Offer, take
 from models_engine.method.workspace import step_output
 from models_engine.registry import SLOW
-from models_engine.scoring.counts import score
+from models_engine.scoring.checked import comparable, score_records
 from models_engine.scoring.edits import count_edits
 from models_engine.tagger import Tagger
 from models_engine.text.folding import fingerprint
@@ -186,7 +186,8 @@ class Simulation:
         self._blind.update(offer.id for offer in take(held_out, self._blind_room()))
         tagged = zip(batch, self._tags(self._live, records), strict=True)
         shown = [[] if index in self._blind else spans for index, spans in tagged]
-        self._edits += sum(map(count_edits, shown, (record.spans for record in records)))
+        right, shown = comparable(records, shown)
+        self._edits += sum(map(count_edits, shown, right))
         return batch
 
     def _blind_room(self) -> int:
@@ -284,7 +285,7 @@ class Simulation:
         right = [self._corpus[index] for index in read]
         others = [record for index, record in enumerate(self._corpus) if index not in read]
         exported = [record.spans for record in right] + self._tags(self._quick, others)
-        corpus_f = score((record.spans for record in right + others), exported).overall.f
+        corpus_f = score_records(right + others, exported).overall.f
         test_f = self._f(self._live, self._scenario.test)
         return Round(
             self._strategy, self._draw, number, len(read), self._characters_read(), self._edits,
@@ -292,7 +293,7 @@ class Simulation:
         )  # fmt: skip
 
     def _f(self, model: _Model, records: Sequence[Record]) -> float | None:
-        return score((record.spans for record in records), self._tags(model, records)).overall.f
+        return score_records(records, self._tags(model, records)).overall.f
 
     def _tags(self, model: _Model, records: Sequence[Record]) -> list[list[Span]]:
         known = self._known_tags.setdefault(model, {})

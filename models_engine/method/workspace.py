@@ -28,7 +28,7 @@ from models_engine.registry import SLOW
 from models_engine.scoring.checked import checked_spans, unchecked_among
 from models_engine.text.folding import fingerprint, fingerprints
 from models_engine.text.records import Record
-from models_engine.text.spans import Span, in_text_order
+from models_engine.text.spans import INNER, Span, in_text_order, is_nested, outer_spans
 from models_engine.trigram.classes import Classes
 from models_engine.trigram.counts import find_keys
 
@@ -39,6 +39,7 @@ class Workspace:
     """Seed sets are numbered from 0. Set k is the seed parts 0 to k.
 
     Text to learn from comes with guesses for its unchecked labels. Text to score on has none.
+    All of it has only its outer spans, except for `nested_seeds`.
     """
 
     def __init__(self, folder: Path, raw: RawText) -> None:
@@ -50,6 +51,8 @@ class Workspace:
         self.teaching = Teaching(**frozen["teaching"])
         self.unchecked_labels: list[str] = self.settings.get("unchecked_labels", [])
         self.sample, self.guessed = folder / "sample", folder / "guessed"
+        self.is_nested: bool = self.settings.get("nested", False)
+        self.nested = folder / "nested"
         self._completed = self.guessed if self.unchecked_labels else self._input
 
     def options(self, engine: str) -> dict[str, Any]:
@@ -84,6 +87,13 @@ class Workspace:
 
     def seeds_as_corrected(self) -> list[Record]:
         return read_seeds(self._input, self.set_count - 1)
+
+    def nested_seeds(self, seed_set: int) -> list[Record]:
+        """With their inner spans. In a run that refits, the largest set has the held-out share."""
+        names = [f"seeds-{part}.json" for part in range(seed_set + 1)]
+        if self.settings["refit"] and seed_set == self.set_count - 1:
+            names = ["refit.json"]
+        return [record for name in names for record in _read_whole(self._input / name)]
 
     def corrected_files(self) -> Iterator[tuple[str, list[Record]]]:
         for pattern in ("seeds-*.json", "dev.json", "refit.json"):
@@ -212,6 +222,8 @@ def freeze_input(folder: Path, given: TrainingInput) -> None:
             "word_lists": [word_list.name for word_list in given.word_lists],
             "lexicon_words": len(lexicon),
         }
+        if learns and any(is_nested(record.spans) for record in corrected):
+            settings["nested"] = True
         options = {k: asdict(v) for k, v in {**given.options, "teaching": given.teaching}.items()}
         storage.write_manifest(draft, "training input", settings=settings, **options)
 
@@ -222,10 +234,15 @@ def _usable(records: Iterable[Record], labels: Sequence[str], excluded: set[int]
     for record in records:
         if record.text.strip() and not (excluded and fingerprint(record.text) in excluded):
             unchecked = record.unchecked_labels.intersection(labels)
-            spans = in_text_order(
-                s for s in checked_spans(record.spans, unchecked) if s.label in labels
+            spans = checked_spans((s for s in record.spans if s.label in labels), record.unchecked)
+            usable.append(
+                Record(
+                    record.text,
+                    in_text_order(spans),
+                    unchecked_labels=unchecked,
+                    unchecked_inner=record.unchecked_inner,
+                )
             )
-            usable.append(Record(record.text, spans, unchecked_labels=unchecked))
     return usable
 
 
@@ -255,16 +272,27 @@ def _size(records: Sequence[Record]) -> dict[str, int]:
 
 
 def write_records(path: Path, records: Iterable[Record]) -> None:
-    """A row holds the text, the spans, and then any unchecked labels."""
-    rows = [(r.text, [span.key for span in r.spans], *sorted(r.unchecked_labels)) for r in records]
+    """A row holds the text, the spans, and then whatever it is silent about."""
+    rows = [(r.text, [span.key for span in r.spans], *sorted(r.unchecked)) for r in records]
     storage.write_json(path, rows)
 
 
 def _read_records(path: Path) -> list[Record]:
-    rows = json.loads(path.read_bytes())
+    records = _read_whole(path)
+    for record in records:
+        record.spans = outer_spans(record.spans)
+    return records
+
+
+def _read_whole(path: Path) -> list[Record]:
     return [
-        Record(text, [Span(*key) for key in keys], unchecked_labels=frozenset(unchecked))
-        for text, keys, *unchecked in rows
+        Record(
+            text,
+            [Span(*key) for key in keys],
+            unchecked_labels=frozenset(unchecked) - {INNER},
+            unchecked_inner=INNER in unchecked,
+        )
+        for text, keys, *unchecked in json.loads(path.read_bytes())
     ]
 
 

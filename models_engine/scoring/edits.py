@@ -8,16 +8,17 @@ from models_engine.text.spans import Span
 def count_edits(shown: Sequence[Span], right: Sequence[Span]) -> int:
     """The fewest edits. One adds a span, deletes one, or changes one into another that it overlaps.
 
-    A change may move both ends and the label. Each side is flat and in text order.
+    A change may move both ends and the label. Spans may nest.
     """
-    common = {span.key for span in shown} & {span.key for span in right}
-    wrong = [span for span in shown if span.key not in common]
-    missed = [span for span in right if span.key not in common]
-    edits = len(wrong) + len(missed)
-    while wrong and missed:
-        if wrong[-1].overlaps(missed[-1]):
-            edits -= 1
-            del wrong[-1], missed[-1]
-        else:
-            (wrong if wrong[-1].start > missed[-1].start else missed).pop()
+    sides = {span.key for span in shown}, {span.key for span in right}
+    waiting = sorted(sides[0] ^ sides[1], key=lambda key: -key[1])
+    edits = 0
+    while waiting:
+        edits += 1
+        # The span that ends first loses nothing by taking the partner that ends first.
+        key = waiting.pop()
+        for index in reversed(range(len(waiting))):
+            if waiting[index][0] < key[1] and (waiting[index] in sides[0]) != (key in sides[0]):
+                del waiting[index]
+                break
     return edits

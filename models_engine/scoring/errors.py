@@ -48,7 +48,7 @@ class Error(NamedTuple):
 
 
 def find_errors(gold: Sequence[Span], predicted: Sequence[Span]) -> list[Error]:
-    """In text order. Each side is flat."""
+    """In text order. Spans may nest."""
     wanted, found = {span.key for span in gold}, {span.key for span in predicted}
     wrong = [s for s in gold if s.key not in found] + [s for s in predicted if s.key not in wanted]
     errors: list[Error] = []

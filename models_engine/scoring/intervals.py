@@ -1,14 +1,16 @@
 """Bootstrap confidence intervals: how far F would move on another sample of sentences."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from models_engine.scoring.counts import score
-from models_engine.text.spans import Span
+from models_engine.text.spans import Span, inner_spans, is_nested, outer_spans
 
+LAYERS = {"outer": outer_spans, "inner": inner_spans}
 RESAMPLES = 1000
 _DRAWS_AT_ONCE = 2_000_000
 
@@ -22,7 +24,16 @@ def score_with_intervals(
 
     The interval is None where there is nothing to score. Equal input gives equal intervals.
     Sentences of equal `groups` were drawn together, and so tell less than as many drawn apart.
+    If any span is nested, ``outer`` and ``inner`` score each side's spans of that layer alone.
     """
+    result = _scored(gold, predicted, groups)
+    if any(map(is_nested, chain(gold, predicted))):
+        for name, layer in LAYERS.items():
+            result[name] = _scored(list(map(layer, gold)), list(map(layer, predicted)), groups)
+    return result
+
+
+def _scored(gold: Tagging, predicted: Tagging, groups: Sequence[Hashable]) -> dict[str, Any]:
     result = score(gold, predicted).to_json()
     labels = list(result["labels"])
     if not labels:
