@@ -76,6 +76,14 @@ services:
       web: {condition: service_started}
     healthcheck: *worker_check
 
+  remote:
+    <<: *application
+    profiles: [remote]
+    command: zhuanming worker --queue remote
+    depends_on:
+      web: {condition: service_started}
+    healthcheck: *worker_check
+
   postgres:
     image: postgres:17
     user: postgres

@@ -76,6 +76,7 @@ INSTALLED_APPS = [
     "annotator.guideline",
     "annotator.training",
     "annotator.neural",
+    "annotator.brought",
     "annotator.planning",
     "annotator.quality",
     "annotator.exchange",

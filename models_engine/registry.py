@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
+from models_engine import classifier, llm
 from models_engine.messages import Message
 from models_engine.neural import extra
 
@@ -30,6 +31,8 @@ class Kind:
     """It is made from a lexicon and labels alone."""
     queue: Queue | None = None
     """For one too slow for a whole corpus. It tags some sentences, over the others' tags."""
+    is_metered: bool = False
+    """It runs elsewhere: each sentence leaves the machine, and may cost money."""
     training: str = ""
     """The module that trains a slow one: `TITLE`, `train(work, report)` and `model(work)`."""
     confidence: bool = False
@@ -61,6 +64,13 @@ ENCODER_QUEUE = Queue(
     ),
     extra.require_extra,
 )
+_ENDPOINT_QUEUE = Queue(
+    "remote",
+    Message(
+        "No worker for language models is running. Restart the server, which starts one once an "
+        "endpoint is named, or run “zhuanming worker --queue remote”."
+    ),
+)
 
 KINDS = {
     kind.name: kind
@@ -84,6 +94,20 @@ KINDS = {
             confidence=True,
             teaches=True,
             usual_lead=0.05,
+        ),
+        Kind(
+            classifier.ENGINE,
+            "models_engine.classifier.tagger:ClassifierTagger",
+            queue=ENCODER_QUEUE,
+            confidence=True,
+            teaches=True,
+        ),
+        Kind(
+            llm.ENGINE,
+            "models_engine.llm.tagger:LanguageModelTagger",
+            queue=_ENDPOINT_QUEUE,
+            is_metered=True,
+            teaches=True,
         ),
     )
 }

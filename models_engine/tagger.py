@@ -58,3 +58,8 @@ class Tagger(Protocol):
     def save(self, folder: Path) -> None:
         """Write the model. The folder appears only when it is complete."""
         ...
+
+
+def attempt(tagger: Tagger, texts: Sequence[str]) -> Sequence[list[Span] | None]:
+    """As `tag`, but None where a tagger that can fail on a text has no answer."""
+    return getattr(tagger, "attempt", tagger.tag)(texts)

@@ -96,7 +96,19 @@ class OutsideSystems(ProjectEndpoint):
     def post(self, data: dict[str, Any]) -> dict[str, Any]:
         """Add another system's output on the test set to the comparison."""
         system = outside.add_outside_system(project=self.project, user=self.user, **data)
-        return {"id": system.pk, "name": system.name, "scores": system.scores}
+        return _outside(system)
+
+
+class OutsideLabelMap(ProjectEndpoint):
+    @operation(takes=shapes.LabelMapSerializer)
+    def put(self, system_id: int, data: dict[str, Any]) -> dict[str, Any]:
+        """Change what some of its labels become, and score it again."""
+        system = self.project.systems.get(pk=system_id, kind=System.Kind.OUTSIDE)
+        return _outside(outside.remap_outside_system(system=system, user=self.user, **data))
+
+
+def _outside(system: System) -> dict[str, Any]:
+    return {name: getattr(system, name) for name in ("id", "name", "scores", "label_map")}
 
 
 class OneOutsideSystem(ProjectEndpoint):
@@ -137,6 +149,7 @@ project_urlpatterns = [
     path("tag/", Tag.as_view()),
     path("outside-systems/", OutsideSystems.as_view()),
     path("outside-systems/<id:system_id>/", OneOutsideSystem.as_view()),
+    path("outside-systems/<id:system_id>/label-map/", OutsideLabelMap.as_view()),
     path("word-lists/", WordLists.as_view()),
     path("word-lists/<id:list_id>/", OneWordList.as_view()),
 ]

@@ -1,4 +1,4 @@
-"""The commands' options for the neural tagger, and for teaching with it."""
+"""The commands' options for the neural tagger."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -35,38 +35,27 @@ _minutes_option = click.option(
 
 
 def training_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives the command the arguments ``engine_options`` and ``teaching``."""
+    """Gives the command the argument ``engine_options``."""
 
     @_encoder_option
     @_minutes_option
     @click.option("--continue-from", type=_MODEL, help="An earlier neural model to start from.")
-    @click.option(
-        "--teacher",
-        type=_MODEL,
-        help="A neural model that labels a sample of --raw for the trigram model or the CRF.",
-    )
-    @click.option(
-        "--teach-characters",
-        type=click.IntRange(1),
-        default=Teaching.characters,
-        show_default=True,
-        help="The size of that sample.",
-    )
     @wraps(command)
     def with_options(
         encoder: str,
         minutes: float,
         continue_from: str | None,
-        teacher: str | None,
-        teach_characters: int,
         **others: Any,
     ) -> None:
         neural = NeuralOptions(encoder, minutes, (continue_from,) if continue_from else ())
-        teaching, out = Teaching(teacher, teach_characters), others["out"].resolve()
-        _check(others["engine"], neural, teaching, may_teach=bool(others["seed"] and others["raw"]))
+        if others["engine"] == ENGINE:
+            require_extra()
+        elif neural != NeuralOptions():
+            raise Refusal("--encoder, --minutes and --continue-from go with --engine neural.")
+        out = others["out"].resolve()
         # Beside the model, where the same command finds it after a crash.
         neural = replace(neural, checkpoints=str(out.with_name(f".{out.name}.checkpoints")))
-        command(engine_options={ENGINE: neural}, teaching=teaching, **others)
+        command(engine_options={ENGINE: neural}, **others)
 
     return with_options
 
@@ -111,15 +100,6 @@ worker_option = click.option(
     callback=lambda _, __, wanted: () if wanted else (ENCODER_QUEUE.name,),
     help="With the neural extra installed, also start its worker. This is the default.",
 )
-
-
-def _check(engine: str, neural: NeuralOptions, teaching: Teaching, *, may_teach: bool) -> None:
-    if engine != ENGINE and neural != NeuralOptions():
-        raise Refusal("--encoder, --minutes and --continue-from go with --engine neural.")
-    if teaching != Teaching() and not (teaching.teacher and may_teach and engine != ENGINE):
-        raise Refusal("Teaching needs --teacher, --seed, --raw, and the trigram or crf engine.")
-    if engine == ENGINE or teaching.teacher:
-        require_extra()
 
 
 def describe_training(model: TrainedModel, engine_options: dict[str, Any]) -> None:

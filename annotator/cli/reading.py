@@ -19,7 +19,9 @@ INPUT = click.Path(exists=True, path_type=Path)
 _NOTES_SHOWN = 30
 
 
-def _label_map(context: click.Context, option: click.Parameter, pairs: list[str]) -> dict[str, str]:
+def label_pairs(
+    context: click.Context, option: click.Parameter, pairs: list[str]
+) -> dict[str, str]:
     if not all("=" in pair for pair in pairs):
         raise click.BadParameter("write OLD=NEW, or OLD= to drop a label")
     return {old.strip(): new.strip() for old, _, new in (pair.partition("=") for pair in pairs)}
@@ -53,7 +55,7 @@ _OPTIONS = {
         "label_map",
         multiple=True,
         metavar="OLD=NEW",
-        callback=_label_map,
+        callback=label_pairs,
         help="Rename a label, or drop it with OLD=. May be repeated.",
     ),
     "labels": click.option(

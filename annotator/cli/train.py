@@ -11,6 +11,7 @@ import click
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
+from annotator.cli.brought import ENDPOINT, BroughtOptions, brought_options
 from annotator.cli.lexicons import labels_of_lists, lexicon_options
 from annotator.cli.neural import describe_training, training_options
 from annotator.cli.output import say, translated
@@ -20,6 +21,7 @@ from models_engine.documents import sentences_of
 from models_engine.formats.options import ReadOptions
 from models_engine.lexicon.word_lists import WordList
 from models_engine.messages import Message, Refusal
+from models_engine.method.held_out import is_held_out
 from models_engine.method.inputs import (
     ENGINES,
     Stage,
@@ -29,11 +31,14 @@ from models_engine.method.inputs import (
 )
 from models_engine.method.raw_files import RawFiles
 from models_engine.method.recipe import Recipe
+from models_engine.registry import SLOW
 from models_engine.scoring.checked import checked_spans
+from models_engine.tagger import Tagger
 from models_engine.text.folding import fingerprint
 from models_engine.text.records import Record
 
 DETAILS = "training.json"
+_METERED_SAMPLE = 10_000
 _ENCODER_FILES = ("config.json", "model.safetensors")
 
 
@@ -67,6 +72,17 @@ _ENCODER_FILES = ("config.json", "model.safetensors")
     required=True,
     help="The model's folder. A model that is there already is replaced.",
 )
+@click.option(
+    "--teacher",
+    metavar="DIR|hub:NAME|endpoint:NAME",
+    help="A strong model that labels a sample of --raw for the trigram model or the CRF.",
+)
+@click.option(
+    "--teach-characters",
+    type=click.IntRange(1),
+    help="The size of that sample. Default: 500,000, or 10,000 for a language model.",
+)
+@brought_options
 @training_options
 @lexicon_options
 @reading_options
@@ -80,7 +96,9 @@ def command(
     iterate: bool,
     out: Path,
     engine_options: dict[str, Any],
-    teaching: Teaching,
+    teacher: str | None,
+    teach_characters: int | None,
+    brought: BroughtOptions,
     word_lists: list[WordList],
     options: ReadOptions,
 ) -> None:
@@ -92,6 +110,9 @@ def command(
         )
     if not (bootstrap or seed):
         raise Refusal("Name corrected text with --seed, or use --method bootstrap with --raw.")
+    if (teacher or teach_characters) and not (teacher and seed and raw and engine not in SLOW):
+        raise Refusal("Teaching needs --teacher, --seed, --raw, and the trigram or crf engine.")
+    usual = _METERED_SAMPLE if teacher and teacher.startswith(ENDPOINT) else Teaching.characters
     out = out.resolve()
     _check_replaceable(out)
     batches = [_corrected(path, options) for path in seed]
@@ -108,14 +129,14 @@ def command(
         refit=True,
         excluded={fingerprint(record.text) for record in _sentences(exclude, options)},
         options=engine_options,
-        teaching=teaching,
+        teaching=Teaching(teacher, teach_characters or usual),
     )
     out.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(".unfinished", ".", out.parent, ignore_cleanup_errors=True) as name:
         work = Path(name)
         Recipe.create(work, given)
         raw_text = RawFiles(work / "raw", (record.text for record in _sentences(raw, options)))
-        (model,) = _run(Recipe(work, raw_text))
+        (model,) = _run(Recipe(work, raw_text, _brought_teacher(brought, given)))
         _check_replaceable(out)
         with storage.atomic_folder(out) as draft:
             storage.share_folder(model.folder, draft)
@@ -123,6 +144,13 @@ def command(
             if out.exists() and any(out.iterdir()):
                 out.rename(work / "replaced")
     _summarise(model, out, engine_options)
+
+
+def _brought_teacher(brought: BroughtOptions, given: TrainingInput) -> Tagger | None:
+    seeds = [record for batch in given.seed_batches for record in batch]
+    tuning = [r for r in seeds if is_held_out(r.text)] if given.dev is None else given.dev
+    barred = given.excluded | {fingerprint(record.text) for record in tuning}
+    return brought.open(given.teaching.teacher, given.labels, seeds, barred)
 
 
 def _check_replaceable(out: Path) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from models_engine.llm.prompt import quotes_any
 from models_engine.messages import Refusal
 from models_engine.text.records import Record
 from models_engine.text.spans import Span, in_text_order
@@ -66,3 +67,11 @@ def read_example(marked: str, labels: Collection[str]) -> Record:
             labels=", ".join(labels),
         )
     return example
+
+
+def without_sentences(guideline: str, labels: Collection[str], barred: Collection[int]) -> str:
+    """Less the lines that quote one of these, as a ruling on a dev or test sentence does."""
+    lines = guideline.splitlines()
+    if barred:
+        lines = [line for line in lines if not quotes_any(read_marked(line, labels).text, barred)]
+    return "\n".join(lines)

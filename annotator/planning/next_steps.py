@@ -184,6 +184,6 @@ class _State:
     def _can_measure(self) -> bool:
         """Not if it was tried since the last training: it would end the same way."""
         tried = CurveAttempt.objects.filter(project=self.project)
-        trained = visible_versions(self.project).first()
+        trained = visible_versions(self.project).filter(seed_sentences__gt=0).first()
         is_tried = trained and tried.filter(asked_at__gt=trained.created_at).exists()
         return self.seed_sentences >= FEWEST_SENTENCES and not is_tried

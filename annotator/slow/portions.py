@@ -1,7 +1,9 @@
 """Slow work as one short step after another, so that more urgent steps get in between."""
 
-from collections.abc import Callable
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
 from datetime import timedelta
+from itertools import accumulate
 from typing import ClassVar
 
 from annotator.jobs.kinds import FanOut, JobKind, StepDone
@@ -9,6 +11,12 @@ from annotator.tagging.drivers import Driver
 from annotator.tagging.models import ModelVersion
 from models_engine.messages import Message
 from models_engine.tagger import Tagger, TryLater
+
+
+def count_within(seconds: float, version: ModelVersion, texts: Sequence[str]) -> int:
+    """How many of the first texts the version tags in about that time. At least one."""
+    room = seconds * version.details["characters_per_second"]
+    return bisect_left(list(accumulate(map(len, texts))), room) + 1
 
 
 class SlowJob(JobKind):

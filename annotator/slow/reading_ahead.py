@@ -1,5 +1,7 @@
 """Highlights and hints for the sentences that students are about to get."""
 
+from collections.abc import Sequence
+
 from django.db.models import QuerySet
 
 from annotator.annotation.models import Vacancy
@@ -7,14 +9,16 @@ from annotator.annotation.selectors import queue_of
 from annotator.corpus.models import Sentence
 from annotator.jobs.kinds import Finish, StepDone
 from annotator.projects.models import Project
-from annotator.slow.portions import SlowJob
+from annotator.slow.portions import SlowJob, count_within
 from annotator.tagging import overlays
 from annotator.tagging.drivers import driver_of
 from annotator.tagging.models import ModelVersion, OverlayTags, PreparedAnalysis
 from annotator.tagging.selectors import live_layer
+from models_engine.tagger import Analysis, attempt
 
 _LEAST_AHEAD = 0.4
 """With less than this share prepared, it reads on. A class takes as much when it sits down."""
+_MOST_IN_A_STEP, _SECONDS_IN_A_STEP = 40, 10
 
 
 def is_behind(project: Project, version: ModelVersion) -> bool:
@@ -41,18 +45,32 @@ class ReadAhead(SlowJob):
             return StepDone()
         if not (ids := unprepared(self.project, version, self.driver.ahead)):
             return StepDone()
-        sentences = list(Sentence.objects.filter(pk__in=ids[: self.driver.at_once]))
-        analyses = self.tagger(version).analyse([s.text for s in sentences])
-        read = list(zip(sentences, analyses, strict=True))
-        rows = overlays.overlay_rows(version, [(s, analysis.spans) for s, analysis in read])
+        by_id = Sentence.objects.in_bulk(ids[:_MOST_IN_A_STEP])
+        sentences = [by_id[pk] for pk in ids[:_MOST_IN_A_STEP]]
+        sentences = sentences[
+            : count_within(_SECONDS_IN_A_STEP, version, [s.text for s in sentences])
+        ]
+        read = list(zip(sentences, self._analyses(version, sentences), strict=True))
+        rows = overlays.overlay_rows(version, [(s, found.spans) for s, found in read if found])
 
         def store() -> None:
             OverlayTags.objects.bulk_create(rows)
             PreparedAnalysis.objects.filter(sentence__in=sentences).delete()
-            PreparedAnalysis.objects.bulk_create(overlays.prepared(version, *pair) for pair in read)
+            # Also those without an answer, or they would be asked about again and again.
+            PreparedAnalysis.objects.bulk_create(
+                overlays.prepared(version, s, found or Analysis([])) for s, found in read
+            )
 
         done = self.job.notes["done"] = self.job.notes.get("done", 0) + len(sentences)
         return self.next_portion(self.job.title, done / (done - len(sentences) + len(ids)), store)
+
+    def _analyses(
+        self, version: ModelVersion, sentences: list[Sentence]
+    ) -> Sequence[Analysis | None]:
+        tagger, texts = self.tagger(version), [sentence.text for sentence in sentences]
+        if version.kind.confidence:
+            return tagger.analyse(texts)
+        return [None if spans is None else Analysis(spans) for spans in attempt(tagger, texts)]
 
     def finish(self) -> Finish:
         return Finish(lambda: {"sentences": self.job.notes.get("done", 0)})

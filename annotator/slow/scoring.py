@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from annotator.annotation.selectors import Labelled
 from annotator.jobs.kinds import Finish, JobKind, StepDone
 from annotator.projects.models import Project
-from annotator.slow.portions import SlowJob
+from annotator.slow.portions import SlowJob, count_within
 from annotator.tagging.selectors import highlighting_of
 from annotator.tagging.services import publish_overlays
 from annotator.training import scoring
@@ -37,12 +37,9 @@ class Scores(SlowJob):
                 tagger = self.tagger(system.version)
             except (Refusal, FileNotFoundError):
                 continue  # Its files are gone or damaged.
-            room, some = _SECONDS_IN_A_STEP * system.version.details["characters_per_second"], []
-            for sentence in unseen:
-                some.append(sentence)
-                if (room := room - len(sentence.record.text)) <= 0:
-                    break
-            tagged = tagger.tag([sentence.record.text for sentence in some])
+            texts = [sentence.record.text for sentence in unseen]
+            some = unseen[: count_within(_SECONDS_IN_A_STEP, system.version, texts)]
+            tagged = tagger.tag(texts[: len(some)])
             for sentence, spans in zip(some, tagged, strict=True):
                 scoring.remember(system, sentence.sentence_id, spans)
             done = self.job.notes["done"] = self.job.notes.get("done", 0) + len(some)
@@ -71,13 +68,13 @@ def _systems(project: Project, *engines: str) -> QuerySet[System]:
     return systems.select_related("version", "project").order_by("-id")
 
 
-def choose_overlays(job: JobKind) -> Finish:
+def choose_overlays(job: JobKind, newcomer: str | None = None) -> Finish:
     project, sets = job.project, scoring_sets(job.project)
     systems = rescore_all(job, _systems(project, *SLOW), sets)
     before = highlighting_of(project)
     ours = visible_systems(project).filter(kind__in=[System.Kind.VERSION, System.Kind.BASELINE])
     live = ours.get(name=before.layer.source)
-    overlays = Choice(project, systems, sets, before.pinned).overlays(live)
+    overlays = Choice(project, systems, sets, before.pinned).overlays(live, newcomer)
 
     def publish() -> dict[str, Any]:
         # Whoever changed these meanwhile has chosen too, and has the scores follow.

@@ -5,6 +5,7 @@ from django.contrib.auth.models import User
 from annotator.jobs.models import Job
 from annotator.jobs.services import enqueue
 from annotator.projects.models import Project
+from annotator.slow.portions import SlowJob
 from annotator.slow.reading_ahead import ReadAhead, is_behind
 from annotator.slow.scoring import Scores
 from annotator.slow.tagging import Tagging
@@ -16,16 +17,17 @@ from annotator.training.selectors import versions_of
 from models_engine.messages import Message
 
 
-def register(driver: Driver) -> None:
+def register(driver: Driver, *own_kinds: type[SlowJob]) -> None:
     Driver.by_engine[driver.engine] = driver
-    for kind in (ReadAhead, Scores, Tagging):
+    kinds: list[type[SlowJob]] = [ReadAhead, Scores, Tagging, *own_kinds]
+    for kind in kinds:
         names = {"name": kind.name_for(driver.engine), "lane": kind.lane_for(driver.engine)}
         type(kind.__name__, (kind,), names | {"driver": driver})  # `JobKind` lists its subclasses.
 
 
 def follow_scores(*, project: Project) -> None:
     for engine, driver in Driver.by_engine.items():
-        if not (newest := versions_of(project, engine).first()):
+        if not (newest := versions_of(project, engine).exclude(path="").first()):
             driver.advance(project)
         elif driver.can_work(project):
             title = Message("Score %(model)s", model=newest.name)

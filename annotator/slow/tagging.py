@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from annotator.annotation.models import Item
-from annotator.annotation.splits import in_use
+from annotator.annotation.splits import in_use, teachable
 from annotator.corpus.models import Sentence
 from annotator.corpus.selectors import blocks_of
 from annotator.jobs.kinds import FanOut, Finish, StepDone, work_folder
@@ -26,6 +26,7 @@ from models_engine import storage
 from models_engine.messages import Message
 from models_engine.method import teaching
 from models_engine.method.workspace import step_output
+from models_engine.tagger import attempt
 
 _RANKED = 0.1
 _SECONDS_IN_A_STEP = 10
@@ -76,8 +77,9 @@ class Tagging(SlowJob):
         version, rows = self._version, []
         for block_id in self.job.notes["shards"][self.step.index]:
             tagged = overlays.tagged_in(version, block_id).slots
-            sentences = in_use(
-                self.project, Sentence.objects.filter(block_id=block_id, retired=False)
+            sentences = Sentence.objects.filter(block_id=block_id, retired=False)
+            sentences = (teachable if self.job.params["teaches"] else in_use)(
+                self.project, sentences
             )
             unread = sentences.exclude(item__status__in=Item.SETTLED).order_by("slot")
             rows += [
@@ -116,6 +118,8 @@ class Tagging(SlowJob):
         speed = version.details["characters_per_second"]
         if notes["seconds"]:
             speed = notes["characters"] / notes["seconds"]
+        if version.kind.is_metered:  # Cached answers say nothing of its speed.
+            speed = version.details["characters_per_second"]
         waiting = storage.read_array(self._folder / "order", "ranked")[notes["sentences"] :]
         waiting = waiting[:_MOST_SENTENCES_IN_A_STEP]
         count = int(np.searchsorted(np.cumsum(waiting["length"]), seconds * speed)) + 1
@@ -123,11 +127,12 @@ class Tagging(SlowJob):
         sentences = list(Sentence.objects.filter(pk__in=ids))
         texts = list(dict.fromkeys(sentence.text for sentence in sentences))
         tagger, started = self.tagger(version), perf_counter()
-        spans = dict(zip(texts, tagger.tag(texts), strict=True))
+        spans = dict(zip(texts, attempt(tagger, texts), strict=True))
         notes["seconds"] += perf_counter() - started
         notes["sentences"] += len(ids)
         notes["characters"] += int(waiting["length"][:count].sum())
-        return self._next(overlays.overlay_rows(version, [(s, spans[s.text]) for s in sentences]))
+        answered = [(s, found) for s in sentences if (found := spans[s.text]) is not None]
+        return self._next(overlays.overlay_rows(version, answered))
 
     def _next(self, rows: Sequence[OverlayTags] = ()) -> FanOut:
         notes = self.job.notes

@@ -22,12 +22,16 @@ class Driver:
     by_engine: ClassVar[dict[str, Driver]] = {}
 
     engine: ClassVar[str]
-    ahead = 1_000
-    """How many places of the students' queue are prepared."""
-    at_once = 40
-    """The sentences in one step of that."""
-    most_scored: int | None = None
-    """Of each set, where tagging all of it would cost too much."""
+
+    @property
+    def ahead(self) -> int:
+        """How many places of the students' queue are prepared."""
+        return 200 if KINDS[self.engine].is_metered else 1_000
+
+    @property
+    def most_scored(self) -> int | None:
+        """Sentences of each set, where tagging all of it would cost too much."""
+        return 200 if KINDS[self.engine].is_metered else None
 
     @property
     def queue(self) -> Queue:

@@ -7,7 +7,7 @@ from annotator.projects.models import Project
 from models_engine.loading import FIRST_HIGHLIGHTER
 from models_engine.registry import KINDS, Kind
 
-SEED_METHOD, BOOTSTRAP = "seed", "bootstrap"
+SEED_METHOD, BOOTSTRAP, BROUGHT = "seed", "bootstrap", "brought"
 
 
 class WordListFile(models.Model):

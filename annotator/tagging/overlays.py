@@ -9,6 +9,7 @@ from annotator.corpus.models import Sentence
 from annotator.tagging.models import Layer, ModelVersion, OverlayTags, PreparedAnalysis
 from annotator.tagging.packing import Unpacked, pack
 from annotator.tagging.taggers import has_files
+from models_engine.label_mapping import completed
 from models_engine.tagger import Analysis
 from models_engine.text.spans import Span, spans_from_json, spans_to_json
 
@@ -51,6 +52,37 @@ class SparseTags:
             return None
         unpacked, index = self._places[slot]
         return unpacked.spans(index)
+
+
+class CompletedTags:
+    """Of a model that lacks some of the project's labels. The tags beneath it supply those."""
+
+    def __init__(
+        self,
+        own: SparseTags,
+        labels: Collection[str],
+        beneath: Sequence["Tags"],
+    ) -> None:
+        self._own, self._labels, self._beneath = own, labels, beneath
+
+    @property
+    def is_nested(self) -> bool:
+        return self._own.is_nested
+
+    def ranges(self, label: str = "") -> list[tuple[int, int, int]]:
+        return self._own.ranges(label)
+
+    def all_spans(self) -> dict[int, list[Span]]:
+        return {slot: self.spans(slot) or [] for slot in self._own.slots}
+
+    def spans(self, slot: int) -> list[Span] | None:
+        if (own := self._own.spans(slot)) is None:
+            return None
+        others = (spans for tags in self._beneath if (spans := tags.spans(slot)) is not None)
+        return completed(own, self._labels, next(others, []))
+
+
+Tags = Unpacked | SparseTags | CompletedTags
 
 
 def tagged_in(version: ModelVersion, block_id: int) -> SparseTags:
@@ -118,4 +150,5 @@ def prepared_analyses(layer: Layer, sentences: Sequence[Sentence]) -> dict[int, 
             content["label_scores"],
         )
         for sentence_id, content in rows
+        if content["words"]  # A brought model has no words or other readings to offer.
     }

@@ -11,7 +11,7 @@ from django.db.models.functions import Coalesce
 from annotator.corpus.models import Block
 from annotator.projects.models import Project
 from annotator.tagging.models import BlockTags, Highlighting, Layer, OverlayTags, Suggestions
-from annotator.tagging.overlays import SparseTags
+from annotator.tagging.overlays import CompletedTags, SparseTags, Tags
 from annotator.tagging.packing import Unpacked
 from models_engine.text.spans import Span, outer_spans
 
@@ -77,7 +77,7 @@ class LayerReader:
         """As `Unpacked.ranges`: all that `tags` shows, and some that other tags hide."""
         return [found for _, unpacked in self._block(block_id) for found in unpacked.ranges(label)]
 
-    def _read_block(self, block_id: int) -> list[tuple[str, Unpacked | SparseTags]]:
+    def _read_block(self, block_id: int) -> list[tuple[str, Tags]]:
         """The first that has a sentence answers for it."""
         block = Block.objects.filter(pk=block_id, tags__layer=self.layer)
         source, labels, data, has_suggestions = block.values_list(
@@ -89,14 +89,20 @@ class LayerReader:
             (source, Unpacked(labels, data), self.layer.beaten_uploads),
         ]
         suggested = _suggestions_in([block_id])[block_id] if has_suggestions else []
-        ranked: list[tuple[str, Unpacked | SparseTags]] = []
+        ranked: list[tuple[str, Tags]] = []
         for name, tags, beaten in tagged:
             ranked += [(SUGGESTION, each) for upload, each in suggested if upload not in beaten]
             suggested = [(upload, each) for upload, each in suggested if upload in beaten]
             ranked.append((name, tags))
+        own_labels = {o["source"]: o["labels"] for o in self._overlays if "labels" in o}
+        for place in reversed(range(len(ranked))):
+            name, tags = ranked[place]
+            if name in own_labels and isinstance(tags, SparseTags):
+                beneath = [each for _, each in ranked[place + 1 :]]
+                ranked[place] = name, CompletedTags(tags, own_labels[name], beneath)
         return ranked
 
-    def _read_overlays(self, block_id: int) -> list[tuple[str, Unpacked | SparseTags, list[int]]]:
+    def _read_overlays(self, block_id: int) -> list[tuple[str, Tags, list[int]]]:
         if not self._last_row:
             return []
         versions = [overlay["version"] for overlay in self._overlays]

@@ -70,7 +70,8 @@ def publish_layer(layer: Layer) -> bool:
 def publish_overlays(project: Project, overlays: list[dict[str, Any]]) -> bool:
     """Whether another model went live. Call with the project locked."""
     layer = live_layer(project)
-    best, layer.overlays = layer.sources[0], overlays
+    kept = set(project.versions.exclude(path="").values_list("pk", flat=True))
+    best, layer.overlays = layer.sources[0], [each for each in overlays if each["version"] in kept]
     layer.save(update_fields=["overlays"])
     return layer.sources[0] != best
 

@@ -64,22 +64,17 @@ class Choice:
                 return best
             quick.remove(best)
 
-    def overlays(self, live: System) -> list[dict[str, Any]]:
+    def overlays(self, live: System, newcomer: str | None = None) -> list[dict[str, Any]]:
         """For `Layer.overlays`: the slow versions that go before the `live` model, best first."""
         slow = [system for system in self._versions if system.is_slow]
         shown = {overlay["source"]: overlay for overlay in self._layer.overlays}
         ranked: list[System] = []
         if self._pinned:
             ranked = [system for system in slow if system.version == self._pinned]
-        elif self._project.live_policy == Project.LivePolicy.BEST:
-            better = [
-                system
-                for system in filter(self._is_judged, slow)
-                if self._best([system, live], (system if system.name in shown else live).name)
-                == system
-            ]
+        else:
+            better = [system for system in slow if self._leads(system, live, system.name in shown)]
             while better:
-                ranked.append(self._best(better, self._layer.sources[0]))
+                ranked.append(self._best(better, newcomer or self._layer.sources[0]))
                 better.remove(ranked[-1])
         return [
             {
@@ -87,12 +82,27 @@ class Choice:
                 "source": system.name,
                 "beaten_uploads": self.beaten_uploads(system, shown.get(system.name)),
             }
+            | (
+                {"labels": sorted(system.version.labels)}
+                if system.is_brought and system.version
+                else {}
+            )
             for system in ranked
         ]
 
+    def _leads(self, system: System, live: System, is_shown: bool) -> bool:
+        """A model that we trained must prove itself. A brought one stays until ours has."""
+        is_open = self._project.live_policy == Project.LivePolicy.BEST
+        if system.is_brought:
+            may_lead = (is_open or not live.version) and bool(self._contender(system).labels)
+        else:
+            may_lead = is_open and self._is_judged(system)
+        holder = system if is_shown or system.is_brought else live
+        return may_lead and self._best([system, live], holder.name) == system
+
     def beaten_uploads(self, system: System, overlay: dict[str, Any] | None = None) -> list[int]:
         """The uploads whose suggestions give way to the system. None do before any training."""
-        if not self._versions:
+        if not system.version and all(each.is_brought for each in self._versions):
             return []
         before = overlay["beaten_uploads"] if overlay else self._layer.beaten_uploads
         model = self._contender(system)
@@ -153,4 +163,5 @@ class Choice:
             number=version.number,
             labels=labels & version.labels,
             is_taught=version.is_taught,
+            is_foreign=system.is_brought,
         )

@@ -45,6 +45,9 @@ class System(models.Model):
     predictions = models.JSONField(
         default=dict, help_text="Its spans by sentence id, so that it tags each sentence once."
     )
+    label_map = models.JSONField(
+        default=dict, help_text="What an outside system's own labels become."
+    )
     scores = models.JSONField(default=dict, help_text="By set: `dev`, `held-out` and `test`.")
 
     class Meta:
@@ -54,6 +57,10 @@ class System(models.Model):
     def is_slow(self) -> bool:
         """Only its own queue adds to its `predictions`, so they may lag behind the sets."""
         return self.version is not None and self.version.is_slow
+
+    @property
+    def is_brought(self) -> bool:
+        return self.version is not None and not self.version.kind.trains
 
 
 class TrainingTrigger(models.Model):

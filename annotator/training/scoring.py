@@ -12,6 +12,7 @@ from annotator.tagging.taggers import baseline_tagger, whole_tagger
 from annotator.training.frozen import frozen_ids
 from annotator.training.models import System
 from annotator.training.sets import Sets
+from models_engine.label_mapping import mapped
 from models_engine.scoring.checked import comparable
 from models_engine.scoring.counts import score
 from models_engine.scoring.intervals import score_with_intervals
@@ -25,7 +26,8 @@ _MOST_LEARNT = 0.02
 
 def predicted_spans(system: System, sentence_id: int, labels: Collection[str]) -> list[Span]:
     spans = (Span(*span) for span in system.predictions[str(sentence_id)])
-    known = [span for span in spans if span.label in labels]
+    found = mapped(spans, system.label_map) if system.label_map else spans
+    known = [span for span in found if span.label in labels]
     return known if system.project.nested else outer_spans(known)
 
 
@@ -75,7 +77,9 @@ def _tag(
 
 
 def learnt_by(system: System) -> set[int]:
-    return _learnt_in(system.version.job_id, system.project.created_at) if system.version else set()
+    if not system.version or system.is_brought:
+        return set()
+    return _learnt_in(system.version.job_id, system.project.created_at)
 
 
 @lru_cache(maxsize=1)

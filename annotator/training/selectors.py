@@ -84,11 +84,15 @@ def comparison(project: Project) -> list[dict[str, Any]]:
         row = _describe(system) | {
             "live": system.kind != System.Kind.OUTSIDE and system.name in highlighting.layer.sources
         }
+        if system.kind == System.Kind.OUTSIDE:
+            row["label_map"] = system.label_map
         if version := system.version:
             parts = [s for s in systems if s.version_id == version.pk and s != system]
             row |= {
                 "version": version.number,
                 "engine": version.engine,
+                "brought": system.is_brought,
+                "downloadable": not version.kind.is_metered,
                 "pinned": version == highlighting.pinned,
                 "lost": not has_files(version.path),
                 "missing_labels": [label for label in labels if label not in version.labels],

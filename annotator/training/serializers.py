@@ -33,6 +33,10 @@ class OutsideSystemSerializer(serializers.Serializer):
     label_map = LabelMapField(default=dict)
 
 
+class LabelMapSerializer(serializers.Serializer):
+    label_map = LabelMapField(help_text='From its own labels to the project\'s; "" drops one.')
+
+
 class NewWordListSerializer(serializers.Serializer):
     file = serializers.FileField(max_length=255)
     replaces_default = serializers.BooleanField(default=False)

@@ -1,10 +1,8 @@
 """Which model versions are kept, and pruning the others."""
 
 import math
-import shutil
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
@@ -14,15 +12,14 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotator.annotation.splits import DEV, HELD_OUT
-from annotator.common.bulk import delete_gradually
-from annotator.common.files import in_home
 from annotator.jobs.models import Job
 from annotator.projects import audit
 from annotator.projects.models import Project
-from annotator.tagging.models import ModelVersion, OverlayTags, PreparedAnalysis
+from annotator.tagging.models import ModelVersion
 from annotator.tagging.selectors import highlighting_of
 from annotator.training.models import System
 from annotator.training.publishing import RefreshHighlights
+from annotator.training.retiring import remove_files, retire
 from annotator.training.selectors import seed_characters, visible_versions
 from annotator.training.teaching import possible_teachers
 from models_engine.messages import Message
@@ -57,7 +54,7 @@ def prune_models(project: Project) -> list[str]:
     with transaction.atomic():
         project.lock()  # No job starts and nothing is pinned meanwhile.
         versions = _unneeded(project)
-        folders = [folder for version in versions for folder in _retire(version)]
+        folders = [folder for version in versions for folder in retire(version)]
         components = _unneeded_components(project)
         folders += components.values_list("path", flat=True)
         components.delete()
@@ -66,18 +63,8 @@ def prune_models(project: Project) -> list[str]:
             audit.record(
                 project, None, Message("Pruned old models: %(names)s.", names=", ".join(names))
             )
-        transaction.on_commit(lambda: _remove(project, folders), robust=True)
+        transaction.on_commit(lambda: remove_files(project, folders), robust=True)
     return names
-
-
-def _remove(project: Project, folders: Sequence[str]) -> None:
-    for tags in (OverlayTags, PreparedAnalysis):
-        delete_gradually(tags.objects.filter(version__project=project, version__path=""), 100)
-    for folder in map(in_home, folders):
-        # Windows refuses while a worker has the files mapped. They are then leftovers.
-        shutil.rmtree(folder, ignore_errors=True)
-        with suppress(OSError):
-            folder.with_suffix(".zip").unlink()
 
 
 def _slow_jobs(project: Project) -> QuerySet[Job]:
@@ -151,14 +138,3 @@ def _is_young(version: ModelVersion) -> bool:
 def _place_on_curve(version: ModelVersion) -> tuple[bool, bool, int]:
     step = int(math.log(version.seed_characters + 1, _CURVE_STEP))
     return version.learns_from_seeds, version.is_taught, step
-
-
-def _retire(version: ModelVersion) -> list[str]:
-    """Takes it out of all scoring and choosing, and gives its folders."""
-    systems = version.systems.defer("predictions")
-    folders = [system.path for system in systems]
-    version.last_scores = systems.get(kind=System.Kind.VERSION).scores
-    version.path = ""
-    version.save(update_fields=["last_scores", "path"])
-    systems.delete()
-    return folders

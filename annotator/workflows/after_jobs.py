@@ -1,6 +1,7 @@
 """What a job sets going when it has succeeded."""
 
 from annotator.annotation.jobs import Draw, GiveDocuments, Replace, select_again
+from annotator.brought.bringing import Bring
 from annotator.concordance.queuing import QueueSentences
 from annotator.entities.importing import import_register_of
 from annotator.exchange.importing import Import, RemoveUpload
@@ -68,6 +69,9 @@ def follow(job: Job) -> None:
             slow.follow_scores(project=project)
     kind = JobKind.by_name[job.kind]
     if issubclass(kind, TrainingRun):
+        slow.follow_scores(project=project)
+    elif issubclass(kind, Bring):
+        slow.read_ahead(project=project)
         slow.follow_scores(project=project)
     elif issubclass(kind, Tagging) and job.params["teaches"]:
         training.train_if_possible(project=project)

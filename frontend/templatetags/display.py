@@ -34,6 +34,12 @@ def hours(milliseconds: float | None) -> str:
 
 
 @register.filter
+def pairs(mapping: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    """In a template, ``.items`` would find a label of that name."""
+    return list(mapping.items())
+
+
+@register.filter
 def text(message: Message | str) -> str:
     return localised(message) if isinstance(message, Message) else message
 

@@ -7,12 +7,15 @@ from django.utils.translation import gettext_lazy as _
 
 from annotator.annotation.sizes import batch_sizes
 from annotator.annotation.splits import DEV, HELD_OUT, TEST
+from annotator.brought.selectors import classifier_status, language_model_status
 from annotator.planning.judging import has_chosen_seeds
 from annotator.projects.models import Membership, Project, Role
 from annotator.tagging.selectors import live_layer
 from annotator.training.outside import MAX_OUTPUT_BYTES
 from annotator.training.selectors import comparison
+from annotator.training.teaching import MOST_TAUGHT_CHARACTERS
 from frontend.views.pages import Context, project_page
+from models_engine.llm.endpoints import FILE_NAME
 from models_engine.method.selection import SELECTED
 
 SET_TITLES = {TEST: _("Test set"), DEV: _("Dev set"), HELD_OUT: _("Held-out corrections")}
@@ -71,6 +74,10 @@ def models(request: HttpRequest, membership: Membership) -> Context:
     return {
         "comparison": comparison_table(membership.project, request.GET.get("on")),
         "largest_file": MAX_OUTPUT_BYTES,
+        "classifier": classifier_status(membership.project),
+        "language_model": language_model_status(membership.project),
+        "endpoints_file": FILE_NAME,
+        "most_taught": MOST_TAUGHT_CHARACTERS,
     }
 
 

@@ -103,7 +103,7 @@ def chance_of_being_better(one: Contender, other: Contender, answers: Sequence[A
             belief -= np.square(_LEADS - lead) / (2 * (variance + bias**2))
     chances = np.exp(belief - belief.max())
     more_labels = 0
-    if one.engine and other.engine:
+    if one.engine and other.engine and not (one.is_foreign or other.is_foreign):
         more_labels = (one.labels > other.labels) - (one.labels < other.labels)
     return float(chances[-_WORTH_OF_MORE_LABELS * more_labels < _LEADS].sum() / chances.sum())
 

@@ -30,6 +30,7 @@ from models_engine.method.nesting_step import nest_models, nested_model
 from models_engine.method.teaching import choose_sample, label_part, sample_parts
 from models_engine.method.workspace import Workspace, freeze_input, read_notes
 from models_engine.registry import KINDS
+from models_engine.tagger import Tagger
 
 __all__ = [
     "Component",
@@ -55,8 +56,9 @@ class _Plan:
 
 
 class Recipe:
-    def __init__(self, folder: Path, raw: RawText) -> None:
-        self._work = Workspace(folder, raw)
+    def __init__(self, folder: Path, raw: RawText, teacher: Tagger | None = None) -> None:
+        """The `teacher` is the one that the input names, if that is no folder of ours."""
+        self._work = Workspace(folder, raw, teacher)
 
     @staticmethod
     def create(folder: Path, input: TrainingInput) -> None:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from models_engine import storage
 from models_engine.chain.doubt import expected_errors
 from models_engine.history import History
+from models_engine.label_mapping import completed
 from models_engine.loading import load_tagger
 from models_engine.messages import Refusal
 from models_engine.method.inputs import Report
@@ -22,9 +23,10 @@ from models_engine.method.workspace import (
     write_notes,
     write_records,
 )
-from models_engine.registry import kinds_that
-from models_engine.tagger import Tagger
+from models_engine.registry import KINDS, kinds_that
+from models_engine.tagger import Tagger, attempt
 from models_engine.text.records import Record
+from models_engine.text.spans import spans_from_json, spans_to_json
 
 POOL_CHARACTERS = 6_000_000
 """The sample is chosen from about this much of the corpus."""
@@ -61,8 +63,12 @@ def most_doubtful_first(doubts: NDArray[np.float32], random_share: float) -> NDA
 def choose_sample(work: Workspace, report: Report) -> None:
     from models_engine.crf.training import train_crf
 
-    if work.teaching.teacher:
-        _check_teacher(work, Path(work.teaching.teacher))
+    known = set(work.teacher.labels if work.teacher else work.settings["labels"])
+    if work.teaching.teacher and not work.teacher:
+        known = _check_teacher(work, Path(work.teaching.teacher))
+    if known.isdisjoint(work.settings["labels"]):
+        raise Refusal("The teacher gives none of the seeds' labels.")
+    is_partial = not known.issuperset(work.settings["labels"])
     largest, pool, size = work.set_count - 1, dict[int, str](), 0
     for shard in np.random.default_rng(0).permutation(work.raw.shard_count).tolist():
         texts, prints = work.raw_shard(shard)
@@ -71,7 +77,7 @@ def choose_sample(work: Workspace, report: Report) -> None:
         if (size := sum(map(len, pool.values()))) >= POOL_CHARACTERS:
             break
     texts, room = list(pool.values()), work.teaching.characters
-    if size > room:
+    if size > room or is_partial:
         classes = work.classes
         pupil = train_crf(
             work.seeds(largest),
@@ -86,14 +92,22 @@ def choose_sample(work: Workspace, report: Report) -> None:
     parts: dict[int, list[str]] = {}
     for text, start in zip(texts, starts[starts < room].tolist(), strict=False):
         parts.setdefault(start // _PART_CHARACTERS, []).append(text)
+    # Silence is not "no entity": the pupil gives the labels that the teacher lacks.
+    sample = [text for part in parts.values() for text in part]
+    guesses = (
+        dict(zip(sample, map(spans_to_json, pupil.tag(sample)), strict=True)) if is_partial else {}
+    )
     with step_output(work.sample) as draft:
-        write_notes(draft, parts=list(parts.values()))
+        write_notes(draft, parts=list(parts.values()), guesses=guesses)
 
 
-def _check_teacher(work: Workspace, folder: Path) -> None:
+def _check_teacher(work: Workspace, folder: Path) -> set[str]:
+    """Gives its labels."""
     manifest = storage.read_manifest(folder)
     if manifest.get("kind") not in kinds_that(lambda kind: kind.teaches):
         raise Refusal("%(folder)s holds no model of a kind that can teach.", folder=str(folder))
+    if not KINDS[manifest["kind"]].trains:
+        return set(manifest["labels"])
     if unknown := set(work.settings["labels"]) - set(manifest["labels"]):
         raise Refusal("The teacher does not know the label %(label)s.", label=min(unknown))
     if History.load(folder).has_seen(work.never_learnt()):
@@ -101,6 +115,7 @@ def _check_teacher(work: Workspace, folder: Path) -> None:
             "The teacher has learnt from sentences that are dev or test text here. "
             "Train it again with the same dev set and the same text excluded."
         )
+    return set(manifest["labels"])
 
 
 def sample_parts(work: Workspace) -> list[list[str]]:
@@ -109,11 +124,17 @@ def sample_parts(work: Workspace) -> list[list[str]]:
 
 def label_part(work: Workspace, part: int, report: Report) -> None:
     folder = work.teaching.teacher or work.final_model(work.slow_engines[0]) / "model"
-    teacher = load_tagger(folder)
+    teacher, guesses = (
+        work.teacher or load_tagger(folder),
+        read_notes(work.sample).get("guesses", {}),
+    )
     texts, records = sorted(sample_parts(work)[part], key=len), list[Record]()
     for first in range(0, len(texts), _TEXTS_AT_ONCE // 4):
         report(first / len(texts))
         some = texts[first : first + _TEXTS_AT_ONCE // 4]
-        records += map(Record, some, teacher.tag(some))
+        for text, spans in zip(some, attempt(teacher, some), strict=True):
+            if spans is not None:
+                others = spans_from_json(guesses.get(text, ()))
+                records.append(Record(text, completed(spans, teacher.labels, others)))
     with step_output(work.labelled_part(part)) as draft:
         write_records(draft / "taught.json", records)

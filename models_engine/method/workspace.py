@@ -26,6 +26,7 @@ from models_engine.method.inputs import (
 )
 from models_engine.registry import SLOW
 from models_engine.scoring.checked import checked_spans, unchecked_among
+from models_engine.tagger import Tagger
 from models_engine.text.folding import fingerprint, fingerprints
 from models_engine.text.records import Record
 from models_engine.text.spans import INNER, Span, in_text_order, is_nested, outer_spans
@@ -42,8 +43,8 @@ class Workspace:
     All of it has only its outer spans, except for `nested_seeds`.
     """
 
-    def __init__(self, folder: Path, raw: RawText) -> None:
-        self.folder, self.raw = folder, raw
+    def __init__(self, folder: Path, raw: RawText, teacher: Tagger | None = None) -> None:
+        self.folder, self.raw, self.teacher = folder, raw, teacher
         self._input = folder / "input"
         frozen = storage.read_manifest(self._input)
         self.settings: dict[str, Any] = frozen["settings"]

@@ -1,11 +1,10 @@
-"""Finds a pretrained encoder on the hub or in a folder. Reads only safetensors; runs no code."""
+"""Reads a pretrained encoder from its folder: only safetensors, and none of its code."""
 
 from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
-from huggingface_hub import snapshot_download
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from models_engine.messages import Refusal
@@ -16,23 +15,6 @@ transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
 _COMMON_CHARACTERS = "的一是在中国人"
-
-
-def encoder_folder(name: str) -> Path:
-    """Downloads the encoder unless it is a folder, or in the hub's cache already."""
-    if Path(name).is_dir():
-        return Path(name)
-    try:
-        wanted = ["*.json", "*.txt", "*.model", "*.safetensors"]
-        return Path(snapshot_download(name, allow_patterns=wanted, ignore_patterns=["*/*"]))
-    except Exception as error:  # The hub's client raises errors of many families.
-        raise Refusal(
-            "The encoder “%(encoder)s” is not a folder, and could not be downloaded (%(reason)s). "
-            "Check the name and the connection, set HF_ENDPOINT to a mirror, or download it "
-            "elsewhere and give its folder as the encoder.",
-            encoder=name,
-            reason=type(error).__name__,
-        ) from error
 
 
 def read_characters(folder: Path) -> CharacterTable:

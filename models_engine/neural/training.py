@@ -12,13 +12,14 @@ from models_engine import storage
 from models_engine.chain.calibration import Calibration
 from models_engine.chain.tags import tag_count
 from models_engine.history import History, answer_print
+from models_engine.hub import model_folder
 from models_engine.lexicon.lexicon import Lexicon
 from models_engine.neural.eight_bit import choose_eight_bits
 from models_engine.neural.learning import Learner
 from models_engine.neural.lessons import Lessons
 from models_engine.neural.network import Network, clock
 from models_engine.neural.planning import Plan, depths_of, plan_training
-from models_engine.neural.pretrained import encoder_folder, read_characters, read_encoder
+from models_engine.neural.pretrained import read_characters, read_encoder
 from models_engine.neural.tagger import NeuralTagger
 from models_engine.scoring.checked import score_records
 from models_engine.text.records import Record
@@ -58,7 +59,7 @@ def train_neural(
     if parent:
         network = Network.load(parent)
     else:
-        folder = encoder_folder(encoder)
+        folder = model_folder(encoder)
         network = Network(read_encoder(folder), read_characters(folder), tag_count(labels))
     task = [*map(answer_print, seeds)], list(labels), encoder, seconds, sorted(history.answers)
     scratch /= hashlib.sha256(repr(task).encode()).hexdigest()[:16]

@@ -49,3 +49,31 @@ def save_tiny_encoder(folder):
     )
     BertModel(config).save_pretrained(folder)
     return folder
+
+
+def save_tiny_classifier(folder, tags, tokenizer=None, positions=34):
+    """A model that gives each token the tag that `tags` has for it, and the others O."""
+    import torch
+    from transformers import BertConfig, BertForTokenClassification, BertTokenizer
+
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *tags]
+    tokenizer = tokenizer or BertTokenizer({token: number for number, token in enumerate(tokens)})
+    names = ["O", *sorted(set(tags.values()) - {"O"})]
+    config = BertConfig(
+        vocab_size=len(tokenizer),
+        hidden_size=32,
+        num_hidden_layers=1,
+        num_attention_heads=1,
+        intermediate_size=4,
+        max_position_embeddings=positions,
+        id2label=dict(enumerate(names)),
+    )
+    model = BertForTokenClassification(config).requires_grad_(False)
+    for name, weights in model.named_parameters():
+        weights.fill_(name.endswith("LayerNorm.weight"))
+    for token, number in tokenizer.get_vocab().items():
+        model.bert.embeddings.word_embeddings.weight[number, names.index(tags.get(token, "O"))] = 1
+    model.classifier.weight.copy_(torch.eye(len(names), 32))
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
