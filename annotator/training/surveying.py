@@ -31,11 +31,13 @@ def survey_first_text(importing: JobKind, upload: Upload) -> None:
             importing.job.notes[_HAS_SURVEYED] = True
 
 
-def survey_again(job: Job) -> None:
-    """After a job that has changed the corpus, or has set some of it aside for dev or test."""
-    project = job.project
-    if job.notes.get(_HAS_SURVEYED) or job.params.get("purpose") == Purpose.SEED:
-        return
+def survey_after(job: Job) -> None:
+    """An import or its removal changes the corpus, and a draw may set text aside."""
+    if not job.notes.get(_HAS_SURVEYED) and job.params.get("purpose") != Purpose.SEED:
+        survey_again(job.project)
+
+
+def survey_again(project: Project) -> None:
     if settings_of(project).survey or corpus_size(project)["characters"] >= _WORTH_A_SURVEY:
         title = Message("Learn names from the text")
         enqueue(SurveyText, project=project, user=None, title=title, merge=True)

@@ -16,7 +16,7 @@ from annotator.training import services as training
 from annotator.training.desk_training import review_desk_model
 from annotator.training.publishing import MODELS_LANE, RefreshHighlights, Rescore
 from annotator.training.run import TrainingRun
-from annotator.training.surveying import survey_again
+from annotator.training.surveying import survey_after
 from annotator.upkeep.pruning import prune_after_training
 
 _MAY_CHANGE_THE_LESSONS = {
@@ -48,7 +48,7 @@ def follow(job: Job) -> None:
     if job.kind == Import.name and any(f["format"] == "tei" for f in job.result.get("files", ())):
         import_register_of(project.uploads.get(pk=job.params["upload"]))
     if job.kind in (Import.name, RemoveUpload.name, Draw.name):
-        survey_again(job)
+        survey_after(job)
     match job.kind:
         case (
             Draw.name

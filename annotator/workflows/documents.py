@@ -19,6 +19,7 @@ from annotator.corpus.selectors import documents_by_id, parts_of
 from annotator.projects import audit
 from annotator.projects.models import Project
 from annotator.training import services as training
+from annotator.training.surveying import survey_again
 from models_engine.messages import Message
 
 _MOST_NAMED = 10
@@ -80,6 +81,7 @@ def withdraw(*, project: Project, user: User, documents: Sequence[int], withdraw
         held.exclude(assignment=None).update(assignment=None, free_at=timezone.now())
         select_again(project=project)
     audit.record(project, user, _told(changing, withdrawn))
+    survey_again(project)
     if _has_work(changing):
         training.forget_withdrawn_labels(project=project)
     trains_by_itself = project.auto_train_characters and project.versions.exists()

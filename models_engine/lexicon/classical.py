@@ -72,14 +72,12 @@ _ENOUGH = -1.0
 
 def age_of(batch: Batch, tokens: Array) -> Array:
     """For each text, points for words of one character and the old particles, less the new."""
-    codes, lengths = batch.codes.clip(max=_LAST_CODE), tokens["end"] - tokens["start"]
-    first, words = codes[tokens["start"]], tokens["word"]
-    points = (lengths == 1) * (0.28 * is_han(first) + 0.8 * _among("mark of the old")[first])
-    points -= 0.6 * ((lengths > 1) & (tokens["cost"] < _COMMON_WORD) & (words >= known.FIRST_WORD))
-    points -= 1.5 * (
-        _among("mark of the new")[first] | (words == known.NUMBER) | (words == known.LATIN)
-    )
-    return np.add.reduceat(points, np.searchsorted(tokens["start"], batch.starts[:-1]))
+    starts, words = np.ascontiguousarray(tokens["start"]), tokens["word"]
+    is_single, is_listed = tokens["end"] - starts == 1, words >= known.FIRST_WORD
+    points = _ages().take(2 * batch.codes.take(starts) + is_single, mode="clip")
+    points -= np.float32(0.6) * (~is_single & is_listed & (tokens["cost"] < _COMMON_WORD))
+    points -= np.float32(1.5) * ((words == known.NUMBER) | (words == known.LATIN))
+    return np.add.reduceat(points, np.searchsorted(starts, batch.starts[:-1]))
 
 
 def classical_names(knowledge: Knowledge, batch: Batch, given: Sequence[Span] = ()) -> list[Span]:
@@ -107,7 +105,7 @@ def classical_names(knowledge: Knowledge, batch: Batch, given: Sequence[Span] = 
     return names
 
 
-def is_han(codes: Array) -> NDArray[np.bool_]:
+def _is_han(codes: Array) -> NDArray[np.bool_]:
     return (codes >= 0x3400) & (codes < 0xA000)
 
 
@@ -117,7 +115,7 @@ class _Reader:
     def __init__(self, knowledge: Knowledge, batch: Batch, formed: list[Span]) -> None:
         self._codes = np.append(batch.codes.clip(max=_LAST_CODE), [_LAST_CODE] * _LONGEST)
         self._texts = np.repeat(np.arange(len(batch.texts)), np.diff(batch.starts))
-        self._is_free, self._in_office = is_han(self._codes), np.zeros(len(self._codes), bool)
+        self._is_free, self._in_office = _is_han(self._codes), np.zeros(len(self._codes), bool)
         for start, end, name, _ in formed:
             self._is_free[start:end], self._in_office[start:end] = False, name == "position"
         self._surname_lengths = np.zeros(len(self._codes), int)
@@ -174,11 +172,11 @@ class _Reader:
         ends, surnames = starts + length, self._surname_lengths
         before, after = self._codes[starts - 1], self._codes[ends]
         return {
-            "opens": ~is_han(before) & (length < 3),
-            "closes": ~is_han(after) & (length < 3),
+            "opens": ~_is_han(before) & (length < 3),
+            "closes": ~_is_han(after) & (length < 3),
             "in a list": (before == ord("、")) * 1 + (after == ord("、")),
             "kin": _among("kin")[before] & (length < 4),
-            "starts with kin": _among("kin")[self._codes[starts]] & ~is_han(before),
+            "starts with kin": _among("kin")[self._codes[starts]] & ~_is_han(before),
             "before a person": _among("before a person")[before] & self._is_free[starts - 1],
             "after a person": _among("after a person")[after],
             "before a place": _among("before a place")[before],
@@ -197,6 +195,14 @@ def _among(heading: str) -> NDArray[np.bool_]:
     table = np.zeros(_LAST_CODE + 1, bool)
     table[code_points("".join(rule_lists(_LISTS)[heading]))] = True
     return table
+
+
+@cache
+def _ages() -> NDArray[np.float32]:
+    """By a word's first character: its points if it is longer, then if it is that one alone."""
+    new = -1.5 * _among("mark of the new")
+    alone = new + 0.28 * _is_han(np.arange(len(new))) + 0.8 * _among("mark of the old")
+    return np.column_stack([new, alone]).astype(np.float32).ravel()
 
 
 @cache
