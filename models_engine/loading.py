@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from models_engine import storage
 from models_engine.lexicon.labels import DEFAULT_LABELS
@@ -11,6 +11,9 @@ from models_engine.messages import Refusal
 from models_engine.nesting import INNER_FOLDER
 from models_engine.registry import KINDS, kinds_that
 from models_engine.tagger import Tagger
+
+if TYPE_CHECKING:
+    from models_engine.lexicon.lexicon import Lexicon
 
 UNTRAINED = kinds_that(lambda kind: kind.is_built_in)
 FIRST_HIGHLIGHTER = "rules"
@@ -46,5 +49,11 @@ def untrained_tagger(
 
     if name not in UNTRAINED:
         raise ValueError(f"{name!r} is not one of {UNTRAINED}")
+    return untrained_over(build_lexicon(word_lists), name, labels, options or {})
+
+
+def untrained_over(
+    lexicon: "Lexicon", name: str, labels: Sequence[str], options: Mapping[str, Any]
+) -> Tagger:
     kind = KINDS[name].tagger_class()
-    return kind(build_lexicon(word_lists), labels, **kind.read_options(options or {}))
+    return kind(lexicon, labels, **kind.read_options(options))

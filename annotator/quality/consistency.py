@@ -16,8 +16,7 @@ from annotator.jobs.services import enqueue
 from annotator.projects.models import Project
 from annotator.quality.cases import excerpt, name_of
 from annotator.quality.models import Doubt, Report, Variation
-from annotator.tagging.taggers import read_lists, word_lists_of
-from models_engine.lexicon.lexicon import build_lexicon
+from annotator.tagging.taggers import lexicon_of
 from models_engine.messages import Message, Refusal
 from models_engine.method.consistency import Usage, strong_doubts, varying_strings
 from models_engine.method.inputs import LEAST_ENTITIES, LEAST_SENTENCES
@@ -76,7 +75,7 @@ class MakeReport(JobKind):
         learnt = [seed.record for seed in seeds if seed.fingerprint % FOLDS != self.step.index]
         if not (judged and learnt):
             return StepDone()
-        lexicon = build_lexicon(read_lists(word_lists_of(self.project)))
+        lexicon = lexicon_of(self.project)
         tagger = train_crf(
             learnt,
             lexicon,

@@ -1,9 +1,7 @@
 """What the supervisor's lists, patterns and aliases find. It needs no training, and no layer."""
 
-import shutil
 import threading
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -13,6 +11,7 @@ from annotator.common.files import in_home
 from annotator.entities.highlighting import alias_spans
 from annotator.entities.selectors import entities_of
 from annotator.projects.models import Project
+from annotator.tagging.compiled import compiled_names
 from annotator.tagging.models import WordListFile
 from annotator.tagging.rule_settings import PATTERN_FIELDS
 from annotator.tagging.taggers import read_lists
@@ -21,11 +20,7 @@ from models_engine.lexicon.list_entries import Entry
 from models_engine.lexicon.name_list import NameList
 from models_engine.lexicon.overlaying import longest_first
 from models_engine.lexicon.patterns import Pattern, find_patterns
-from models_engine.messages import Refusal
 from models_engine.text.spans import Span
-
-COMPILED = ".names"
-"""Ends the name of a folder beside a list's file, which spares requests a million lines."""
 
 _LABEL, _LIST, _PATTERN, _REGISTER = range(4)
 _compiling = threading.Lock()
@@ -55,17 +50,6 @@ def listed_spans(project: Project, texts: Sequence[str]) -> list[list[Span]]:
     ]
 
 
-def compile_names(path: str, entries: Iterable[Entry]) -> NameList:
-    names = NameList.of((entry.word, entry.label) for entry in entries if entry.label)
-    with suppress(OSError):  # Another process may have been quicker, or the disk is full.
-        names.save(in_home(path + COMPILED))
-    return names
-
-
-def forget_names(path: str) -> None:
-    shutil.rmtree(in_home(path + COMPILED), ignore_errors=True)
-
-
 def _sources(project: Project) -> QuerySet[Any]:
     """In one query: rows of a kind, an id, and as many fields as a pattern has."""
     labels = project.labels.filter(archived=False)
@@ -91,12 +75,8 @@ def _sources(project: Project) -> QuerySet[Any]:
 
 @lru_cache(maxsize=128)
 def _names(path: str, label: str) -> NameList:
+    def read() -> list[Entry]:
+        return read_lists([WordListFile(name=path, path=path, label=label)])[0].entries
+
     with _compiling:
-        try:
-            return NameList.load(in_home(path + COMPILED))
-        except (Refusal, OSError):
-            forget_names(path)
-        if not in_home(path).exists():
-            return NameList.of(())
-        [word_list] = read_lists([WordListFile(name=path, path=path, label=label)])
-        return compile_names(path, word_list.entries)
+        return compiled_names(path, read) if in_home(path).exists() else NameList.of(())

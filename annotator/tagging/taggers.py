@@ -7,11 +7,12 @@ from functools import lru_cache
 
 from annotator.common.files import in_home
 from annotator.projects.models import Project
+from annotator.tagging.compiled import compiled_lexicon
 from annotator.tagging.models import ModelVersion, WordListFile
 from annotator.tagging.rule_settings import rule_options
-from models_engine.lexicon.lexicon import Lexicon, build_lexicon
+from models_engine.lexicon.lexicon import Lexicon
 from models_engine.lexicon.word_lists import WordList, read_word_list
-from models_engine.loading import FIRST_HIGHLIGHTER, load_tagger, untrained_tagger
+from models_engine.loading import FIRST_HIGHLIGHTER, load_tagger, untrained_over
 from models_engine.messages import Refusal
 from models_engine.storage import MANIFEST
 from models_engine.tagger import Tagger
@@ -80,7 +81,7 @@ def lexicon_of(project: Project) -> Lexicon:
 
 @lru_cache(maxsize=2)
 def _lexicon(lists: tuple[WordListFile, ...]) -> Lexicon:
-    return build_lexicon(read_lists(lists))
+    return compiled_lexicon([file.path for file in lists], lambda: read_lists(lists))
 
 
 @lru_cache(maxsize=4)
@@ -92,4 +93,4 @@ def _trained(path: str) -> Tagger:
 def _untrained(
     name: str, labels: tuple[str, ...], lists: tuple[WordListFile, ...], options: str
 ) -> Tagger:
-    return untrained_tagger(name, labels, read_lists(lists), json.loads(options))
+    return untrained_over(_lexicon(lists), name, labels, json.loads(options))

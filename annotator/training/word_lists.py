@@ -10,14 +10,14 @@ from django.db import transaction
 from annotator.common.files import in_home, keep_upload
 from annotator.projects import audit
 from annotator.projects.models import Project
-from annotator.tagging.listed import compile_names, forget_names
+from annotator.tagging.compiled import compiled_lexicon, compiled_names, forget_compiled
 from annotator.tagging.models import WordListFile
 from annotator.tagging.rule_settings import rule_mapping
-from annotator.tagging.taggers import read_lists
+from annotator.tagging.taggers import read_lists, word_lists_of
 from annotator.training.services import follow_rules
 from models_engine.lexicon.labels import equivalent_label
 from models_engine.lexicon.list_entries import Entry
-from models_engine.lexicon.word_lists import LARGEST_FILE
+from models_engine.lexicon.word_lists import LARGEST_FILE, WordList
 from models_engine.loading import FIRST_HIGHLIGHTER, untrained_tagger
 from models_engine.messages import Message, Refusal
 
@@ -55,14 +55,21 @@ def add_word_list(
         if not (row.names or ordinary or replaces_default):
             row.label = _label_of_bare_list(project, row.name, entries)
             row.names = row.words if row.label else 0
-            entries = [entry._replace(label=row.label) for entry in entries]
-        if row.names:
-            compile_names(path, entries)
+            entries = [entry._replace(label=row.label or None) for entry in entries]
+        _compile(row, entries)
     except Refusal:
         in_home(path).unlink()
         raise
     _save(row, user, Message("Added the word list %(file)s.", file=row.name))
     return row
+
+
+def _compile(new: WordListFile, entries: list[Entry]) -> None:
+    """Before the list is in force: else the next student to ask for a sentence would wait."""
+    others, own = word_lists_of(new.project), WordList(new.name, entries, new.replaces_default)
+    compiled_lexicon([file.path for file in (*others, new)], lambda: [*read_lists(others), own])
+    if new.names:
+        compiled_names(new.path, lambda: entries)
 
 
 def _label_of_bare_list(project: Project, name: str, entries: Sequence[Entry]) -> str:
@@ -92,7 +99,7 @@ def _label_of_bare_list(project: Project, name: str, entries: Sequence[Entry]) -
 def remove_word_list(*, word_list: WordListFile, user: User) -> None:
     word_list.archived = True
     _save(word_list, user, Message("Removed the word list %(file)s.", file=word_list.name))
-    forget_names(word_list.path)
+    forget_compiled(word_list.path)
 
 
 @transaction.atomic

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from annotator.common.files import in_home
 from annotator.jobs.models import Job, Step
-from annotator.tagging.listed import COMPILED
+from annotator.tagging.compiled import SUFFIX
 from annotator.upkeep.snapshot import paths_in_use
 
 _UNTOUCHED_SECONDS = 24 * 3600
@@ -44,7 +44,7 @@ def _unreferenced() -> Iterator[Path]:
     active |= {*Step.objects.values_list("job", flat=True)}
     used = set(map(in_home, paths_in_use()))
     yield from (file for file in in_home("uploads").glob("[0-9a-f]" * 32) if file not in used)
-    compiled = in_home("uploads").glob(f"*{COMPILED}")
+    compiled = in_home("uploads").glob(f"*{SUFFIX}")
     yield from (folder for folder in compiled if folder.with_suffix("") not in used)
     yield from in_home("uploads").glob(".*.unfinished")
     yield from _of_ended_jobs("work", active)

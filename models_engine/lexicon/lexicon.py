@@ -136,11 +136,16 @@ def build_lexicon(word_lists: Sequence[WordList] = ()) -> Lexicon:
 
 
 @cache
+def edition() -> str:
+    """What a compiled list depends on, besides its words."""
+    return f"{storage.FORMAT_VERSION}-jieba{version('jieba')}-opencc{version('opencc')}"
+
+
+@cache
 def default_lexicon() -> Lexicon:
     """The dictionary of the jieba package, compiled once for each user account."""
     cache_folder = os.environ.get("ZHUANMING_CACHE") or platformdirs.user_cache_dir("zhuanming")
-    name = f"lexicon-{storage.FORMAT_VERSION}-jieba{version('jieba')}-opencc{version('opencc')}"
-    folder = Path(cache_folder) / name
+    folder = Path(cache_folder) / f"lexicon-{edition()}"
     if folder.is_dir():
         try:
             return replace(Lexicon.load(folder), folder=None)

@@ -5,12 +5,13 @@ import shutil
 import pytest
 
 from annotator.projects.models import Project
-from annotator.tagging import listed
+from annotator.tagging import listed, taggers
 from annotator.tagging.listed import listed_spans
 from annotator.tagging.rule_settings import settings_of
 from models_engine.text.records import HELD_BACK
+from tests.platform.quality.support import offered
 from tests.platform.support import run_steps
-from tests.platform.test_concordance import corpus
+from tests.platform.test_concordance import corpus, marked
 from tests.support.tales import tale
 
 TEXT = "记者赵晓岚昨天在南京读《红楼梦》。"
@@ -57,12 +58,12 @@ def test_the_rules_labels_are_proposed_and_can_be_changed_and_put_back(project):
 
 
 def test_an_offered_pattern_highlights_until_it_or_its_label_goes(project):
-    [offered] = project.get("offered-patterns/")
-    added = project.post("patterns/", **offered)
+    [useful] = project.get("offered-patterns/")
+    added = project.post("patterns/", **useful)
     assert "《[书名 红楼梦]》" in highlights(project)
     assert at_the_desk(project, "《诗》") == "诗/书名"
     assert project.get("offered-patterns/") == []
-    assert project.api.call("POST", project.path + "patterns/", offered).status_code == 400
+    assert project.api.call("POST", project.path + "patterns/", useful).status_code == 400
     label = f"{project.path}labels/{project.get('labels/')[-1]['id']}/"
     project.api.patch(label, archived=True)
     assert at_the_desk(project, "《诗》") == ""
@@ -91,7 +92,13 @@ def test_a_slow_pattern_is_refused_and_later_text_cannot_make_one_hang(project):
         assert "takes too long" in error["message"]
 
 
-def test_a_bare_list_gets_a_label_or_a_question(project):
+@pytest.fixture
+def small_dictionary(project):
+    """The built-in one takes seconds to compile with each list."""
+    upload(project, ["我们"], replaces_default=True)
+
+
+def test_a_bare_list_gets_a_label_or_a_question(project, small_dictionary):
     assert upload(project, ["赵晓岚", "王建国", "欧阳文澜"]).json()["label"] == "人物"
     question = upload(project, ["玄德", "云计算"]).json()["error"]["message"]
     assert "人物, B, 时间, 书名" in question
@@ -101,16 +108,19 @@ def test_a_bare_list_gets_a_label_or_a_question(project):
 
 
 def test_lists_cost_one_query_and_no_reading_and_outlive_their_compiled_form(
-    project, django_assert_num_queries, monkeypatch, settings
+    project, small_dictionary, django_assert_num_queries, monkeypatch, settings
 ):
     upload(project, ["玄德", "云长"], label="人物")
     newer = upload(project, ["云长\t书名"]).json()
     row, text = Project.objects.get(pk=project.id), "玄德与云长"
-    with monkeypatch.context() as patch, django_assert_num_queries(1):
-        patch.setattr(listed, "read_lists", None)
-        assert len(listed_spans(row, [text])[0]) == 2
+    with monkeypatch.context() as patch:
+        patch.setattr(taggers, "read_word_list", None)
+        assert len(taggers.tagger_of(row, None).tag([text])[0]) == 2
+        with django_assert_num_queries(1):
+            assert len(listed_spans(row, [text])[0]) == 2
+    assert len(list(settings.HOME.glob("uploads/*.compiled/lexicon-*"))) == 1
     listed._names.cache_clear()
-    for folder in settings.HOME.glob("uploads/*.names"):
+    for folder in settings.HOME.glob("uploads/*.compiled"):
         shutil.rmtree(folder)  # As after a restore.
     assert at_the_desk(project, text) == "玄德/人物 云长/书名"
     project.api.delete(f"{project.path}word-lists/{newer['id']}/")
@@ -153,3 +163,11 @@ def test_a_first_file_teaches_nothing_that_it_holds_back(supervisor):
     ]
     project.add(rows, role="seed")
     assert learnt(project) & set(marked) == {"碧岫"}
+
+
+def test_a_name_list_acts_at_the_desk_on_work_that_is_held_already(project, small_dictionary):
+    project.add(["众人见碧岫来。"])
+    project.draw()
+    assert offered(project, "众人见碧岫来。")["spans"] == []
+    upload(project, ["碧岫"], label="书名")
+    assert marked(offered(project, "众人见碧岫来。")) == "众人见[书名 碧岫]来。"
