@@ -73,6 +73,7 @@ INSTALLED_APPS = [
     "annotator.tagging",
     "annotator.annotation",
     "annotator.concordance",
+    "annotator.names",
     "annotator.guideline",
     "annotator.training",
     "annotator.neural",

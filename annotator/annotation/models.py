@@ -294,3 +294,11 @@ class SpanFix(models.Model):
 
     class Meta:
         ordering = ["id"]
+
+
+class ChangedSentence(models.Model):
+    """Kept until the names have been counted. Plain ids, since it may outlive its sentence."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="changed_sentences")
+    sentence = models.BigIntegerField()
+    block = models.BigIntegerField()

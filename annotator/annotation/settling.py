@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.annotation import counting, tallies
+from annotator.annotation.changes import note_changed
 from annotator.annotation.models import Assignment, Flag, Item, Mention, Purpose, Revision, Vacancy
 from annotator.annotation.opinions import Opinions, Unheard, is_valid, opinions, verdict
 from annotator.projects.models import Project
@@ -152,6 +153,7 @@ def _change(project: Project, item: Item, status: Item.Status, revision: Revisio
     before = counting.of_item(item, item.mentions.all() if was_settled else ())
     item.status, item.current = status, revision
     item.save(update_fields=["status", "current"])
+    note_changed(project.pk, [(item.sentence_id, item.sentence.block_id)])
     if was_settled:
         item.mentions.all().delete()
     if revision and status in Item.SETTLED:

@@ -5,6 +5,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
+from annotator.annotation.changes import note_changed
 from annotator.annotation.models import Item, Revision, SpanFix
 from annotator.annotation.settling import histories
 from annotator.annotation.tags import TagReader
@@ -78,6 +79,11 @@ def _store_overlays(fix: Fix, plan: Plan) -> None:
         for start, end, label, _ in step.edit.fixes
     )
     fix.span_fixes.add(*overlays)
+    _note_overlaid(fix)
+
+
+def _note_overlaid(fix: Fix) -> None:
+    note_changed(fix.project_id, set(fix.span_fixes.values_list("sentence", "sentence__block")))
 
 
 def _store_revisions(fix: Fix, plan: Plan, items: dict[int, Item]) -> None:
@@ -123,6 +129,7 @@ def undo_fix(*, fix: Fix, user: User) -> Fix:
     fix.save(update_fields=["undone_at", "kept"])
     fix.revisions.update(withdrawn=True)
     fix.span_fixes.update(withdrawn=True)
+    _note_overlaid(fix)
     for item in items:
         settle_and_grade(project, item)
     audit.record(project, user, Message("Undid the bulk fix: %(fix)s", fix=fix.title))

@@ -17,7 +17,7 @@ from django.db.models.lookups import GreaterThan
 
 from annotator.annotation.models import Item, Mention, Revision
 from annotator.annotation.selectors import silence_about
-from annotator.annotation.splits import IN_NO_SET, items_of
+from annotator.annotation.splits import IN_NO_SET, in_use, items_of
 from annotator.annotation.tags import TagReader
 from annotator.common.bulk import chunks
 from annotator.concordance.lines import ROW, Row, read_lines, unread_lines, with_tags
@@ -101,6 +101,7 @@ def _likely_mentions(query: Query) -> QuerySet[Mention]:
 def _read_stretches(project: Project, query: Query, begin: Position) -> Iterator[Stretch]:
     reader = TagReader(project)
     items = items_of(project).filter(current__isnull=False, sentence__gte=begin.sentence)
+    items = in_use(project, items, "sentence")
     if query.text:
         items = items.filter(_holds("sentence__text", query.text))
     if query.needs_entity:
@@ -129,6 +130,7 @@ class _UnreadText:
         self.tags = TagReader(project)
         self.reader = self.tags.machine
         self.fixed = self._fixed_slots()
+        self.in_use = in_use(project, Sentence.objects.filter(retired=False))
 
     def stretches(self, begin: Position) -> Iterator[Stretch]:
         blocks = self._blocks()
@@ -178,7 +180,7 @@ class _UnreadText:
 
     def _sentences(self, block_ids: list[int]) -> QuerySet[Sentence]:
         query = self.query
-        sentences = Sentence.objects.filter(block__in=block_ids, retired=False)
+        sentences = self.in_use.filter(block__in=block_ids)
         if query.text:
             sentences = sentences.filter(_holds("text", query.text))
         elif query.label:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from annotator.annotation.changes import note_changed
 from annotator.corpus.assembly import LONGEST_GIVEN_SENTENCE, NewSentence
 from annotator.corpus.models import Sentence
 from annotator.corpus.services import resize, store_block
@@ -47,6 +48,7 @@ def mend(*, project: Project, user: User, sentence: Sentence, lines: str) -> lis
         replaced = Sentence.objects.filter(pk__in=[each.pk for each in old], retired=False)
         if replaced.update(retired=True) < len(old):
             raise Refusal("Someone else has just mended this passage. Reload the page.")
+        note_changed(project.pk, [(each.pk, each.block_id) for each in old])
         document = sentence.document
         block = store_block(upload=document.upload, sentences=[(document.pk, p) for p in pieces])
         new = list(block.sentences.order_by("slot"))

@@ -7,6 +7,7 @@ from annotator.entities.importing import import_register_of
 from annotator.exchange.importing import Import, RemoveUpload
 from annotator.jobs.kinds import JobKind
 from annotator.jobs.models import Job
+from annotator.names.following import CountNames, count_ahead
 from annotator.quality.resettling import Resettle
 from annotator.quality.sending_back import AskAboutLabel, SendBack
 from annotator.slow import services as slow
@@ -49,6 +50,9 @@ def follow(job: Job) -> None:
         import_register_of(project.uploads.get(pk=job.params["upload"]))
     if job.kind in (Import.name, RemoveUpload.name, Draw.name):
         survey_after(job)
+        survey_again(job)
+    if job.kind != CountNames.name:
+        count_ahead(project=project)
     match job.kind:
         case (
             Draw.name

@@ -11,6 +11,7 @@ from annotator.annotation.models import Assignment, Item, Revision
 from annotator.annotation.receipts import Receipt, receipt_for
 from annotator.annotation.settling import history_of
 from annotator.concordance.amending import keep_unseen_fixes
+from annotator.names.following import count_ahead
 from annotator.projects.models import Membership, Project
 from annotator.quality import carrying, checks
 from annotator.quality.grading import settle_and_grade
@@ -20,6 +21,7 @@ from models_engine.method.selection import SELECTED
 
 SENTENCES_BETWEEN_SELECTIONS = 1_000
 _SENTENCES_BETWEEN_READINGS = 25
+_SENTENCES_BETWEEN_COUNTS = 200
 
 
 def take_work(*, membership: Membership, count: int) -> list[Assignment]:
@@ -61,5 +63,7 @@ def _stay_ahead(project: Project, item: Item) -> None:
     # Else, with no better model, a large batch would run on into its random part.
     if item.batch.strategy == SELECTED and item.pk % SENTENCES_BETWEEN_SELECTIONS == 0:
         select_again(project=project)
+    if item.pk % _SENTENCES_BETWEEN_COUNTS == 0:
+        count_ahead(project=project)
     if item.pk % _SENTENCES_BETWEEN_READINGS == 0:
         read_ahead(project=project)

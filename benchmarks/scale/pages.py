@@ -26,6 +26,14 @@ _SEARCHES = {
     "search: a string tagged with other boundaries": {"text": "北京", "tagged": "otherwise"},
     "search: unread text": {"text": "的", "source": "model"},
 }
+_NAMES = {
+    "names: one label": {"label": "ORG"},
+    "names: a part of a name": {"search": "北京"},
+    "names: by documents": {"order": "documents"},
+    "names: the least checked": {"order": "checked"},
+    "names: by disagreements": {"order": "disagreements"},
+    "names: page 100": {"page": "100"},
+}
 _QUERIES = {
     "fix-preview": {"text": _RARE, "action": "tag", "new_label": "LOC"},
     "queue-preview": {"text": _RARE},
@@ -67,6 +75,7 @@ def _ids_for_routes(project: Any) -> dict[str, int]:
         "document_id": project.get("documents/")["results"][0]["id"],
         "job_id": queuing["id"],
         "number": 1,
+        "entity_id": project.post("entities/", name=_COMMON, label="LOC")["id"],
         "question_id": project.get("questions/")["results"][0]["id"],
     }
 
@@ -88,6 +97,7 @@ def _page_paths(project: Any) -> dict[str, str]:
     paths["reading: a page of text"] = f"{text}?share=500"
     paths["documents: the API"] = f"api/v1/{project.path}documents/"
     paths["search: documents by metadata"] = f"{project.path}documents/?key=domain&value=news"
+    paths |= {name: f"{project.path}names/?{urlencode(q)}" for name, q in _NAMES.items()}
     paths["empty search"] = paths.pop("search")
     return paths | {name: f"{project.path}search/?{urlencode(q)}" for name, q in _SEARCHES.items()}
 
@@ -120,6 +130,7 @@ def time_pages(server: Any, project: Any) -> dict[str, float]:
     [account] = project.post("members/", people=f"timer-{time.time_ns()}", role="supervisor")
     supervisor = in_browser(server, project, account)
     student = _member(server, project, f"{STUDENT}-0")
+    project.get("names/")  # It answers once the names have been counted.
     times = {
         name: _median_ms(
             partial(_open, student if name in _STUDENTS_PAGES else supervisor, path),

@@ -138,24 +138,14 @@ def students(request: HttpRequest, membership: Membership) -> Context:
     }
 
 
-def _report(request: HttpRequest, membership: Membership) -> Context:
-    return _shared(request, membership) | {
-        "report": consistency.latest_report(membership.project),
-        "last_job": consistency.last_report_job(membership.project),
-    }
-
-
-@project_page(Role.REVIEWER, "review/variations.html")
-def variations(request: HttpRequest, membership: Membership) -> Context:
-    context = _report(request, membership)
-    return context | {"page": page_of(request, consistency.variations(context["report"]), size=20)}
-
-
 @project_page(Role.REVIEWER, "review/doubts.html")
 def doubts(request: HttpRequest, membership: Membership) -> Context:
-    context = _report(request, membership)
-    standing = consistency.open_doubts(context["report"])
-    return context | {"page": _described(request, standing, consistency.describe_doubt)}
+    report = consistency.latest_report(membership.project)
+    return _shared(request, membership) | {
+        "report": report,
+        "last_job": consistency.last_report_job(membership.project),
+        "page": _described(request, consistency.open_doubts(report), consistency.describe_doubt),
+    }
 
 
 @project_page(Role.STUDENT, "review/feedback.html")

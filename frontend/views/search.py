@@ -20,6 +20,7 @@ from annotator.concordance.planning import plan_fix
 from annotator.concordance.query import Hit, Source, Tagged
 from annotator.concordance.searching import all_hits, page_of_hits
 from annotator.projects.models import Membership, Role
+from frontend.views.name_details import about_name, link_choices
 from frontend.views.pages import Context, page_of, project_page
 from models_engine.messages import Refusal
 
@@ -92,8 +93,9 @@ def search(request: HttpRequest, membership: Membership) -> Context:
     project, data = membership.project, checked_query(request, shapes.SearchSerializer)
     query, begin = shapes.query_from(project, data), shapes.position_from(data["cursor"])
     found = page_of_hits(project, query, begin=begin, size=_MOST_SHOWN)
-    return {
-        "rows": rows_of(found.hits),
+    rows = zip(rows_of(found.hits), link_choices(project, found.hits), strict=True)
+    return about_name(request, project, query) | {
+        "rows": [row | {"choice": choice} for row, choice in rows],
         "next": found.next and str(found.next),
         "searched": found.searched,
         "full": _MOST_SHOWN,

@@ -22,7 +22,8 @@ SHOWING_IT = {
     *("adjudication", "agreement", "audit-log", "corpus", "dashboard", "desk", "errors", "fixes"),
     *("fix-preview", "flags", "guideline", "guideline-version", "edit-guideline", "home", "join"),
     *("models", "my-feedback", "my-work", "new-ruling", "people", "preview", "questions"),
-    *("reading", "reading-at", "review", "search", "student-quality", "variations", "word-lists"),
+    *("reading", "reading-at", "review", "search", "student-quality", "word-lists"),
+    *("names", "entities", "entity"),
 }
 
 
@@ -71,6 +72,9 @@ def project(server):
     )
     project.queued = api.wait(project.post("search/queue/", text=MARKUP, set="seed", note=LONG))
     project.run("exports/")
+    facts = {"name": MARKUP, "label": "LOC", "aliases": [LONG], "note": LONG}
+    project.post("entities/", **facts, ref=f"javascript:{LONG}")
+    project.entity = project.post("entities/", **facts, ref=f"https://{LONG}")["id"]
     return project
 
 
@@ -81,6 +85,7 @@ def test_what_users_wrote_is_text_on_every_page(server, project, new_context):
         "document_id": project.get("documents/")["results"][0]["id"],
         "import_id": project.preview,
         "sentence_id": project.disputed,
+        "entity_id": project.entity,
         "question_id": project.question,
         "job_id": project.queued["id"],
         "number": project.get()["guideline_version"],

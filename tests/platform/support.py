@@ -2,6 +2,7 @@
 
 import itertools
 import json
+from collections import defaultdict
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models.functions import Now
@@ -31,6 +32,29 @@ def run_steps(most=None, slow=False):
 def assert_tallies_equal_a_recount():
     for project in Project.objects.all():
         assert shortfall(project).nonzero() == {}
+
+
+def names_in(rows):
+    """Counted from an export: by string and label, its mentions, people's, and its documents."""
+    found = defaultdict(list)
+    for row in rows:
+        for span in row["spans"]:
+            tagger = span.get("tagged_by", row["provenance"]["tagged_by"])
+            name = row["text"][span["start"] : span["end"]], span["label"]
+            found[name].append((tagger == "person", row["document_id"]))
+    return {
+        name: (len(each), sum(checked for checked, _ in each), len({pk for _, pk in each}))
+        for name, each in found.items()
+    }
+
+
+def listed_names(project):
+    page = project.get("names/?page_size=500")
+    assert page["count"] == len(page["results"])
+    assert all(abs(n["share_checked"] - n["checked"] / n["count"]) < 1e-9 for n in page["results"])
+    return {
+        (n["text"], n["label"]): (n["count"], n["checked"], n["documents"]) for n in page["results"]
+    }
 
 
 class LocalApi(Api):

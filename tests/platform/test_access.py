@@ -29,7 +29,7 @@ LEAST_ROLE = {
     rf"GET ({API}documents/(<document_id>/)?|{PAGES}documents/)": REVIEWER,
     rf"\w+ {API}(documents/<document_id>/text|sentences/<sentence_id>/reading)/": REVIEWER,
     rf"GET {PAGES}(documents/<document_id>|sentences/<sentence_id>)/": REVIEWER,
-    rf"GET {PAGES}(review|search)/.*": REVIEWER,
+    rf"GET {PAGES}(review|search|names)/.*": REVIEWER,
 }
 
 

@@ -2,7 +2,7 @@
  *
  * A checkbox with a `value` adds it to a list; one without is a boolean. An empty number or date
  * is null, as is an empty choice with `data-optional`. `data-percent` divides by 100, `data-list`
- * splits at commas, and `data-key` makes the value an entry of an object.
+ * splits at commas (or at line ends, as `data-list="lines"`), and `data-key` makes the value an entry of an object.
  */
 
 /** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Control */
@@ -19,6 +19,7 @@ function valueOf(control) {
     if (type === "number") return Number(value) / ("percent" in dataset ? 100 : 1);
   }
   if ("optional" in dataset && value === "") return null;
+  if (dataset.list === "lines") return value.split("\n").filter((line) => line.trim());
   return "list" in dataset ? value.split(/[\s,，、]+/).filter(Boolean) : value;
 }
 

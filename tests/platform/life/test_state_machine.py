@@ -26,6 +26,7 @@ from annotator.training.sets import current_sets
 from models_engine.text.folding import fingerprint
 from tests.platform.life.acts import Acts, tags_in
 from tests.platform.life.rules import FAULTS, NESTING, flat, only
+from tests.platform.support import listed_names, names_in
 
 
 class Life(Acts):
@@ -36,6 +37,7 @@ class Life(Acts):
         rows = {row["text"]: row for row in self.exported()}
         self.export_follows_the_rules(rows)
         self.search_agrees(rows)
+        self.names_agree(rows)
         self.scores_agree(rows)
         self.no_dev_or_test_text_trains(rows)
         self.no_act_has_vanished()
@@ -68,6 +70,9 @@ class Life(Acts):
                 taggings += [self.rules.tags(sentence, o) for o in self.rules.standing(sentence)]
             wanted |= {(text, n) for tags in taggings for n in tags if label in ("", tags[n])}
         assert found == wanted
+
+    def names_agree(self, rows):
+        assert listed_names(self.api) == names_in(rows.values())
 
     def scores_agree(self, rows):
         test = [row for row in rows.values() if row["provenance"]["set"] == "test"]

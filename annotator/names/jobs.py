@@ -1,0 +1,5 @@
+"""Registers this app's kinds of job."""
+
+from annotator.names import following, proposing
+
+__all__ = ["following", "proposing"]
