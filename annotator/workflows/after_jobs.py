@@ -50,7 +50,6 @@ def follow(job: Job) -> None:
         import_register_of(project.uploads.get(pk=job.params["upload"]))
     if job.kind in (Import.name, RemoveUpload.name, Draw.name):
         survey_after(job)
-        survey_again(job)
     if job.kind != CountNames.name:
         count_ahead(project=project)
     match job.kind:

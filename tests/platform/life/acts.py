@@ -25,6 +25,7 @@ from annotator.projects.models import Project
 from annotator.quality.selectors import open_flags
 from models_engine.formats.jsonl import record_to_json
 from tests.platform.life.document_acts import DocumentActs
+from tests.platform.life.linking import LinkingActs
 from tests.platform.life.rules import (
     FAULTS,
     NESTING,
@@ -51,6 +52,7 @@ ACTS = {
     "import_labels": 2, "undo_import": 1, "let_leases_end": 1, "ask": 1, "export": 1,
     "guide_rules": 1,
     "give_document": 2, "draw_documents": 1, "edit_document": 1, "withdraw_for_a_while": 1,
+    "merge_names": 1, "settle_name": 1,
 }  # fmt: skip
 """How often each act comes up."""
 NESTING_ACTS = {"switch_nesting": 3, "ask_about_inner_names": 2}
@@ -82,7 +84,7 @@ def tags_in(text, spans):
     return {text[span["start"] : span["end"]]: span["label"] for span in spans}
 
 
-class Acts(DocumentActs, RuleBasedStateMachine):
+class Acts(DocumentActs, LinkingActs, RuleBasedStateMachine):
     nests = False
     """Whether its project ever has nesting on."""
 
@@ -97,6 +99,7 @@ class Acts(DocumentActs, RuleBasedStateMachine):
         self.project = Project.objects.get(pk=self.api.id)
         self.rules = Rules(corpus(self.nests), LABELS)
         self.work, self.unaided = {}, {}
+        self.start_register()
         if self.nests:
             self.switch_nesting()
         self.by_text = {s.text: s for s in self.rules.sentences}
@@ -164,9 +167,11 @@ class Acts(DocumentActs, RuleBasedStateMachine):
                 self.compare_highlights(row, is_new=False)
 
     def compare_highlights(self, row, is_new):
-        """Only a remembered name may differ from the export, and only for a seed's sake."""
+        """Only an alias or a remembered name may differ from the export."""
         work, sent = self.work[row["id"]], tags_in(row["text"], row["spans"])
         differing = {name for name, _ in sent.items() ^ self.unaided[work.id].items()}
+        if not row["blind"] and (aliased := differing & self.aliases):
+            differing, work.shown = differing - aliased, sent
         if not row["remembers"]:
             assert not differing
             return

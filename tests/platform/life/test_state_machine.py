@@ -73,6 +73,8 @@ class Life(Acts):
 
     def names_agree(self, rows):
         assert listed_names(self.api) == names_in(rows.values())
+        for text, row in rows.items():
+            assert all(span.get("entity") == self.entity_of(text, span) for span in row["spans"])
 
     def scores_agree(self, rows):
         test = [row for row in rows.values() if row["provenance"]["set"] == "test"]
