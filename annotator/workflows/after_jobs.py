@@ -25,6 +25,7 @@ _MAY_CHANGE_THE_LESSONS = {
     for kind in (
         Import,
         Draw,
+        GiveDocuments,
         QueueSentences,
         SendBack,
         AskAboutLabel,

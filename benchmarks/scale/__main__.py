@@ -1,4 +1,4 @@
-"""``python -m benchmarks.scale growth | race | classroom``. Each prints Markdown tables."""
+"""``python -m benchmarks.scale COMMAND``. Each command prints Markdown tables."""
 
 import json
 import tempfile
@@ -16,7 +16,7 @@ from benchmarks.scale.classroom import run_class
 from benchmarks.scale.corpus import corpus_file
 from benchmarks.scale.deployment import deployment
 from benchmarks.scale.memory import peak_memory
-from benchmarks.scale.pages import time_pages
+from benchmarks.scale.pages import time_pages, time_the_document_list
 from benchmarks.scale.stages import Stages, add_seeds, warm_up
 from benchmarks.scale.submissions import add_submissions
 
@@ -78,6 +78,22 @@ def growth(folder: Path, millions: tuple[int, ...], embedded: bool) -> None:
             tables.setdefault(title, {})[f"{size}M"] = figures
     for title, columns in tables.items():
         _compare(title, columns)
+
+
+@main.command()
+@click.argument("millions", type=int, nargs=-1, required=True)
+@_embedded
+@click.pass_obj
+def documents(folder: Path, millions: tuple[int, ...], embedded: bool) -> None:
+    """The list of documents alone, at each of these sizes of the corpus."""
+    columns = {}
+    for size in millions:
+        with deployment(embedded=embedded) as server:
+            project = server.create_supervisor().new_project(auto_train_characters=0)
+            corpus = corpus_file(folder, size * 10**6)
+            project.api.finish(project.upload(corpus.read_bytes(), corpus.name), 7200)
+            columns[f"{size}M"] = time_the_document_list(server, project)
+    _compare("Page or call, milliseconds", columns)
 
 
 @main.command()

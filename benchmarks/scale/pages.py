@@ -139,3 +139,24 @@ def time_pages(server: Any, project: Any) -> dict[str, float]:
         for name, path in _page_paths(project).items()
     }
     return times | _time_the_desk(student)
+
+
+def time_the_document_list(server: Any, project: Any) -> dict[str, float]:
+    """Median milliseconds, with some of the first page given out, corrected and withdrawn."""
+    [account] = project.post("members/", people="timer", role="supervisor")
+    supervisor = in_browser(server, project, account)
+    page = project.get("documents/")
+    ids = [row["id"] for row in page["results"]]
+    project.run("seed-sets/", documents=ids[:20])
+    for assignment in project.take(100):
+        project.submit(assignment, assignment["spans"])
+    project.post("documents/withdrawals/", documents=ids[20:30])
+    while any(job["state"] in ("queued", "running") for job in project.get("jobs/")["results"]):
+        time.sleep(1)
+    paths = {
+        "The list": f"{project.path}documents/",
+        "The list, in the API": f"api/v1/{project.path}documents/",
+        "Its last page": f"{project.path}documents/?page={page['count'] // len(ids)}",
+        "A search of it": f"{project.path}documents/?key=domain&value=news",
+    }
+    return {name: _median_ms(partial(_open, supervisor, path)) for name, path in paths.items()}

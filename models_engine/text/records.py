@@ -53,7 +53,7 @@ class Record:
             self.document is not None
             and self.document == earlier.document
             and self.document_id == earlier.document_id
-            and (self.file == earlier.file or self.document_id is not None)
+            and (self.source_file or self.file) == (earlier.source_file or earlier.file)
         )
 
     def is_fully_annotated(self, start: int = 0, end: int | None = None) -> bool:

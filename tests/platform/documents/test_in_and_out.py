@@ -66,7 +66,7 @@ def library():
 
 
 @pytest.mark.parametrize(
-    "format", ["jsonl", "doccano", "label-studio", "brat", "huggingface", *WITHOUT_DOCUMENTS]
+    "format", ["jsonl", "doccano", "label-studio", "brat", "huggingface", "tei", *WITHOUT_DOCUMENTS]
 )
 def test_documents_come_back_whole_from_each_format(format, project, supervisor, monkeypatch):
     monkeypatch.setattr("annotator.corpus.assembly.LONGEST_PART", 30)
