@@ -4,12 +4,15 @@ Each string is judged by how the model has fared on it. Where the model was as o
 leave it untagged as it was wrong, the model has its way.
 """
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from functools import cached_property
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 from models_engine.scoring.edits import count_edits
+from models_engine.text.batches import SEPARATOR
 from models_engine.text.spans import INNER, Span, in_text_order, inner_spans, outer_spans
 
 _AT_HAND = 3.0
@@ -20,6 +23,8 @@ _PART = 0.3
 """What it weighs against a string that it stood in a longer name."""
 _SINGLE = 1.0
 """A single character needs more evidence than this."""
+_MOST_OCCURRENCES = 20
+"""Of a string, the newest. So a change of mind soon tells."""
 _PROVEN_COST, _RECENT, _FEWEST_NAMES = 0.25, 200, 50
 """A model has proved itself if it lately cost at most this many edits for each name."""
 
@@ -91,6 +96,8 @@ def _inside(outer: Span, spans: Sequence[Span]) -> list[Span]:
 class _FlatMemory:
     def __init__(self, lessons: Sequence[Lesson]) -> None:
         self._lessons = lessons
+        self._text = SEPARATOR.join(lesson.text for lesson in lessons)
+        self._starts = list(accumulate((len(lesson.text) + 1 for lesson in lessons), initial=0))
         self._names = {lesson.text[s.start : s.end] for lesson in lessons for s in lesson.spans}
         self._lengths: dict[str, set[int]] = defaultdict(set)
         for name in self._names:
@@ -142,7 +149,7 @@ class _FlatMemory:
         labels: dict[str, float] = defaultdict(float)
         passed: dict[frozenset[str], float] = defaultdict(float)
         missed = found = removed = 0.0
-        for lesson, place in self._occurrences(string):
+        for lesson, place in islice(self._occurrences(string), _MOST_OCCURRENCES):
             weight = _AT_HAND if lesson.document == document else 1.0
             tag = next((span for span in lesson.spans if span.overlaps(place)), None)
             guess = next((span for span in lesson.guessed or () if span[:2] == place[:2]), None)
@@ -164,10 +171,12 @@ class _FlatMemory:
         )
 
     def _occurrences(self, string: str) -> Iterator[tuple[Lesson, Span]]:
-        for lesson in [lesson for lesson in self._lessons if string in lesson.text]:
-            start = -1
-            while (start := lesson.text.find(string, start + 1)) >= 0:
-                yield lesson, Span(start, start + len(string), "")
+        """The newest first."""
+        end = len(self._text)
+        while (at := self._text.rfind(string, 0, end)) >= 0:
+            index, end = bisect(self._starts, at) - 1, at + len(string) - 1
+            start = at - self._starts[index]
+            yield self._lessons[index], Span(start, start + len(string), "")
 
 
 def _is_proven(lessons: Sequence[Lesson]) -> bool:
