@@ -28,14 +28,14 @@ def is_wanted(project: Project, highlighting: Highlighting) -> bool:
 def desk_tagger(model: DeskModel) -> Tagger | None:
     """None if its files are gone, as after a restore."""
     slot = _slot(model.project_id)
-    if not (tagger := slot.get(model.path)) and model.path:
+    if not (tagger := slot.get(model.folder)) and model.folder:
         try:
-            tagger = load_tagger(in_home(model.path))
+            tagger = load_tagger(in_home(model.folder))
         except (Refusal, OSError):
             return None
         # Windows cannot delete the older one's files while it is loaded.
         slot.clear()
-        slot[model.path] = tagger
+        slot[model.folder] = tagger
     return tagger
 
 

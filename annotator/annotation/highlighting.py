@@ -12,11 +12,11 @@ from django.db import transaction
 from annotator.annotation.desk_model import DESK, desk_tagger, is_wanted
 from annotator.annotation.lessons import experience_of
 from annotator.annotation.models import Assignment, DeskModel, Item, Purpose, SpanFix
-from annotator.annotation.tags import TagReader, fixes_by_sentence, with_fixes
+from annotator.annotation.tags import fixes_by_sentence, with_fixes
 from annotator.corpus.models import Document, Sentence
 from annotator.projects.models import Project
 from annotator.tagging.listed import listed_spans
-from annotator.tagging.selectors import SUGGESTION, highlighting_of
+from annotator.tagging.selectors import SUGGESTION, LayerReader, highlighting_of
 from models_engine.lexicon.overlaying import laid_over
 from models_engine.loading import FIRST_HIGHLIGHTER
 from models_engine.method.desk_model import worth_showing
@@ -39,8 +39,9 @@ class Highlighters:
     """Those of a project, as they stand and have fared at this moment."""
 
     def __init__(self, project: Project) -> None:
-        self._reader, highlighting = TagReader(project), highlighting_of(project)
-        self.layer, self.in_force = highlighting.layer, self._reader.in_force
+        highlighting = highlighting_of(project)
+        self.layer, self.in_force = highlighting.layer, project.in_force()
+        self.layer.project = project
         self.memory, self._record = experience_of(project, self.in_force)
         self.losses = cache(self._record.losses)
         self._better = cache(self._record.better)
@@ -58,9 +59,12 @@ class Highlighters:
         return f"{self.layer.pk} {self.layer.sources[0]} {desk}"
 
     def ask(self, sentences: Sequence[Sentence]) -> list[Guesses]:
-        found = [self._reader.machine.tags(s.block_id, s.slot) for s in sentences]
+        if not sentences:
+            return []
+        reader = LayerReader(self.layer)
+        found = [reader.tags(sentence.block_id, sentence.slot) for sentence in sentences]
         asked = [{source: spans} for spans, source in found]
-        if self.desk and sentences:
+        if self.desk:
             analyses = self.desk.analyse([sentence.text for sentence in sentences])
             for guesses, analysis in zip(asked, analyses, strict=True):
                 guesses[DESK] = worth_showing(analysis)

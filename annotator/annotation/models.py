@@ -141,7 +141,7 @@ class DeskModel(models.Model):
     """What the quick path made last. It tags only sentences that people are about to see."""
 
     project = models.OneToOneField(Project, models.CASCADE, related_name="desk_model")
-    path = models.CharField(max_length=200, blank=True, help_text="Empty while there is none.")
+    folder = models.CharField(max_length=200, blank=True, help_text="Empty while there is none.")
     digest = models.CharField(max_length=64, blank=True, help_text="Of all that it learnt from.")
     sentences = models.PositiveIntegerField(default=0)
     trained_at = models.DateTimeField(null=True)

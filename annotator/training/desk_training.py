@@ -19,8 +19,11 @@ from annotator.common.files import in_home
 from annotator.jobs.kinds import Finish, JobKind
 from annotator.jobs.services import enqueue
 from annotator.projects.models import Project
+from annotator.tagging.rule_settings import rule_options
 from annotator.tagging.selectors import highlighting_of
-from annotator.tagging.taggers import has_files, lexicon_of, word_lists_of
+from annotator.tagging.taggers import baseline_tagger, has_files, word_lists_of
+from models_engine.lexicon.rules import RulesTagger
+from models_engine.loading import FIRST_HIGHLIGHTER
 from models_engine.messages import Message
 from models_engine.method import desk_model
 
@@ -28,7 +31,7 @@ from models_engine.method import desk_model
 def train_desk_model_if_due(*, project: Project) -> None:
     """Cheap enough to follow every submission."""
     model = DeskModel.objects.filter(project=project).first()
-    if not model or (model.path and not has_files(model.path)) or _has_fallen_behind(model):
+    if not model or (model.folder and not has_files(model.folder)) or _has_fallen_behind(model):
         review_desk_model(project=project)
 
 
@@ -46,8 +49,8 @@ def review_desk_model(*, project: Project) -> None:
     project.lock()
     model, _ = DeskModel.objects.get_or_create(project=project)
     model.last_revision = Revision.objects.aggregate(last=Max("pk", default=0))["last"]
-    if not has_files(model.path):
-        model.path, model.digest = "", ""
+    if not has_files(model.folder):
+        model.folder, model.digest = "", ""
         model.sentences = sum(
             settled(size.sentences) for size in of_set(batch_sizes(project), Purpose.SEED)
         )
@@ -70,21 +73,27 @@ class DeskTraining(JobKind):
         project = self.project
         seeds, labels = _newest_seeds(project), project.label_names()
         learnt = [(seed.revision_id, sorted(seed.record.unchecked)) for seed in seeds]
-        settings = labels, project.nested, [file.pk for file in word_lists_of(project)]
+        settings = (
+            labels,
+            project.nested,
+            [file.pk for file in word_lists_of(project)],
+            rule_options(project),
+        )
         digest = hashlib.sha256(ascii((learnt, settings)).encode()).hexdigest()
         old = DeskModel.objects.get(project=project)
-        if old.digest == digest and has_files(old.path):
+        if old.digest == digest and has_files(old.folder):
             return Finish(lambda: {"sentences": old.sentences})
-        records, path = [seed.record for seed in seeds], ""
+        records, folder = [seed.record for seed in seeds], ""
         if len(records) >= desk_model.FIRST_AT and any(record.spans for record in records):
             # No id in the name: a restored database would give it again.
-            path = f"{self._folder}/{uuid.uuid4().hex[:12]}"
+            folder = f"{self._folder}/{uuid.uuid4().hex[:12]}"
             raw = raw_sample(project, desk_model.RAW_CHARACTERS)
-            lexicon = lexicon_of(project)
-            tagger = desk_model.train_desk_model(records, raw, lexicon, labels, self.step.report)
-            tagger.save(in_home(path))
+            rules = baseline_tagger(project, FIRST_HIGHLIGHTER)
+            assert isinstance(rules, RulesTagger)
+            tagger = desk_model.train_desk_model(records, raw, rules, self.step.report)
+            tagger.save(in_home(folder))
         fields = {
-            "path": path,
+            "folder": folder,
             "digest": digest,
             "sentences": len(records),
             "trained_at": timezone.now(),
@@ -97,7 +106,7 @@ class DeskTraining(JobKind):
         return Finish(publish)
 
     def clean_up(self) -> None:
-        kept = DeskModel.objects.filter(project=self.project).values_list("path", flat=True)
+        kept = DeskModel.objects.filter(project=self.project).values_list("folder", flat=True)
         for folder in set(in_home(self._folder).glob("*")) - set(map(in_home, kept)):
             # Windows refuses while the web server has it loaded. It then goes the next time.
             shutil.rmtree(folder, ignore_errors=True)

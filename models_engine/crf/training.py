@@ -49,6 +49,7 @@ def train_crf(
     raw_shards: Sequence[Callable[[], Sequence[str]]] = (),
     taught: Sequence[Record] = (),
     guessed: bool = False,
+    rules: RulesTagger | None = None,
     report: Report = lambda progress: None,
 ) -> CrfTagger:
     """The same input always gives the same model. It holds a trigram model of its own.
@@ -57,7 +58,8 @@ def train_crf(
     that a stronger model has tagged. Each of `raw_shards` reads a part of the unlabelled
     corpus; only a sample is read. The caller keeps dev and test text out of all three.
     `held_out` serves only to calibrate the confidences. The seeds' unchecked labels are guessed
-    first, unless they are `guessed` already. `report` takes the progress and may raise to cancel.
+    first, unless they are `guessed` already. With few seeds it first imitates the `rules`, by
+    default the plain ones. `report` takes the progress and may raise to cancel.
     """
     if not guessed and (unchecked := unchecked_among(seeds, labels)):
         guessers = train_guessers(
@@ -71,7 +73,7 @@ def train_crf(
     knowledge = knowledge_of(lexicon)
     clusters = learn_clusters(knowledge, [*raw, *labelled], _part(report, 0.02, 0.1))
     few = characters_in(seeds) + characters_in(taught) < WARM_UP_CHARACTERS
-    warm_up = _tagged_by_rules(raw, lexicon, labels) if few else []
+    warm_up = _tagged_by_rules(raw, rules or RulesTagger(lexicon, labels)) if few else []
 
     # A sentence's features come from a trigram model and a memory that never saw it. Else the
     # network would learn to trust them far more than they deserve on new text. Folds are runs of
@@ -158,10 +160,10 @@ def _raw_sample(
     return list(sample)
 
 
-def _tagged_by_rules(raw: list[str], lexicon: Lexicon, labels: Sequence[str]) -> list[Record]:
+def _tagged_by_rules(raw: list[str], rules: RulesTagger) -> list[Record]:
     """Nothing, if the rules know none of the labels."""
     texts = [record.text for record in sample_of(list(map(Record, raw)), WARM_UP_CHARACTERS)]
-    tagged = RulesTagger(lexicon, labels).tag(texts)
+    tagged = rules.tag(texts)
     return list(map(Record, texts, tagged)) if any(tagged) else []
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from models_engine.lexicon.lexicon import Lexicon
+from models_engine.lexicon.rules import RulesTagger
 from models_engine.method.inputs import Report
 from models_engine.tagger import Analysis, Tagger
 from models_engine.text.records import Record
@@ -28,16 +28,17 @@ def due_after(sentences: int) -> int:
 def train_desk_model(
     seeds: Sequence[Record],
     raw: Sequence[str],
-    lexicon: Lexicon,
-    labels: Sequence[str],
+    rules: RulesTagger,
     report: Report,
 ) -> Tagger:
+    """It starts from the project's `rules`, and has their lexicon and labels."""
     # The web server needs the rest of this module, and none of the kernels that learn.
     from models_engine.crf.training import train_crf
     from models_engine.nesting.training import outer_layer, with_inner
 
+    lexicon, labels = rules.lexicon, rules.labels
     flat = outer_layer(seeds, labels)
-    outer = train_crf(flat, lexicon, labels, raw_shards=[lambda: raw], report=report)
+    outer = train_crf(flat, lexicon, labels, raw_shards=[lambda: raw], rules=rules, report=report)
     return with_inner(outer, seeds, lexicon)
 
 

@@ -77,7 +77,7 @@ def test_it_forgets_withdrawn_work_and_survives_the_loss_of_its_files(
 
     project.api.patch(f"{project.path}members/{first.member_id}/", left_out=True)
     run_steps()
-    assert (edits(second.take(10)), DeskModel.objects.get().path) == (10, "")
+    assert (edits(second.take(10)), DeskModel.objects.get().folder) == (10, "")
     assert not list((tmp_path / "desk").glob("*/*"))
 
 

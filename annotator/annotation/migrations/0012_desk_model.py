@@ -45,7 +45,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "path",
+                    "folder",
                     models.CharField(
                         blank=True, help_text="Empty while there is none.", max_length=200
                     ),
