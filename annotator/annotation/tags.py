@@ -57,11 +57,12 @@ class ExactFix(Span):
     __slots__ = ()
 
 
-def fix_from(start: int, end: int, label: str, exact: bool) -> Span:
-    return (ExactFix if exact else Span)(start, end, label, 1.0)
+FIX_COLUMNS = ("start", "end", "label", "exact", "project__nested")
 
 
-FIX_COLUMNS = ("start", "end", "label", "exact")
+def fix_from(start: int, end: int, label: str, exact: bool, nested: bool) -> Span:
+    """While nesting is off, every fixed name replaces what it overlaps."""
+    return (ExactFix if exact and (nested or not label) else Span)(start, end, label, 1.0)
 
 
 def tags_now(

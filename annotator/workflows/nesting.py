@@ -53,8 +53,7 @@ def _nested_by_fixes(project: Project) -> set[int]:
 
 
 def follow_switching_off(project: Project) -> None:
-    """Fixed names replace what they overlap again, and nobody is asked for inner spans."""
-    project.span_fixes.exclude(label="").filter(exact=True).update(exact=False)
+    """Nobody is asked for inner spans any more, or shown them."""
     waiting = project.vacancies.filter(item__adds_labels=True).values_list("item", flat=True)
     for item in map(lock_item, sorted(set(waiting))):
         settle(project, item)

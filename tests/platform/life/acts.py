@@ -427,7 +427,7 @@ class Acts(DocumentActs, LinkingActs, RuleBasedStateMachine):
 
     def edited(self, sentence, tags):
         label = self.pick([None, *sorted(self.rules.labels)])
-        return Fix(self.pick(sentence.names), label, self.rules.nested).over(tags)
+        return Fix(self.pick(sentence.names), label, is_exact=True).over(tags, self.rules.nested)
 
     def drawn(self):
         return [sentence for sentence in self.rules.sentences if sentence.purpose != "corpus"]

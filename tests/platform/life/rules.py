@@ -47,9 +47,10 @@ class Fix:
     id: int = 0
     undone: bool = False
 
-    def over(self, tags):
+    def over(self, tags, nested):
         """Made without nesting, it replaces what it overlaps, though no inner name of its own."""
-        keeps_partner = self.is_exact or (self.label and self.name == WHOLE and is_nested(tags))
+        is_exact = self.is_exact and (nested or not self.label)
+        keeps_partner = is_exact or (self.label and self.name == WHOLE and is_nested(tags))
         tags = changed(tags, self.name, self.label)
         return tags if keeps_partner else changed(tags, PARTNER.get(self.name), None)
 
@@ -195,7 +196,7 @@ class Rules:
         below = {} if not guesses else sentence.machine if self.nested else flat(sentence.machine)
         fixes = [fix for fix in sentence.fixes if not fix.undone]
         for fix in fixes:
-            below = fix.over(below)
+            below = fix.over(below, self.nested)
         if not opinion:
             return below
         own, unchecked = opinion.tags, self.in_force - opinion.labels
@@ -248,7 +249,7 @@ class Rules:
         sentence.opinions.append(answer)
         steps = [(None, work.shown)]
         for fix in sentence.fixes[work.fixes_seen :] if work.shown is not None else ():
-            steps += [] if fix.undone else [(fix, fix.over(steps[-1][1]))]
+            steps += [] if fix.undone else [(fix, fix.over(steps[-1][1], self.nested))]
         for (_, before), (fix, after) in pairwise(own[-1].history if own else steps):
             answer.fix_if_still(before, after, fix, self.nested)
 
@@ -302,8 +303,6 @@ class Rules:
         self.nested = False
         for sentence in self.sentences:
             sentence.is_called_off |= sentence.only_adds
-            for fix in sentence.fixes:
-                fix.is_exact &= not fix.label
             for work in (work for work in sentence.work if not work.answer):
                 work.shown, work.labels = work.shown and flat(work.shown), work.labels - {NESTING}
 
