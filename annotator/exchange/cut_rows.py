@@ -74,7 +74,14 @@ def _hand_over(project: Project, old: Sentence, new: Sequence[Sentence]) -> bool
                 continue
             if item.batch.purpose not in EVALUATION:
                 SpanFix.objects.bulk_create(
-                    SpanFix(project=project, sentence=piece, start=start, end=end, label=label)
+                    SpanFix(
+                        project=project,
+                        sentence=piece,
+                        start=start,
+                        end=end,
+                        label=label,
+                        exact=project.nested,
+                    )
                     for start, end, label, _ in moved(tags, old, piece)
                 )
             settle_and_grade(

@@ -69,6 +69,7 @@ class MakeReport(JobKind):
         """Folds go by the text, so that a model has seen no copy of what it judges."""
         # The web server imports this module, and has no use for the training kernels.
         from models_engine.crf.training import train_crf
+        from models_engine.nesting.training import outer_layer, with_inner
 
         seeds = self._seeds()
         judged = [seed for seed in seeds if seed.fingerprint % FOLDS == self.step.index]
@@ -76,12 +77,14 @@ class MakeReport(JobKind):
         if not (judged and learnt):
             return StepDone()
         lexicon = lexicon_of(self.project)
-        tagger = train_crf(
-            learnt,
+        labels = self.project.label_names()
+        outer = train_crf(
+            outer_layer(learnt, labels),
             lexicon,
-            self.project.label_names(),
-            report=lambda done: self.step.report(0.9 * done),
+            labels,
+            report=lambda done: self.step.report(0.7 * done),
         )
+        tagger = with_inner(outer, learnt, lexicon, lambda done: self.step.report(0.7 + 0.2 * done))
         rows: list[Doubt] = []
         for done, chunk in enumerate(parts := list(chunks(judged, 200))):
             self.step.report(0.9 + 0.1 * done / len(parts))
@@ -98,7 +101,7 @@ class MakeReport(JobKind):
         }
         for seed, analysis in zip(seeds, analyses, strict=True):
             record, highlights = seed.record, shown.get(seed.revision_id)
-            for doubt in strong_doubts(record.spans, analysis, highlights, record.unchecked_labels):
+            for doubt in strong_doubts(record.spans, analysis, highlights, record.unchecked):
                 fields = doubt._asdict() | {"preferred": spans_to_json(doubt.preferred)}
                 yield Doubt(job=self.job, revision_id=seed.revision_id, **fields)
 

@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from models_engine.scoring.agreement import as_read_flat
 from models_engine.scoring.checked import checked_spans
 from models_engine.scoring.differences import differences
 from models_engine.tagger import Analysis
 from models_engine.text.records import Record
-from models_engine.text.spans import Span, inner_spans
+from models_engine.text.spans import INNER, Span, inner_spans
 
 TAGGED, UNTAGGED, OTHER_BOUNDARIES = "tagged", "untagged", "other_boundaries"
 EXAMPLES = 3
@@ -103,11 +104,15 @@ def strong_doubts(
     """
     spans = checked_spans(spans, unchecked_labels)
     chances = {span.key: span.confidence or 0 for span in analysis.candidates}
-    for start, end, (given, preferred) in differences([spans, analysis.spans]):
+    guessed = as_read_flat(analysis.spans, spans) if INNER in unchecked_labels else analysis.spans
+    agreed = {span.key for span in spans} & {span.key for span in guessed}
+    for difference in differences([spans, guessed]):
+        start, end, (given, preferred) = difference.start, difference.end, difference.disputed
         if checked_spans(preferred, unchecked_labels) != preferred:
             continue
+        place = Span(start, end, "")
         left_as_shown = shown is not None and {span.key for span in given} == {
-            span.key for span in shown if span.start < end and start < span.end
+            span.key for span in shown if span.overlaps(place) and span.key not in agreed
         }
         # A name that a person added and the model overlooks is mostly just new to the model.
         if not (preferred or left_as_shown):
@@ -115,4 +120,4 @@ def strong_doubts(
         against = [1 - chances.get(span.key, 0) for span in given]
         sure = [span.confidence or 0 for span in preferred] or [STRONG_DOUBT]
         if (strength := min(against + sure)) >= STRONG_DOUBT:
-            yield Doubted(start, end, preferred, strength, left_as_shown)
+            yield Doubted(start, end, difference.versions[1], strength, left_as_shown)

@@ -76,3 +76,21 @@ def test_an_offered_pattern_is_previewed_and_added_and_a_type_gets_another_label
     page.get_by_label("Persons").select_option("")
     page.get_by_role("button", name="Go back to the proposed labels").click()
     expect(page.get_by_label("Persons")).to_have_value("人名")
+
+
+def test_nested_names_are_switched_on_from_a_preview_and_then_stay_on(server, page, tmp_path):
+    project, path = server.supervisor.new_project(), tmp_path / "a.txt"
+    path.write_text("他在[O [L 北京]大学]教书。\n她去了[L 南京]。\n", "utf-8")
+    importing = preview(server, page, project, path, role="seed")
+    expect(page.get_by_label("Keep the outer ones (spans left out: 1)")).to_be_visible()
+    expect(importing).to_be_disabled()
+    page.get_by_label("Switch nested names on").check()
+    page.get_by_role("button", name="Preview again").click()
+    expect(page.locator("#preview")).to_contain_text("Labelled sentences for the seed set: 2")
+    importing.click()
+    expect(page.get_by_role("button", name="Undo the import")).to_be_visible()
+    assert len(project.export()[0]["spans"]) == 2
+    page.goto(f"{server.url}/projects/{project.id}/settings/")
+    page.get_by_label("Nested names").click()
+    expect(page.locator("#alerts")).to_contain_text("cannot be switched off")
+    expect(page.get_by_label("Nested names")).to_be_checked()

@@ -102,6 +102,7 @@ async function send(source, values, button) {
     await Promise.all([refresh(), pollJobs()]);
   } catch (error) {
     tell(source, reasonOf(error), true);
+    return false;
   } finally {
     source.ariaBusy = null;
   }
@@ -126,9 +127,11 @@ export function watchForms() {
       send(button, JSON.parse(button.dataset.body ?? "{}"));
     }
   });
-  document.addEventListener("change", ({ target }) => {
+  document.addEventListener("change", async ({ target }) => {
     if (!(target instanceof Element)) return;
     const row = target.closest("[data-on-change]");
-    if (row instanceof HTMLElement) send(row, valuesOf([target]));
+    if (!(row instanceof HTMLElement)) return;
+    const isRefused = (await send(row, valuesOf([target]))) === false;
+    if (isRefused && target instanceof HTMLInputElement) target.checked = target.defaultChecked;
   });
 }

@@ -260,7 +260,7 @@ class Acts(DocumentActs, LinkingActs, RuleBasedStateMachine):
             work.is_flag_open &= work.flag == "bad_split"
 
     def fix(self):
-        names, nested = NAMES + (PART,) * self.rules.nested, self.rules.nested
+        names, nested = NAMES + (WHOLE, PART, PART) * self.rules.nested, self.rules.nested
         fix = Fix(self.pick(names), self.pick([None, *sorted(self.rules.labels)]), nested)
         shown = (self.rules.tags(s, o) for s in self.rules.sentences for o in self.rules.shown(s))
         is_bare = any(PART in tags and WHOLE not in tags for tags in shown)
@@ -454,6 +454,9 @@ class Acts(DocumentActs, LinkingActs, RuleBasedStateMachine):
         ):
             self.by_text[text].purpose, self.by_text[text].is_blind = purpose, blind
         for sentence in self.rules.sentences:
+            _, earlier = self.rules.verdict(sentence, before_pass=sentence.in_pass)
+            if sentence.only_adds and earlier and earlier.labels >= self.rules.in_force:
+                sentence.is_called_off = True
             if sentence.only_adds and not self.rules.standing(sentence):
                 sentence.in_pass, sentence.only_adds, sentence.notes = (
                     sentence.in_pass + 1,

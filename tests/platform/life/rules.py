@@ -302,7 +302,6 @@ class Rules:
     def switch_off(self):
         self.nested = False
         for sentence in self.sentences:
-            sentence.is_called_off |= sentence.only_adds
             for work in (work for work in sentence.work if not work.answer):
                 work.shown, work.labels = work.shown and flat(work.shown), work.labels - {NESTING}
 

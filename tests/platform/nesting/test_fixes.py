@@ -3,7 +3,9 @@ import pytest
 from annotator.guideline.examples import read_marked
 from annotator.guideline.touching import touched_by
 from annotator.projects.models import Project
-from models_engine.method.consistency import varying_strings
+from models_engine.method.consistency import strong_doubts, varying_strings
+from models_engine.tagger import Analysis
+from models_engine.text.spans import INNER
 from tests.platform.nesting.support import BARE, CITY, FLAT, NESTED, add, corpus, marked, switch
 from tests.platform.quality.support import answer, review, rule
 from tests.platform.test_concordance import search
@@ -150,3 +152,18 @@ def test_a_name_that_is_inner_here_and_untagged_there_is_inconsistent():
     assert [usage.text for usage in varying_strings([nested, flat])] == ["北京"]
     flat.unchecked_inner = True
     assert varying_strings([nested, flat]) == []
+
+
+def test_a_model_doubts_a_missing_inner_name_only_where_people_looked_for_one():
+    whole, city = read_marked(NESTED, ["ORG", "LOC"]).spans
+    sure = Analysis([whole._replace(confidence=0.99), city._replace(confidence=0.99)])
+    [doubt] = strong_doubts([whole], sure, shown=[whole])
+    assert (doubt.start, doubt.end, doubt.left_as_shown) == (city.start, city.end, True)
+    assert list(strong_doubts([whole], sure, [whole], {INNER})) == []
+
+
+def test_the_consistency_report_learns_from_nested_seeds(project):
+    add(project, *(f"{n}号{FLAT if n == 7 else NESTED}" for n in range(100)), role="seed")
+    assert project.run("review/consistency/")["folds"] == 5
+    [doubt] = project.get("review/consistency/doubts/")["results"]
+    assert [span["label"] for span in doubt["preferred"]["spans"]] == ["LOC"]
