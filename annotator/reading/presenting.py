@@ -1,7 +1,7 @@
 """A stretch of a document with its tags, as a reviewer reads it."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from django.utils import timezone
@@ -9,10 +9,13 @@ from django.utils import timezone
 from annotator.annotation.models import Assignment, Item, Revision, SpanFix, Vacancy
 from annotator.annotation.splits import EVALUATION
 from annotator.annotation.tags import Place, Reading, TagReader, Tags
+from annotator.corpus.models import Sentence
+from annotator.entities.linking import Linker
+from annotator.entities.selectors import has_entities
 from annotator.projects.models import Project
 from annotator.quality.cases import base_revision, name_of
 from annotator.reading.stretches import RunningText, Stretch, begins_paragraph
-from models_engine.text.spans import spans_to_json
+from models_engine.text.spans import spans_from_json, spans_to_json
 
 
 def present(project: Project, text: RunningText, stretch: Stretch) -> dict[str, Any]:
@@ -25,7 +28,7 @@ def present(project: Project, text: RunningText, stretch: Stretch) -> dict[str, 
     holders = _holders(items.values())
     readings = {pk: Reading.of(item.current, item) for pk, item in items.items() if item.current}
     tagged = TagReader(project).read([(Place.of(s), readings.get(s.pk)) for s in sentences])
-    rows = [
+    rows: list[dict[str, Any]] = [
         {
             "id": sentence.pk,
             "text": sentence.text,
@@ -39,6 +42,8 @@ def present(project: Project, text: RunningText, stretch: Stretch) -> dict[str, 
             sentences, [stretch.previous, *sentences], tagged, strict=False
         )
     ]
+    if has_entities(project):
+        _add_links(project, sentences, [row["spans"] for row in rows])
     start = text.share_before(sentences[0]) if sentences else 1
     return {
         "sentences": rows,
@@ -69,6 +74,22 @@ def _standing(item: Item | None, tags: Tags) -> dict[str, Any]:
         "set": item and item.batch.purpose,
         "status": item and item.status,
     }
+
+
+def _add_links(
+    project: Project, sentences: Sequence[Sentence], shown: Sequence[list[dict[str, Any]]]
+) -> None:
+    """Each span gets the name of its `entity`, and whether it is `ambiguous`."""
+    mentions = [(s, span) for s, spans in zip(sentences, shown, strict=True) for span in spans]
+    linker = Linker(
+        project,
+        texts={sentence.text[span["start"] : span["end"]] for sentence, span in mentions},
+        documents={sentence.document_id for sentence in sentences},
+    )
+    for sentence, span in mentions:
+        [tag] = spans_from_json([span])
+        linked = linker.link(sentence.document_id, sentence.start, sentence.text, tag)
+        span |= {"entity": linked.entity and linked.entity.name, "ambiguous": linked.is_ambiguous}
 
 
 def _base_revisions(sentence_ids: Collection[int]) -> dict[int, int | None]:

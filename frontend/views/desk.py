@@ -4,6 +4,7 @@ from django.http import HttpRequest
 
 from annotator.annotation import progress
 from annotator.annotation.models import Flag
+from annotator.entities.selectors import has_entities
 from annotator.projects.models import Membership, Profile, Role
 from frontend.practice import practice
 from frontend.views.pages import Context, page_of, project_page
@@ -23,6 +24,7 @@ def editor_setup(membership: Membership) -> Context:
         "owner": _storage_owner(membership),
         "project": membership.project_id,
         "labels": list(labels.values("name", "title", "colour", "key")),
+        "has_entities": has_entities(membership.project),
     }
 
 

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.desk import Desk, origin
+from tests.browser.desk import Desk, enrol, origin
 from tests.browser.support import AXE, log_in
 from tests.support.sentences import bare, record
 
@@ -144,3 +144,28 @@ def test_a_long_text_scrolls_on_and_back_with_little_of_it_on_the_page(server, p
     page.locator("#place").fill("1000")
     expect(reader.line("第1499段")).to_be_attached()
     expect(page.get_by_text("End of the document")).to_be_visible()
+
+
+def test_an_ambiguous_name_is_settled_at_the_desk_and_for_the_document_while_reading(
+    server, new_context
+):
+    project = server.supervisor.new_project(auto_train_characters=0)
+    project.add([record("[PER 张辽]来了。[PER 张辽]走了。[PER 张辽]又来了。")])
+    for name in ("张文远", "张叔高"):
+        project.post("entities/", name=name, label="PER", aliases=["张辽"])
+    project.run("seed-sets/", documents=[project.get("documents/")["results"][0]["id"]])
+    student, page = enrol(server, project, f"linking{project.id}"), new_context().new_page()
+    log_in(page, server.url, student.username, student.password)
+    desk = Desk(page, server.url, project).ready()
+    with page.expect_response("**/link/"):
+        desk.button("张叔高")
+
+    page = new_context().new_page()
+    reader = Reader(page, server, project)
+    reader.find("走了")
+    expect(page.locator(".ambiguous")).to_have_count(2)
+    reader.press("Enter")
+    expect(page.get_by_role("button", name="张文远")).to_be_visible()
+    reader.press("p Shift+P Escape")
+    expect(page.locator(".ambiguous")).to_have_count(0)
+    assert [row["spans"][0]["entity"] for row in project.export()] == ["张叔高", *["张文远"] * 2]

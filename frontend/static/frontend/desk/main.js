@@ -42,6 +42,10 @@ offerAsking(desk);
 offerGuideline(desk);
 showStatus(desk);
 showTeamTags(desk);
+if (setup.has_entities) {
+  const { offerLinks } = await import("../editor/links.js");
+  offerLinks(desk.editor, desk.session, desk, () => desk.item && `assignments/${desk.item.id}/`);
+}
 desk.addPanel("?", gettext("Show or hide the keys"), byId("keys"));
 listKeys(desk.editor, desk);
 

@@ -51,6 +51,7 @@
  * @property {string} owner Names this user's storage.
  * @property {number} project
  * @property {Label[]} labels
+ * @property {boolean} has_entities
  * @property {number} guideline The newest version that the student has been shown.
  * @property {boolean} practised
  * @property {number} today Sentences finished today.

@@ -40,6 +40,11 @@ const outside = new Keymap();
 outside.add("", { keys: ["Enter"], title: "", run: begin });
 outside.offer("", "?", "", () => byId("keys").toggleAttribute("hidden"));
 document.getElementById("begin")?.addEventListener("click", begin);
+if (setup.has_entities) {
+  const { offerLinks } = await import("../editor/links.js");
+  const path = () => reader.line && `projects/${setup.project}/sentences/${reader.line.id}/`;
+  offerLinks(reader.editor, reader.session, reader, path);
+}
 listKeys(reader.editor, reader);
 
 scroll.root.addEventListener("click", (event) => {
@@ -71,7 +76,9 @@ place.onchange = async () => {
   await reader.jump(`share=${place.value}`);
   scroll.fill();
 };
-addEventListener("focus", () => reader.refresh().catch(() => {}));
+const refresh = () => reader.refresh().catch(() => {});
+addEventListener("focus", refresh);
+reader.addEventListener("linked", refresh);
 
 async function arrive() {
   const id = setup.target ?? Number(asked.get("from"));

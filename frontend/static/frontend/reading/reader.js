@@ -72,7 +72,10 @@ export class Reader extends EventTarget {
     for (const query of queries) {
       const { sentences } = await this.#fetch(query);
       // The editor goes on from what it was given, and so does the base of its edits.
-      this.scroll.update(sentences.filter(({ id }) => id !== this.line?.id));
+      const { line } = this;
+      /** @type {(each: Line) => string} */
+      const basis = (each) => JSON.stringify([seenIn(each), each.spans.map(bare)]);
+      this.scroll.update(sentences.filter((each) => each.id !== line?.id || basis(each) === basis(line)));
     }
   }
 

@@ -1,7 +1,7 @@
 // Types only: no page loads this file.
 /** @import {Label, Span} from "../editor/types.js" */
 
-/** @typedef {Span & {by_people?: boolean, entity?: string, ambiguous?: boolean}} Tag */
+/** @typedef {Span & {by_people?: boolean, entity?: string | null, ambiguous?: boolean}} Tag */
 
 /**
  * What the reader had before them. The server overwrites nothing that they have not seen.
@@ -59,6 +59,7 @@
  * @property {string} owner
  * @property {number} project
  * @property {Label[]} labels
+ * @property {boolean} has_entities
  * @property {number} document
  * @property {boolean} withdrawn
  * @property {number | null} target The sentence to point at.
