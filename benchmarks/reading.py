@@ -31,7 +31,7 @@ SCROLL = """async (screens) => {
         last = performance.now();
         elements = Math.max(elements, document.getElementsByTagName("*").length);
     }
-    const fetches = performance.getEntriesByType("resource").filter((r) => r.name.includes("/text/"));
+    const fetches = performance.getEntries().filter((r) => r.name.includes("/text/"));
     return {frames, elements, stalls, fetches: fetches.map((r) => r.duration)};
 }"""
 

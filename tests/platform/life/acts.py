@@ -26,6 +26,7 @@ from annotator.quality.selectors import open_flags
 from models_engine.formats.jsonl import record_to_json
 from tests.platform.life.document_acts import DocumentActs
 from tests.platform.life.linking import LinkingActs
+from tests.platform.life.reading_acts import ReadingActs
 from tests.platform.life.rules import (
     FAULTS,
     NESTING,
@@ -38,6 +39,8 @@ from tests.platform.life.rules import (
     Work,
     flat,
     is_nested,
+    spans_of,
+    tags_in,
 )
 from tests.platform.support import LocalApi, assert_tallies_equal_a_recount, run_steps
 
@@ -53,6 +56,7 @@ ACTS = {
     "guide_rules": 1,
     "give_document": 2, "draw_documents": 1, "edit_document": 1, "withdraw_for_a_while": 1,
     "merge_names": 1, "settle_name": 1,
+    "open_document": 1, "correct_in_text": 3,
 }  # fmt: skip
 """How often each act comes up."""
 NESTING_ACTS = {"switch_nesting": 3, "ask_about_inner_names": 2}
@@ -75,16 +79,7 @@ def corpus(nests):
     ]
 
 
-def spans_of(sentence, tags):
-    places = sorted((sentence.text.index(name), len(name), label) for name, label in tags.items())
-    return [{"start": at, "end": at + length, "label": label} for at, length, label in places]
-
-
-def tags_in(text, spans):
-    return {text[span["start"] : span["end"]]: span["label"] for span in spans}
-
-
-class Acts(DocumentActs, LinkingActs, RuleBasedStateMachine):
+class Acts(DocumentActs, LinkingActs, ReadingActs, RuleBasedStateMachine):
     nests = False
     """Whether its project ever has nesting on."""
 
@@ -98,7 +93,7 @@ class Acts(DocumentActs, LinkingActs, RuleBasedStateMachine):
         self.api = LocalApi(User.objects.create_user("supervisor")).new_project(labels=LABELS)
         self.project = Project.objects.get(pk=self.api.id)
         self.rules = Rules(corpus(self.nests), LABELS)
-        self.work, self.unaided = {}, {}
+        self.work, self.unaided, self.page = {}, {}, {}
         self.start_register()
         if self.nests:
             self.switch_nesting()
@@ -253,7 +248,9 @@ class Acts(DocumentActs, LinkingActs, RuleBasedStateMachine):
         }
         with self.event(Event.ADJUDICATE):
             self.api.api.put(self.api.path + path, spans=spans_of(sentence, tags), **body)
-        labels = self.rules.in_force
+        self.decide(sentence, tags, self.rules.in_force)
+
+    def decide(self, sentence, tags, labels):
         sentence.opinions.append(Opinion("decision", "supervisor", sentence.in_pass, tags, labels))
         sentence.notes = []
         for work in sentence.work:

@@ -15,6 +15,15 @@ NESTING = "nesting"
 """Among labels, it says that inner names were looked for."""
 
 
+def spans_of(sentence, tags):
+    places = sorted((sentence.text.index(name), len(name), label) for name, label in tags.items())
+    return [{"start": at, "end": at + length, "label": label} for at, length, label in places]
+
+
+def tags_in(text, spans):
+    return {text[span["start"] : span["end"]]: span["label"] for span in spans}
+
+
 def changed(tags, name, label):
     return {n: each for n, each in (tags | {name: label}).items() if each}
 
