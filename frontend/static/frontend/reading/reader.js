@@ -203,9 +203,12 @@ export class Reader extends EventTarget {
     const found = await this.reach(id);
     this.close();
     if (this.corrections.all.get(id)?.problem) await this.refresh([`at=${id}`]).catch(() => {});
-    if (!found) return;
     const correction = this.corrections.all.get(id);
-    if (correction?.problem) {
+    if (!correction || (!found && this.session.trouble)) return;
+    if (!found || this.setup.withdrawn) {
+      return this.corrections.keep({ ...correction, problem: byId("out-of-reach").textContent });
+    }
+    if (correction.problem) {
       this.corrections.keep({ ...correction, seen: seenIn(found.line), problem: undefined });
     }
     found.node.scrollIntoView({ block: "center" });

@@ -76,6 +76,9 @@ export function showStatus(reader) {
   for (const source of [corrections, session, reader]) source.addEventListener("change", draw);
   draw();
   byId("show-draft").onclick = () => reader.resume(leftOpen()[0]);
+  byId("discard-drafts").onclick = () => {
+    if (confirm(gettext("Discard this work?"))) for (const { id } of leftOpen()) corrections.drop(id);
+  };
   addEventListener("beforeunload", (event) => {
     if (!corrections.all.size) return;
     event.preventDefault();
