@@ -20,6 +20,7 @@ from annotator.corpus.selectors import corpus_size
 from annotator.jobs.models import Job
 from annotator.jobs.selectors import has_worker
 from annotator.projects.models import Project
+from annotator.slow.reading_ahead import reader_of
 from annotator.tagging.models import ModelVersion
 from annotator.tagging.selectors import live_layer
 from annotator.training.label_maps import label_map_in
@@ -81,6 +82,7 @@ def _status(
         "name": None,
         "origin": None,
         "live": False,
+        "reads_ahead": False,
         "teaches": False,
         "label_map": {},
         "missing_labels": [],
@@ -92,6 +94,7 @@ def _status(
         "name": version.name,
         "origin": version.details["source"],
         "live": version.name in live_layer(project).sources,
+        "reads_ahead": version == reader_of(project),
         "teaches": version in possible_teachers(project, seed_characters(project)),
         "label_map": version.details["label_map"],
         "missing_labels": [name for name in project.label_names() if name not in version.labels],
@@ -102,15 +105,17 @@ def _status(
 def _sending(project: Project) -> dict[str, int]:
     size = corpus_size(project)
     sentence = size["characters"] // size["sentences"] if size["sentences"] else USUAL_SENTENCE
-    instructions = len(prompt_of(project, project.label_names(), ()).instructions)
+    instructions = prompt_of(project, project.label_names(), ()).instructions
     # An example's answer is about twice as long as its sentence.
-    request = instructions + sentence * (1 + 3 * SHOWN)
+    own = sentence * (1 + 3 * SHOWN)
+    # A token is about one Chinese character, or three letters.
+    tokens = len(instructions.encode()) // 3 + own
     return {
         "examples": SHOWN,
-        "request_characters": request,
+        "request_characters": len(instructions) + own,
         "sentences_ahead": LANGUAGE_MODEL.ahead,
         "scored_sentences": LANGUAGE_MODEL.most_scored or 0,
         "corpus_sentences": size["sentences"],
         "usual_cap": USUAL_CAP,
-        "sentences_for_usual_cap": USUAL_CAP // request,
+        "sentences_for_usual_cap": USUAL_CAP // tokens,
     }

@@ -40,6 +40,7 @@ class BroughtStatusSerializer(serializers.Serializer):
     name = serializers.CharField(allow_null=True, help_text="Of its version, if there is one.")
     origin = serializers.CharField(allow_null=True, help_text="The folder, hub name or endpoint.")
     live = serializers.BooleanField(help_text="False once another model has proved better.")
+    reads_ahead = serializers.BooleanField(help_text="It highlights the next sentences.")
     teaches = serializers.BooleanField()
     label_map = LabelMapField()
     missing_labels = serializers.ListField(

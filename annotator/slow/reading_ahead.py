@@ -14,11 +14,21 @@ from annotator.tagging import overlays
 from annotator.tagging.drivers import driver_of
 from annotator.tagging.models import ModelVersion, OverlayTags, PreparedAnalysis
 from annotator.tagging.selectors import live_layer
+from annotator.tagging.taggers import has_files
 from models_engine.tagger import Analysis, attempt
 
 _LEAST_AHEAD = 0.4
 """With less than this share prepared, it reads on. A class takes as much when it sits down."""
 _MOST_IN_A_STEP, _SECONDS_IN_A_STEP = 40, 10
+
+
+def reader_of(project: Project) -> ModelVersion | None:
+    """The best of the slow versions whose tags are shown that can tag now."""
+    for overlay in live_layer(project).overlays:
+        version = project.versions.get(pk=overlay["version"])
+        if has_files(version.path) and driver_of(version).can_work(project):
+            return version
+    return None
 
 
 def is_behind(project: Project, version: ModelVersion) -> bool:
@@ -40,7 +50,7 @@ class ReadAhead(SlowJob):
     suffix = "highlights"
 
     def work(self) -> StepDone:
-        version = overlays.top_overlay(live_layer(self.project))
+        version = reader_of(self.project)
         if not version or version.engine != self.driver.engine:
             return StepDone()
         if not (ids := unprepared(self.project, version, self.driver.ahead)):

@@ -6,13 +6,11 @@ from annotator.jobs.models import Job
 from annotator.jobs.services import enqueue
 from annotator.projects.models import Project
 from annotator.slow.portions import SlowJob
-from annotator.slow.reading_ahead import ReadAhead, is_behind
+from annotator.slow.reading_ahead import ReadAhead, is_behind, reader_of
 from annotator.slow.scoring import Scores
 from annotator.slow.tagging import Tagging
-from annotator.tagging.drivers import Driver, driver_of
+from annotator.tagging.drivers import Driver
 from annotator.tagging.models import ModelVersion
-from annotator.tagging.overlays import top_overlay
-from annotator.tagging.selectors import live_layer
 from annotator.training.selectors import versions_of
 from models_engine.messages import Message
 
@@ -35,8 +33,7 @@ def follow_scores(*, project: Project) -> None:
 
 
 def read_ahead(*, project: Project) -> None:
-    version = top_overlay(live_layer(project))
-    if version and driver_of(version).can_work(project) and is_behind(project, version):
+    if (version := reader_of(project)) and is_behind(project, version):
         title = Message("Highlight the students' next sentences")
         enqueue(ReadAhead.of(version.engine), project=project, user=None, title=title, merge=True)
 

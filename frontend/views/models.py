@@ -76,6 +76,7 @@ def models(request: HttpRequest, membership: Membership) -> Context:
         "largest_file": MAX_OUTPUT_BYTES,
         "classifier": classifier_status(membership.project),
         "language_model": language_model_status(membership.project),
+        "label_names": membership.project.label_names(),
         "endpoints_file": FILE_NAME,
         "most_taught": MOST_TAUGHT_CHARACTERS,
     }

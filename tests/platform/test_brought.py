@@ -337,7 +337,10 @@ def test_an_outside_systems_labels_are_mapped_in_the_same_way(project):
     assert added["label_map"] == {"人名": "PER", "address": "LOC", "items": ""}
     assert added["scores"]["test"]["labels"]["ORG"]["recall"] == 0
     page = project.api.call("GET", f"/projects/{project.id}/models/").content.decode()
-    assert all(part in page for part in ('data-key="items"', f"/{path}{added['id']}/label-map/"))
+    assert all(
+        part in page
+        for part in ('data-key="items"', "selected>LOC", f"/{path}{added['id']}/label-map/")
+    )
     changed = project.api.put(
         f"{project.path}{path}{added['id']}/label-map/", label_map={"items": "ORG"}
     )
