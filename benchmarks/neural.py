@@ -1,27 +1,24 @@
 """The neural tagger on MSRA, and the quick models that it teaches.
 
-Trains as ``zhuanming train`` does, on a random seed with the rest of train as raw text, and scores
-on test. With --keep, a second run reuses the finished steps of the first.
+Runs ``zhuanming train`` on a random seed, on one thread, and scores on test. ``--checkout`` adds
+another release's code, measured the same way. With ``--keep``, what is finished is not run again.
 """
 
-import argparse
 import json
-import time
-from collections.abc import Callable
+import os
+import resource
+import subprocess
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import torch
+import click
 
-from benchmarks.corpora import load, shuffled
-from models_engine.loading import load_tagger
-from models_engine.method.inputs import Teaching, TrainedModel, TrainingInput
-from models_engine.method.raw_files import RawFiles
-from models_engine.method.recipe import Recipe
-from models_engine.neural.options import NeuralOptions
+from benchmarks.corpora import DATA, load, shuffled
 from models_engine.scoring.counts import score
-from models_engine.text.folding import fingerprint
 from models_engine.text.records import Record
 from models_engine.text.spans import spans_from_json, spans_to_json
 
@@ -30,73 +27,102 @@ DEV_SENTENCES = 900
 CORE_MINUTES = 30
 """The default time limit, 15 minutes, on two cores."""
 
+_PROGRAM = "from annotator.cli.main import main; main()"
+_TAGGING = """
+import json, pathlib, sys, time
+from models_engine.loading import load_tagger
+from models_engine.text.spans import spans_to_json
 
-def measured(path: Path, work: Callable[[], Any]) -> tuple[Any, float]:
-    """The work's result and processor seconds, from the file if an earlier run has left one."""
-    if not path.exists():
-        started = time.process_time()
-        result = work()
-        path.write_text(json.dumps([result, time.process_time() - started]), encoding="utf-8")
-    result, seconds = json.loads(path.read_bytes())
-    return result, seconds
-
-
-def run(
-    folder: Path, given: TrainingInput, raw: list[str], test: list[Record]
-) -> list[TrainedModel]:
-    Recipe.create(folder, given)
-    began = time.perf_counter()
-    with TemporaryDirectory() as shards:
-        recipe = Recipe(folder, RawFiles(Path(shards) / "raw", raw))
-        _, seconds = measured(folder / "training.json", recipe.run)
-    waited = time.perf_counter() - began
-    print(f"{folder.name}: {seconds:.0f} processor seconds, {waited:.0f} by the clock", flush=True)
-    for model in recipe.results():
-        report(folder, model, test)
-    return recipe.results()
+tagger, texts = load_tagger(pathlib.Path(sys.argv[1])), json.load(sys.stdin)
+tagger.tag(texts[:1])
+started = time.process_time()
+tagged = tagger.tag(texts)
+print(json.dumps([time.process_time() - started, list(map(spans_to_json, tagged))]))
+"""
 
 
-def report(folder: Path, model: TrainedModel, test: list[Record]) -> None:
-    texts = [record.text for record in test]
-    tagged, seconds = measured(
-        folder / f"{model.engine}-on-{len(test)}.json",
-        lambda: list(map(spans_to_json, load_tagger(model.folder).tag(texts))),
-    )
-    found = score([record.spans for record in test], map(spans_from_json, tagged))
-    rows = {"all": found.overall} | dict(found.by_label)
-    print(f"  {model.engine}: F", *(f"{name} {100 * (c.f or 0):.2f}" for name, c in rows.items()))
-    print(f"  {sum(map(len, texts)) / seconds:.0f} characters a processor second, with loading")
-    if model.engine == "neural":
-        print(" ", {key: model.details[key] for key in ("plan", "eight_bit", "eight_bit_drift")})
+@dataclass(frozen=True)
+class Release:
+    checkout: Path
+    folder: Path
+
+    def python(self, code: str, *arguments: object, given: str = "") -> str:
+        settings = {"PYTHONPATH": str(self.checkout), "OMP_NUM_THREADS": "1"}
+        return subprocess.run(
+            [sys.executable, "-P", "-c", code, *map(str, arguments)],
+            input=given, stdout=subprocess.PIPE, text=True, check=True, env=os.environ | settings,
+        ).stdout  # fmt: skip
+
+    def train(self, name: str, *options: object) -> float:
+        """The command's processor seconds, start-up included."""
+        kept = self.folder / f"{name}.seconds"
+        if not kept.exists():
+            before = _children_seconds()
+            test = DATA / "msra/test.bio"
+            self.python(_PROGRAM, "train", "--exclude", test, "--out", self.folder / name, *options)
+            kept.write_text(str(_children_seconds() - before), encoding="utf-8")
+        return float(kept.read_bytes())
+
+    def report(self, name: str, scored: list[Record], *options: object) -> None:
+        training, texts = self.train(name, *options), [record.text for record in scored]
+        kept = self.folder / f"{name}-on-{len(texts)}.json"
+        if not kept.exists():
+            tagging = self.python(_TAGGING, self.folder / name, given=json.dumps(texts))
+            kept.write_text(tagging, encoding="utf-8")
+        seconds, tagged = json.loads(kept.read_bytes())
+        found = score([record.spans for record in scored], map(spans_from_json, tagged))
+        counts = [found.overall, *(found.by_label[label] for label in LABELS)]
+        speed = sum(map(len, texts)) / seconds
+        scores = (f"{100 * (count.f or 0):.2f}" for count in counts)
+        _row([self.checkout.name, name, *scores, round(training), round(speed)])
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sentences", type=int, default=1000, help="the size of the seed")
-    parser.add_argument("--teach", type=int, default=0, help="characters to label for teaching")
-    parser.add_argument("--keep", type=Path, help="a folder for the models and their output")
-    parser.add_argument("--dev", action="store_true", help="score on the end of train, not on test")
-    options = parser.parse_args()
+def _children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
-    train, test = shuffled(load("msra/train.bio")), load("msra/test.bio")
-    seeds = train[: options.sentences]
-    raw = [record.text for record in train[options.sentences : -DEV_SENTENCES]]
-    scored = train[-DEV_SENTENCES:] if options.dev else test
 
-    def given(*engines: str, **more: Any) -> TrainingInput:
-        excluded = {fingerprint(record.text) for record in test}
-        return TrainingInput(
-            LABELS, [seeds], engines=engines, refit=True, excluded=excluded, **more
-        )
+def _row(cells: Iterable[object]) -> None:
+    click.echo(f"| {' | '.join(map(str, cells))} |")
 
+
+def _written(path: Path, rows: Iterable[dict[str, Any]]) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(f"{json.dumps(row)}\n" for row in rows), encoding="utf-8")
+    return path
+
+
+@click.command(help=__doc__)
+@click.option("--sentences", default=1000, help="The size of the seed.")
+@click.option("--checkout", type=click.Path(exists=True, path_type=Path))
+@click.option("--every", default=1, help="Tag only every nth sentence, to compare speeds sooner.")
+@click.option("--teach", default=0, help="Characters to label for teaching.")
+@click.option("--keep", type=click.Path(path_type=Path), help="A folder for models and output.")
+@click.option("--dev", is_flag=True, help="Score on the end of train, not on test.")
+def main(
+    sentences: int, checkout: Path | None, every: int, teach: int, keep: Path | None, dev: bool
+) -> None:
+    train = shuffled(load("msra/train.bio"))
+    scored = (train[-DEV_SENTENCES:] if dev else load("msra/test.bio"))[::every]
+    headings = ["Code", "Model", "F", *LABELS, "Training seconds", "Characters a second"]
+    _row(headings)
+    _row(["---"] * len(headings))
     with TemporaryDirectory() as temporary:
-        folder = (options.keep or Path(temporary)).resolve() / str(options.sentences)
-        neural = NeuralOptions(minutes=CORE_MINUTES / torch.get_num_threads())
-        [teacher] = run(folder / "neural", given("neural", options={"neural": neural}), raw, scored)
-        if options.teach:
-            taught = given("crf", "trigram", teaching=Teaching(str(teacher.folder), options.teach))
-            run(folder / f"taught-{options.teach}", taught, raw, scored)
-            run(folder / "untaught", given("crf", "trigram"), raw, scored)
+        folder = (keep or Path(temporary)).resolve() / str(sentences)
+        seeds = ({"text": r.text, "spans": spans_to_json(r.spans)} for r in train[:sentences])
+        seed = "--seed", _written(folder / "seed.jsonl", seeds)
+        rest = ({"text": record.text} for record in train[sentences:-DEV_SENTENCES])
+        raw = ("--raw", _written(folder / "raw.jsonl", rest)) if teach else ()
+        for name, code in (("this", Path(__file__).parents[1]), ("other", checkout)):
+            if code is None:
+                continue
+            release = Release(code.resolve(), folder / name)
+            release.report("neural", scored, *seed, "--engine", "neural", "--minutes", CORE_MINUTES)
+            teaching = "--teacher", release.folder / "neural", "--teach-characters", teach
+            for engine in ("crf", "trigram") if teach else ():
+                options = *seed, *raw, "--engine", engine
+                release.report(engine, scored, *options)
+                release.report(f"taught-{engine}", scored, *options, *teaching)
 
 
 if __name__ == "__main__":

@@ -1,19 +1,21 @@
 """Integer arithmetic for the encoder's linear layers, where it is faster and changes little."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain
 from typing import NamedTuple
 
 import torch
 
+from models_engine.neural.adapters import replace_modules
 from models_engine.neural.network import Network, clock
 
 ALL, MOST, NONE = "all", "most", "none"
 """`MOST` spares the layers that narrow a block's wide middle, whose inputs have the worst peaks."""
 
-_MOST_DRIFT = 0.02
-_LEAST_GAIN = 1.15
+_MOST_DRIFT = 0.03
+_LEAST_GAIN = 1.05
 _LARGEST_WEIGHT = 63  # With 127, AVX2's sums of two products would overflow 16 bits.
 
 
@@ -29,6 +31,7 @@ class _IntegerLinear(torch.nn.Module):
 
     def __init__(self, linear: torch.nn.Linear) -> None:
         super().__init__()
+        self.exact = lambda: linear  # As an attribute it would count among the weights.
         weights = linear.weight.detach()
         self._scales = weights.abs().amax(dim=1).clamp(min=1e-12) / _LARGEST_WEIGHT
         whole = (weights / self._scales[:, None]).round()
@@ -41,7 +44,7 @@ class _IntegerLinear(torch.nn.Module):
         rows = inputs.reshape(-1, inputs.shape[-1])
         low = rows.amin(dim=1, keepdim=True)
         step = (rows.amax(dim=1, keepdim=True) - low).clamp_(min=1e-12) / 255
-        whole = torch.addcmul(0.5 - low / step, rows, 1 / step).to(torch.uint8)
+        whole = (rows * (1 / step)).add_(0.5 - low / step).to(torch.uint8)
         products = torch.ops.onednn.qlinear_pointwise(
             whole, 1.0, 0, self._packed, self._scales, self._zero_points,
             None, 1.0, 0, torch.float32, "none", [], "",
@@ -54,15 +57,27 @@ def with_eight_bits(network: Network, layers: str) -> Network:
     """A copy for tagging only; the network itself where this machine has no use for one."""
     if layers == NONE or not _is_possible(network):
         return network
-    shared = {id(part): part for part in chain(network.parameters(), [network.characters])}
+    shared = {
+        id(part): part
+        for part in chain(network.parameters(), [network.characters, network.knowledge])
+    }
     quick = copy.deepcopy(network, shared)
-    for module in list(quick.encoder.modules()):
-        for name, child in module.named_children():
-            if isinstance(child, torch.nn.Linear) and (
-                layers == ALL or child.in_features <= child.out_features
-            ):
-                setattr(module, name, _IntegerLinear(child))
+
+    def converted(linear: torch.nn.Linear) -> torch.nn.Module:
+        spared = layers == MOST and linear.in_features > linear.out_features
+        return linear if spared else _IntegerLinear(linear)
+
+    replace_modules(quick.encoder, torch.nn.Linear, converted)
     return quick
+
+
+@contextmanager
+def frozen_in_eight_bits(network: Network, layers: torch.nn.Module) -> Iterator[None]:
+    """For training, which only reads those layers."""
+    if _is_possible(network):
+        replace_modules(layers, torch.nn.Linear, _IntegerLinear)
+    yield
+    replace_modules(layers, _IntegerLinear, lambda quick: quick.exact())
 
 
 def choose_eight_bits(network: Network, texts: Sequence[str]) -> Choice:

@@ -6,10 +6,18 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from models_engine.chain.tags import BEGIN, END, SINGLE, allowed_transitions, encode_spans, tags_of
+from models_engine.chain.tags import (
+    BEGIN,
+    END,
+    OUTSIDE,
+    SINGLE,
+    allowed_transitions,
+    encode_spans,
+    tags_of,
+)
 from models_engine.neural.network import Network
 from models_engine.neural.planning import FIRST_EPOCHS, REVIEW_SHARE, Plan
-from models_engine.neural.windows import by_length, windows_of
+from models_engine.neural.windows import in_batches, windows_of
 from models_engine.scoring.checked import checked_spans
 from models_engine.text.records import Record
 
@@ -34,8 +42,7 @@ class Lessons:
         self, network: Network, records: Sequence[Record], labels: Sequence[str], new: list[bool]
     ) -> None:
         texts = [record.text for record in records]
-        tokens = network.characters.tokens(texts)
-        self._ids = tokens.ids
+        tokens, self._inputs = network.inputs(texts)
         unknown = _unknown_labels(records)
         spans = map(checked_spans, (record.spans for record in records), unknown)
         tags = encode_spans(texts, spans, labels)
@@ -47,17 +54,17 @@ class Lessons:
         self.unchecked = np.array([tags_of(some, labels) for some in unknown])[owners]
         self._names = self._names_by_kind()
 
-    def ids(self, epoch: int) -> NDArray[np.int64]:
+    def inputs(self, epoch: int) -> NDArray[np.int64]:
         """After the first epoch some names trade places, which teaches context over spelling.
 
         Only names of one label and length do, so the tags stay as they are.
         """
-        ids, random = self._ids.copy(), np.random.default_rng([0, epoch])
+        inputs, random = self._inputs.copy(), np.random.default_rng([0, epoch])
         for (_, length), starts in self._names.items() if epoch else ():
             places = np.array(starts)[:, None] + np.arange(length)
             swapped = places[random.random(len(places)) < _SWAPPED_SHARE]
-            ids[swapped] = self._ids[random.choice(places, len(swapped))]
-        return ids
+            inputs[swapped] = self._inputs[random.choice(places, len(swapped))]
+        return inputs
 
     def batches(self, plan: Plan, epoch: int, losses: NDArray[np.float32]) -> list[list[int]]:
         """Indexes of windows. `losses` holds each window's loss when it was last shown."""
@@ -70,8 +77,16 @@ class Lessons:
         random.shuffle(hardest[round(_HARDEST_SHARE * reviewed) :])
         chosen = random.permutation(np.concatenate([order[due], hardest[:reviewed]]))
         chosen = chosen[: max(round(plan.share * len(chosen)), 1)]
-        batches = by_length(self.windows, chosen.tolist(), plan.batch_tokens)
-        return [batches[index] for index in random.permutation(len(batches))]
+        return in_batches(self.windows, chosen.tolist(), plan.batch_tokens)
+
+    def sample(self, tokens: int) -> list[int]:
+        """Indexes of windows, drawn so that the names of a rare label are among them."""
+        labels = (self.tags + 3) // 4
+        rarity = len(self.windows) / np.bincount(labels).clip(min=1) * 0.1
+        rarity[OUTSIDE] = 0
+        weights = 1 + np.add.reduceat(rarity[labels], [w.own_start for w in self.windows])
+        order = np.argsort(np.random.default_rng(2).exponential(1 / weights))
+        return in_batches(self.windows, order.tolist(), tokens)[0]
 
     def _names_by_kind(self) -> dict[tuple[int, int], list[int]]:
         """Where the names of each label and length start. Abbreviations of one token stay put."""

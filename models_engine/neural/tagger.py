@@ -11,8 +11,6 @@ from models_engine import storage
 from models_engine.chain.calibration import Calibration
 from models_engine.chain.decoder import Decoder
 from models_engine.history import History
-from models_engine.lexicon.lexicon import Lexicon
-from models_engine.lexicon.rules_knowledge import Knowledge, knowledge_of
 from models_engine.lexicon.rules_lattice import segment
 from models_engine.lexicon.rules_words import typed_words
 from models_engine.neural.eight_bit import with_eight_bits
@@ -27,8 +25,6 @@ from models_engine.text.spans import Span
 class NeuralTagger:
     labels: Sequence[str]
     network: Network
-    lexicon: Lexicon
-    """Serves only to find the words between the entities."""
     calibration: Calibration
     eight_bit: str
     encoder: str
@@ -43,10 +39,6 @@ class NeuralTagger:
     def quick_network(self) -> Network:
         return with_eight_bits(self.network, self.eight_bit)
 
-    @cached_property
-    def _knowledge(self) -> Knowledge:
-        return knowledge_of(self.lexicon)
-
     def tag(self, texts: Sequence[str]) -> list[list[Span]]:
         tagged = []
         for batch in batches(texts):
@@ -57,7 +49,7 @@ class NeuralTagger:
         analyses = []
         for batch in batches(texts):
             found = self.decoder.analyse(batch.texts, self.quick_network.scores(batch.texts))
-            tokens = segment(self._knowledge, batch.codes).tokens
+            tokens = segment(self.network.knowledge, batch.codes).tokens
             words = typed_words(batch, tokens, [analysis.spans for analysis in found])
             for analysis, text_words in zip(found, words, strict=True):
                 analysis.words = text_words
@@ -67,7 +59,6 @@ class NeuralTagger:
     def save(self, folder: Path) -> None:
         with storage.atomic_folder(folder) as draft:
             self.network.save(draft)
-            self.lexicon.save(draft / "lexicon")
             self.history.save(draft)
             storage.write_manifest(
                 draft,
@@ -77,6 +68,7 @@ class NeuralTagger:
                 eight_bit=self.eight_bit,
                 encoder=self.encoder,
                 depth=self.network.depth,
+                exits=self.network.least_chances,
             )
 
     @classmethod
@@ -85,7 +77,6 @@ class NeuralTagger:
         return cls(
             manifest["labels"],
             Network.load(folder),
-            Lexicon.load(folder / "lexicon"),
             Calibration(**manifest["calibration"]),
             manifest["eight_bit"],
             manifest["encoder"],

@@ -14,20 +14,23 @@ from models_engine.chain.tags import tag_count
 from models_engine.history import History, answer_print
 from models_engine.hub import model_folder
 from models_engine.lexicon.lexicon import Lexicon
+from models_engine.lexicon.rules_knowledge import knowledge_of
 from models_engine.neural.eight_bit import choose_eight_bits
+from models_engine.neural.layers import open_layers
 from models_engine.neural.learning import Learner
 from models_engine.neural.lessons import Lessons
 from models_engine.neural.network import Network, clock
-from models_engine.neural.planning import Plan, depths_of, plan_training
+from models_engine.neural.planning import Plan, depths_of, plan_training, work_left_by_exits
 from models_engine.neural.pretrained import read_characters, read_encoder
 from models_engine.neural.tagger import NeuralTagger
 from models_engine.scoring.checked import score_records
 from models_engine.text.records import Record
 
-USUAL_CALIBRATION = Calibration(slope=0.55, shift=-0.4)
-"""Serves where nothing is held out. A fine-tuned network is far too sure of itself."""
+USUAL_CALIBRATION = Calibration(slope=0.7, shift=-0.3)
+"""Serves where nothing is held out. A fine-tuned network is too sure of itself."""
 
-_TRIAL_CHARACTERS = 4_000
+_CHECKPOINT_FORMAT = 2
+_TRIAL_CHARACTERS = 2_000
 _MOST_HELD_OUT_CHARACTERS = 15_000
 
 
@@ -56,13 +59,16 @@ def train_neural(
     parent = next((p for p in previous if _may_continue(p, encoder, labels, seeds, excluded)), None)
     history = History.load(parent) if parent else History()
     new = [answer_print(record) not in history.answers for record in seeds]
+    knowledge, tags = knowledge_of(lexicon), tag_count(labels)
     if parent:
         network = Network.load(parent)
+        network.knowledge = knowledge
+        network.new_exits({})
     else:
         folder = model_folder(encoder)
-        network = Network(read_encoder(folder), read_characters(folder), tag_count(labels))
+        network = Network(read_encoder(folder), read_characters(folder), knowledge, tags)
     task = [*map(answer_print, seeds)], list(labels), encoder, seconds, sorted(history.answers)
-    scratch /= hashlib.sha256(repr(task).encode()).hexdigest()[:16]
+    scratch /= hashlib.sha256(repr((_CHECKPOINT_FORMAT, task)).encode()).hexdigest()[:16]
     layer_seconds = _layer_seconds(network, seeds)
     new_size = sum(len(record.text) for record, is_new in zip(seeds, new, strict=True) if is_new)
     plan = _kept(
@@ -76,7 +82,7 @@ def train_neural(
         ),
     )
     if plan.depth != network.depth:
-        network = Network(read_encoder(folder, plan.depth), network.characters, tag_count(labels))
+        network = Network(read_encoder(folder, plan.depth), network.characters, knowledge, tags)
 
     lessons = Lessons(network, seeds, labels, new)
     checkpoint = scratch / "checkpoint.safetensors"
@@ -86,9 +92,8 @@ def train_neural(
     texts = chain(unseen, (record.text for record in chain(held_out, seeds)))
     choice = choose_eight_bits(network, _sample(texts, _TRIAL_CHARACTERS))
     tagger = NeuralTagger(
-        list(labels), network, lexicon, USUAL_CALIBRATION, choice.layers, encoder,
-        history.including(seeds),
-    )  # fmt: skip
+        list(labels), network, USUAL_CALIBRATION, choice.layers, encoder, history.including(seeds)
+    )
     tagger, f = _calibrated(tagger, held_out) if held_out else (tagger, None)
     return tagger, {
         "encoder": encoder,
@@ -119,12 +124,16 @@ def _may_continue(
 
 
 def _layer_seconds(network: Network, seeds: Sequence[Record]) -> float:
-    """What one layer takes to read one character on this machine."""
+    """What one layer takes for a character of such text, on this machine."""
     texts = [("".join(_sample((record.text for record in seeds), 64)) * 64)[:64]] * 6
     network.scores(texts[:1])
     started = clock()
     characters = len(network.scores(texts))
-    return (clock() - started) / characters / network.depth
+    seconds = (clock() - started) / characters / network.depth
+    if not open_layers(network.encoder):
+        return seconds
+    in_names = sum(span.end - span.start for record in seeds for span in record.spans)
+    return seconds * work_left_by_exits(in_names / sum(len(record.text) for record in seeds))
 
 
 def _kept(path: Path, plan: Plan) -> Plan:

@@ -37,14 +37,14 @@ def windows_of(offsets: Iterable[int], longest: int) -> list[Window]:
     return windows
 
 
-def by_length(windows: Sequence[Window], chosen: Iterable[int], tokens: int) -> list[list[int]]:
-    """The chosen indexes in batches of about that many tokens, with little padding."""
+def in_batches(windows: Sequence[Window], order: Iterable[int], tokens: int) -> list[list[int]]:
+    """The indexes in that order, in batches of about that many tokens."""
     batches: list[list[int]] = []
-    width = 0
-    for index in sorted(chosen, key=lambda index: -windows[index].size):
-        size = windows[index].size
-        if not batches or width * len(batches[-1]) >= tokens or size < 0.7 * width:
+    filled = tokens
+    for index in order:
+        if filled >= tokens:
             batches.append([])
-            width = size
+            filled = 0
         batches[-1].append(index)
+        filled += windows[index].size
     return batches

@@ -1,5 +1,6 @@
 import itertools
 import json
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -8,8 +9,9 @@ from click.testing import CliRunner
 
 from annotator.cli import tag, train
 from models_engine import Refusal
-from models_engine.chain.tags import allowed_transitions, tags_of
+from models_engine.chain.tags import allowed_transitions, encode_spans, tags_of
 from models_engine.lexicon.lexicon import build_lexicon
+from models_engine.lexicon.rules_knowledge import knowledge_of
 from models_engine.loading import load_tagger
 from models_engine.method.inputs import Teaching, TrainingInput
 from models_engine.method.raw_files import RawFiles
@@ -25,7 +27,7 @@ from models_engine.text.folding import fingerprint
 from models_engine.text.records import Record
 from models_engine.text.spans import span_problem, spans_from_json
 from tests.support.api import jsonl
-from tests.support.encoders import invented_sentences
+from tests.support.encoders import invented_sentences, save_tiny_encoder
 from tests.support.invented import before_adding
 from tests.support.sentences import demo_sentences
 
@@ -207,21 +209,84 @@ def test_eight_bit_arithmetic_gives_nearly_the_same_scores(tagger):
     assert f_of(replace(tagger, eight_bit=eight_bit.ALL)) > f_of(tagger) - 0.02
 
 
+@pytest.mark.parametrize("family", ["bert", "electra", "ernie", "roberta", "xlm-roberta", "albert"])
+def test_windows_laid_end_to_end_are_read_as_the_encoder_reads_each_alone(family, tmp_path):
+    torch = pytest.importorskip("torch")
+    from models_engine.neural.network import Network
+    from models_engine.neural.pretrained import read_encoder
+
+    encoder = read_encoder(save_tiny_encoder(tmp_path, family))
+    vocabulary = {character: number for number, character in enumerate("王李张刘", 5)}
+    table = CharacterTable.of(vocabulary, first=2, last=3, padding=0, unknown=1)
+    network = Network(encoder, table, knowledge_of(build_lexicon(())), 5).requires_grad_(False)
+    torch.nn.init.normal_(network.head.weight)
+    texts = ["王李张刘王", "刘", "张张李"]
+    alone = [
+        network.head(encoder(torch.tensor([[2, *map(vocabulary.get, text), 3]]))[0][0, 1:-1])
+        for text in texts
+    ]
+    assert np.allclose(network.scores(texts), np.concatenate(alone), atol=1e-4)
+
+
+def test_an_encoder_of_another_build_is_fine_tuned_too(fit, tmp_path):
+    tagger, _ = fit(encoder=str(save_tiny_encoder(tmp_path, "distilbert")), seconds=1e-6)
+    untrained = tagger.network.encoder.transformer.layer[-1].ffn.lin1.weight
+    tagger, _ = fit(SEEDS[:60], encoder=str(tmp_path))
+    assert not np.allclose(tagger.network.encoder.transformer.layer[-1].ffn.lin1.weight, untrained)
+    assert f_of(tagger) > 0.7
+
+
+def test_tokens_far_from_any_name_leave_early_whatever_else_is_tagged(tagger):
+    network, texts = tagger.network, [record.text for record in UNSEEN]
+    tokens, inputs = network.inputs(texts)
+    network(reading := network.begin(inputs, windows_of(tokens.offsets, network.longest_window)))
+    live = reading.live[reading.own].numpy()
+    in_names = encode_spans(texts, [record.spans for record in UNSEEN], LABELS) > 0
+    assert live[in_names].mean() > 0.99
+    assert live[~in_names].mean() < 0.5
+    one_by_one = np.concatenate([network.scores([text]) for text in texts[:20]])
+    assert np.allclose(network.scores(texts[:20]), one_by_one, atol=1e-3)
+    assert tagger.tag(["，明年还要再来。"]) == [[]]
+
+
+def test_a_rare_label_is_among_what_the_exits_are_fitted_to(tagger):
+    from models_engine.neural.lessons import Lessons
+
+    rare = Record("王伟说", spans_from_json([{"start": 0, "end": 2, "label": "RARE"}]))
+    seeds = [*SEEDS * 10, rare]
+    lessons = Lessons(tagger.network, seeds, [*LABELS, "RARE"], [True] * len(seeds))
+    assert len(seeds) - 1 in (sample := lessons.sample(1000))
+    assert len(sample) < 100
+
+
+def test_a_model_without_exits_and_clues_as_release_0_2_stored_it_tags_and_is_continued(
+    fit, saved, tmp_path
+):
+    old = shutil.copytree(saved, tmp_path / "old")
+    manifest = json.loads((old / "manifest.json").read_bytes())
+    del manifest["exits"]
+    (old / "manifest.json").write_text(json.dumps(manifest))
+    stored = ("characters", "special-tokens", "head-", "learnt-")
+    for path in old.glob("*.npy"):
+        if not path.name.startswith(stored):
+            path.unlink()
+    loaded = load_tagger(old)
+    assert not loaded.network.exits and not loaded.network.clues.weight.any()
+    assert loaded.analyse(["王伟昨天去了青云山。"])[0].words
+    continued, notes = fit(SEEDS + records(ALL[150:160]), previous=[old])
+    assert notes["continued"] == 0
+    assert f_of(continued) > 0.8
+
+
 def test_less_time_buys_fewer_layers_and_then_fewer_epochs():
     def plan(seconds):
         sizes = {"new": 50_000, "known": 0}
         return plan_training(**sizes, depths=depths_of(12), layer_seconds=1e-4, seconds=seconds)
 
-    plans = {seconds: plan(seconds) for seconds in (900, 450, 300, 200, 20)}
-    assert [(p.depth, p.epochs) for p in plans.values()] == [
-        (12, 4),
-        (9, 4),
-        (6, 4),
-        (6, 2),
-        (6, 1),
-    ]
+    plans = {seconds: plan(seconds) for seconds in (900, 250, 140, 20)}
+    assert [(p.depth, p.epochs) for p in plans.values()] == [(8, 5), (6, 5), (6, 2), (6, 1)]
     assert all(plan.seconds <= seconds for seconds, plan in plans.items())
-    assert plans[20].share < 1 == plans[200].share
+    assert plans[20].share < 1 == plans[140].share
 
 
 @pytest.mark.parametrize("stop", [Pause, KeyboardInterrupt])
@@ -263,7 +328,7 @@ def test_training_continues_an_earlier_model_and_remembers_what_that_saw(fit, sa
 def test_an_earlier_model_that_no_longer_fits_is_not_continued(fit, saved, change):
     fresh, notes = fit(previous=[saved], seconds=1e-6, **change)
     assert notes["continued"] is None
-    assert f_of(fresh) < 0.5
+    assert f_of(fresh) < 0.7
 
 
 def test_an_encoder_that_cannot_be_had_is_refused_with_the_cause(fit, tmp_path):

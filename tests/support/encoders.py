@@ -30,24 +30,26 @@ def invented_sentences(count):
     return made
 
 
-def save_tiny_encoder(folder):
+def save_tiny_encoder(folder, family="bert", layers=3):
     import torch
-    from transformers import BertConfig, BertModel, BertTokenizer
+    from transformers import AutoConfig, AutoModel, BertTokenizer
 
     known = sorted(set(f"{_NAMES}{_PATTERNS}一中国人"))
     tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *known]
     BertTokenizer({token: number for number, token in enumerate(tokens)}).save_pretrained(folder)
     torch.manual_seed(0)
-    config = BertConfig(
+    config = AutoConfig.for_model(
+        family,
+        pad_token_id=0,
         vocab_size=len(tokens),
         hidden_size=64,
-        num_hidden_layers=2,
+        num_hidden_layers=layers,
         num_attention_heads=4,
         intermediate_size=64,
         initializer_range=0.1,
         max_position_embeddings=68,
     )
-    BertModel(config).save_pretrained(folder)
+    AutoModel.from_config(config).save_pretrained(folder)
     return folder
 
 
