@@ -7,6 +7,7 @@ of the project's code. It exits non-zero at the first thing that is wrong.
 
 import csv
 import io
+import re
 import zipfile
 from collections import Counter
 from typing import Any
@@ -72,7 +73,9 @@ def counted_in_index(content: bytes) -> Counts:
 
 
 def as_written(cell: str) -> str:
-    """Without the tab that keeps a spreadsheet from taking it for a number or a date."""
+    """Without the marks that keep a spreadsheet from reading a formula, a number or a date."""
+    if cell.startswith("'") and re.search("[-+=@－＋＝＠]", cell):
+        return cell[1:].replace(";'", ";")
     return cell.removesuffix("\t")
 
 
@@ -127,6 +130,8 @@ def main(embedded: bool) -> None:
             listed == sum(written[alias] for alias in (name, *others)) > written[name],
             f"the index counts {listed:,} mentions of {name}, with {' and '.join(others)}",
         )
+    for key in list((counts - wanted) + (wanted - counts))[:20]:
+        click.echo(f"{key}: {counts[key]} in the index, {wanted[key]} in the export")
     check(
         counts == wanted,
         f"the index equals the export in {len(wanted):,} counts of {wanted.total():,} mentions",
