@@ -55,8 +55,9 @@ def is_behind(project: Project) -> bool:
 
 
 def share_counted(project: Project) -> float:
+    """While they are behind. The last hundredth stands for single sentences."""
     blocks = project.counted_blocks
-    return 1 - blocks.filter(is_stale=True).count() / max(blocks.count(), 1)
+    return min(1 - blocks.filter(is_stale=True).count() / max(blocks.count(), 1), 0.99)
 
 
 def catch_up(

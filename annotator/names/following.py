@@ -10,7 +10,7 @@ from annotator.names import comparing, counting
 from annotator.projects.models import Project
 from models_engine.messages import Message
 
-PAGE_SECONDS = 1
+PAGE_SECONDS = 0.5
 """How long a page counts before it shows what it has."""
 
 _QUICK_TO_COUNT = 200_000

@@ -60,6 +60,17 @@ class Name(models.Model):
         ]
 
 
+class Piece(models.Model):
+    """Two neighbouring characters of a name, by which a search finds it; see `pieces`."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    name = models.ForeignKey(Name, models.CASCADE, related_name="+")
+    code = models.BigIntegerField()
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "code", "name"], name="names_by_piece")]
+
+
 class Appearance(models.Model):
     """How often a name is tagged in a document."""
 

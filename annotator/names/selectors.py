@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import models
-from django.db.models import QuerySet, Value
-from django.db.models.functions import StrIndex
+from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from annotator.common.paging import Counted
@@ -13,6 +12,7 @@ from annotator.corpus.models import Document
 from annotator.entities.linking import Linker
 from annotator.names.counting import index_of
 from annotator.names.models import Appearance, Name
+from annotator.names.pieces import names_holding
 from annotator.projects.models import Project
 
 
@@ -37,12 +37,12 @@ _COLUMNS: dict[str, tuple[str, ...]] = {
 def listed(
     project: Project, *, label: str = "", search: str = "", order: str = ""
 ) -> QuerySet[Name] | Counted:
-    names = project.names.order_by(*_COLUMNS[order or Order.COUNT])
+    names = names_holding(project, search) if search else project.names.all()
+    names = names.order_by(*_COLUMNS[order or Order.COUNT])
     if label:
         names = names.filter(label=label)
     if search:
-        # `contains` would ignore case on SQLite alone.
-        return names.alias(at=StrIndex("text", Value(search))).filter(at__gt=0)
+        return names
     sizes = index_of(project).sizes
     return Counted(names, sizes.get(label, 0) if label else sum(sizes.values()))
 

@@ -10,21 +10,22 @@ from django.db.models import F
 from annotator.common.bulk import chunks
 from annotator.names.mentions import Mention
 from annotator.names.models import Appearance, Name, NameIndex
+from annotator.names.pieces import add_pieces
 
 _ROWS_AT_ONCE = 500
 _ADD_TO_NAMES = """
-INSERT INTO names_name AS old
+INSERT INTO names_name AS kept
     (project_id, text, label, count, checked, share_checked, documents, disagreements)
 VALUES {} ON CONFLICT (project_id, text, label) DO UPDATE SET
-    count = old.count + excluded.count,
-    checked = old.checked + excluded.checked,
+    count = kept.count + excluded.count,
+    checked = kept.checked + excluded.checked,
     share_checked = COALESCE(
-        1.0 * (old.checked + excluded.checked) / NULLIF(old.count + excluded.count, 0), 0)
+        1.0 * (kept.checked + excluded.checked) / NULLIF(kept.count + excluded.count, 0), 0)
 RETURNING id, text, label, count
 """
 _ADD_TO_APPEARANCES = """
-INSERT INTO names_appearance AS old (name_id, document, count)
-VALUES {} ON CONFLICT (name_id, document) DO UPDATE SET count = old.count + excluded.count
+INSERT INTO names_appearance AS kept (name_id, document, count)
+VALUES {} ON CONFLICT (name_id, document) DO UPDATE SET count = kept.count + excluded.count
 RETURNING id, name_id, document, count
 """
 
@@ -40,11 +41,14 @@ def add(index: NameIndex, change: Counter[Mention]) -> None:
         (index.project_id, *name, count, checked[name], checked[name] / (count or 1), 0, 0)
         for name, count in sorted(counts.items())
     )
-    ids, gone, sizes = {}, [], Counter(index.sizes)
+    ids, new, gone, sizes = {}, {}, [], Counter(index.sizes)
     for pk, text, label, count in _upsert(_ADD_TO_NAMES, rows):
         ids[text, label] = pk
         sizes[label] += _presence_change(count, counts[text, label])
         gone += [pk] * (count == 0)
+        if count == counts[text, label]:
+            new[pk] = text
+    add_pieces(index.project_id, new)
     in_documents: Counter[tuple[int, int]] = Counter()
     for (text, label, _, document), amount in change.items():
         if amount:

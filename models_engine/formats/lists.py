@@ -55,8 +55,11 @@ class Row(NamedTuple):
         return len(self.filled) == 1 and bool(_TITLE.match(self.filled[0][:200]))
 
 
-def rows_of(lines: Iterable[str]) -> Iterator[Row]:
-    """Without blank rows, comments and notes. A quoted cell may hold line breaks."""
+def rows_of(lines: Iterable[str], only: str = "") -> Iterator[Row]:
+    """Without blank rows, comments and notes. A quoted cell may hold line breaks.
+
+    With `only`, no other mark separates cells.
+    """
     numbered = enumerate((line.rstrip("\r\n") for line in lines), 1)
     ahead = list(islice(numbered, _LINES_IN_A_CELL))
     marks = Counter(_separator_of(line, SPACES) for _, line in ahead)
@@ -70,7 +73,7 @@ def rows_of(lines: Iterable[str]) -> Iterator[Row]:
             end = next((i for i, (_, text) in enumerate(ahead, 1) if text.count('"') % 2), 0)
             line = "\n".join(chain([line], (text for _, text in ahead[:end])))
             del ahead[:end]
-        row = _split(number, line.strip(" "), usual)
+        row = _split(number, line.strip(" "), usual, only)
         if row.cells not in ([], [separator]) and not _ASIDE.match(row.cells[0]):
             separator = row.separator
             yield row
@@ -107,10 +110,10 @@ def _separator_of(line: str, usual: str) -> str:
     return marks[0] if marks else SPACES
 
 
-def _split(number: int, line: str, usual: str) -> Row:
+def _split(number: int, line: str, usual: str, only: str) -> Row:
     if len(line) > _LONGEST_LINE:
         return Row(number, [line], SPACES)
-    separator = _separator_of(line, usual)
+    separator = only or _separator_of(line, usual)
     if line.count('"') % 2 or '"' not in line:
         cells = [line] if separator == SPACES else line.split(separator)
     else:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
+from unicodedata import normalize
 
 from models_engine.formats import office
 from models_engine.formats.containers import Unpacker
@@ -11,6 +12,7 @@ from models_engine.formats.limits import MEGABYTE
 from models_engine.formats.links import Entry, Identity
 from models_engine.formats.lists import (
     ROWS_ABOVE_HEADINGS,
+    SPACES,
     Row,
     heading_of,
     row_of,
@@ -35,7 +37,7 @@ _HEADINGS = {
     "ref": r"ref|ur[il]|kbid|qid|(?:wikidata|cbdb|chgis|tgaz)(?:id|编号)?|cpersonid"
     r"|[链鏈][接結]|[标標][识識]符?",
     "id": r"id|[编編][号號]",
-    "note": r"notes?|description|comment|[备備][注註]|[说說]明|[简簡]介|[注註][释釋]",
+    "note": r"notes?|description|comments?|remarks?|[备備][注註]|[说說]明|[简簡]介|[注註][释釋]",
     "homonym": "homonym",
     "linked": "linked",
     "unused": r"no|#|序[号號]|documents?|documentid|people|machine|count|",
@@ -66,17 +68,20 @@ def _entries(kind: str, source: Source, label: str, only_tei: bool) -> Iterator[
     elif only_tei:
         return
     elif kind == "workbook":
-        has_headings, first = False, None
-        for sheet in office.rows_of_sheets(source):
-            rows = [row_of(line, cells, "\t") for line, cells in sheet]
-            first = first or rows
-            if _headings_at(rows[:ROWS_ABOVE_HEADINGS]) is not None:
-                has_headings = True
-                yield from _of_table(iter(rows), source, label)
-        if not has_headings:
-            yield from _of_table(iter(first or ()), source, label)
+        sheets = [
+            [row_of(line, cells, "\t") for line, cells in sheet]
+            for sheet in office.rows_of_sheets(source)
+        ]
+        # Beside a sheet with headings, the others hold notes.
+        headed = [rows for rows in sheets if _headings_at(rows[:ROWS_ABOVE_HEADINGS]) is not None]
+        for rows in headed or sheets[:1]:
+            yield from _of_table(iter(rows), source, label)
     elif kind == "other":
-        yield from _of_table(rows_of(source.lines()), source, label)
+        # Aliases and notes are full of commas, so the headings say what separates the cells.
+        first = list(islice(rows_of(source.sample), ROWS_ABOVE_HEADINGS))
+        at = _headings_at(first)
+        only = first[at].separator.strip(SPACES) if at is not None else ""
+        yield from _of_table(rows_of(source.lines(), only), source, label)
     else:
         raise _no_table(source, None)
 
@@ -110,7 +115,10 @@ def _of_table(rows: Iterator[Row], source: Source, label: str) -> Iterator[Entry
     roles = list(map(_role, headings))
     for row in chain(first, rows):
         whole = "".join(row.cells)
-        if (at is None and len(row.cells) > 1) or storable(whole) != whole:
+        if storable(whole) != whole:
+            message = Message("There is a broken character here. Save the table as UTF-8 or .xlsx.")
+            raise source.refusal(row.line, message)
+        if at is None and len(row.cells) > 1:
             raise _no_table(source, row.line)
         if row.cells == headings or row.is_total:
             continue
@@ -140,7 +148,7 @@ def _of_row(cells: Iterable[tuple[str, str, str]], label: str) -> Iterator[Entry
             facts[role] = cell
     if "name" not in facts:
         raise Refusal("This row has no name.")
-    if not (label := facts.get("label", label)):
+    if not (label := normalize("NFKC", facts.get("label", label)).rstrip(".。")):
         raise Refusal("This row has no label. Choose one for the rows that give none.")
     # Our own index also lists the names that are no entity. They count once they are filled in.
     if facts.get("linked") != "no" or aliases or notes or "ref" in facts:

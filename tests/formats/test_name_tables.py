@@ -87,7 +87,7 @@ def register(tmp_path):
 PEOPLE = [
     ["三国人物表"],
     ["序号", "姓名", "字", "别名", "CBDB ID", "朝代"],
-    [1, "诸葛亮", "孔明", "卧龙、武侯", 25403, ""],
+    [1, "诸葛亮", "孔明", "卧龙，武侯", 25403, ""],
     [2, "张辽", "文远", "", "", "魏"],
     [3, "张辽", "", "", "", "汉"],
     [4, "诸葛武侯", "", "", 25403, ""],
@@ -104,6 +104,11 @@ def test_a_register_is_read_as_people_keep_it(register, separator):
         Entry(Identity("张辽", "PER"), ("文远",), "朝代: 魏"),
         Entry(Identity("张辽", "PER"), (), "朝代: 汉"),
     ]
+
+
+def test_commas_are_text_between_semicolons(register):
+    [entry] = register("name;label;aliases;note\n张辽;PER;文远,张文远;魏将, 雁门人\n")
+    assert entry == Entry(Identity("张辽", "PER"), ("文远", "张文远"), "魏将, 雁门人")
 
 
 @pytest.mark.parametrize("format", ["names", "names-xlsx"])

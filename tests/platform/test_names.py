@@ -34,6 +34,11 @@ def test_names_are_sorted_filtered_and_paged(story):
     assert sorted(texts(story, "order=documents")[:2]) == ["丞相", "张辽"]
     assert texts(story, "label=LOC") == ["孔明"]
     assert sorted(texts(story, "search=葛&label=PER")) == ["諸葛亮", "诸葛亮"]
+    assert [texts(story, f"search={part}") for part in ("辽", "诸葛亮", "诸葛明")] == [
+        ["张辽"],
+        ["诸葛亮"],
+        [],
+    ]
     page = story.get("names/?page_size=4")
     assert (page["count"], len(story.api.get(page["next"])["results"])) == (6, 2)
     documents = story.get(f"names/{page['results'][0]['id']}/documents/")["results"]
@@ -149,6 +154,9 @@ def test_the_page_reads_no_sentence_and_sorts_nothing(story):
     for query in asked if connection.vendor == "sqlite" else ():
         plan = selectors.listed(Project.objects.get(), **query)[:50].explain()
         assert "USING INDEX" in plan and "TEMP B-TREE" not in plan, query
+    if connection.vendor == "sqlite":
+        plan = selectors.listed(Project.objects.get(), search="张", label="PER")[:50].explain()
+        assert "names_by_piece" in plan and "INTEGER PRIMARY KEY" in plan and "SCAN" not in plan
 
 
 def test_likely_names_are_proposed_until_they_are_tagged_or_dismissed(project):
