@@ -60,9 +60,9 @@ def offer(upload: Upload, report: ReadReport) -> list[Message]:
         return []
     return [
         Message(
-            "The file has nested spans, and this project is flat. Choose under “nesting”: "
-            "“switch” turns nested names on and keeps them all, “outer” leaves out %(inner)s, "
-            "and “inner” leaves out %(enclosing)s.",
+            "The file has nested spans, and this project is flat. You can switch nested names on, "
+            "keep the outer spans and lose %(inner)s, or keep the innermost and lose "
+            "%(enclosing)s (in the API, “nesting”: “switch”, “outer” or “inner”).",
             inner=report.inner_count,
             enclosing=report.enclosing_count,
         )

@@ -110,11 +110,13 @@ def are_depths(columns: Sequence[Sequence[str]]) -> bool:
 
     A column of chunks lies around the entities too, and a second tagger's repeats them.
     """
+    if len(columns) < 2:
+        return False
     found = [
         {Span(one.first, one.last + 1, one.label) for one in entities([*map(parse_tag, column)])}
         for column in columns
     ]
-    if len(found) < 2 or any(span.label in _CHUNKS for spans in found for span in spans):
+    if any(span.label in _CHUNKS for spans in found for span in spans):
         return False
     return any(all(starmap(_lie_around, pairwise(order))) for order in (found, found[::-1]))
 

@@ -155,7 +155,9 @@ def innermost_spans(spans: Iterable[Span]) -> list[Span]:
 
 def is_nested(spans: Sequence[Span]) -> bool:
     """Whether any lies inside another."""
-    return len(spans) > 1 and len(outer_spans(spans)) < len(spans)
+    if len(spans) < 2 or all(first[1] <= second[0] for first, second in pairwise(spans)):
+        return False
+    return len(outer_spans(spans)) < len(spans)
 
 
 def used_in(spans: Sequence[Span]) -> frozenset[str]:

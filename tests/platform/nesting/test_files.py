@@ -18,7 +18,7 @@ def test_a_flat_project_is_offered_the_choices_with_their_counts(project):
     }  # fmt: skip
     assert "Keep the outer ones (spans left out: 3)" in page(project, f"corpus/{found['import']}/")
     job = project.api.wait(project.upload([record(NESTED), record(DEEP)], role="seed"))
-    assert "“outer” leaves out 3, and “inner” leaves out 2" in job["error"]
+    assert "outer spans and lose 3, or keep the innermost and lose 2" in job["error"]
     assert (corpus(project), project.get()["nested"]) == ([], False)
 
 
