@@ -81,7 +81,7 @@ export class Reader extends EventTarget {
 
   /** Bring a sentence onto the page. It is missing if a mend has replaced it. @param {number} id */
   async reach(id) {
-    if (!this.scroll.find(id)) await this.jump(`at=${id}`);
+    if (!this.scroll.find(id)) await this.jump(`at=${id}`).then(() => this.scroll.fill());
     return this.scroll.find(id);
   }
 
@@ -213,7 +213,6 @@ export class Reader extends EventTarget {
     }
     found.node.scrollIntoView({ block: "center" });
     this.open(found.line);
-    this.scroll.fill();
   }
 
   /** @param {Correction} correction @param {number} revision */
