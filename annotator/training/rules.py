@@ -101,7 +101,7 @@ def preview_pattern(project: Project, pattern: Pattern) -> dict[str, Any]:
     check_pattern(pattern)
     places: dict[str, list[tuple[str, int, int]]] = defaultdict(list)
     searched, sample = 0, raw_sample(project, _PREVIEWED_CHARACTERS)
-    deadline = time.monotonic() + _PREVIEW_SECONDS
+    deadline = None
     for texts in chunks(sample, 500):
         found = match(pattern, texts)
         if not found.is_whole:
@@ -110,6 +110,8 @@ def preview_pattern(project: Project, pattern: Pattern) -> dict[str, Any]:
             for start, end, *_ in spans:
                 places[text[start:end]].append((text, start, end))
         searched += sum(map(len, texts))
+        # Counted from here, since the first texts may have had to load the dictionary.
+        deadline = deadline or time.monotonic() + _PREVIEW_SECONDS
         if time.monotonic() > deadline:
             break
     commonest = sorted(places.values(), key=len, reverse=True)[:_NAMES_SHOWN]

@@ -236,8 +236,11 @@ def _forms() -> dict[str, re.Pattern[str]]:
     free = f"(?:(?![{''.join(rule_lists(_LISTS)['never in a name'])}])[\u3400-\u9fff])"
     numeral = "[一二三四五六七八九十]"
     office = f"(?:{listed('before that ending')}{listed('ending of an office')}|{listed('office')})"
+    surname = f"[{''.join(rule_lists()['surname'])}]"
     forms = {
-        "position": f"(?<!{numeral}){listed('before an office')}{{0,3}}{office}"
+        # 司马 is an office before a surname, and a surname before a given name.
+        "position": f"(?<!{numeral})(?!司马(?!{surname}){free})"
+        f"{listed('before an office')}{{0,3}}{office}"
         f"|(?<=[为拜授迁加除]){free}{{2}}大?将军|(?<=[封爵]){free}{{1,3}}?(?:{listed('noble')}|[王公侯])",
         "person": f"{listed('ruler')}(?:皇?帝)?",
         "place": f"{listed('place')}[郡县]?|(?![本两小部]){free}州",

@@ -97,7 +97,7 @@ def _confirmed(texts: Sequence[str], votes: dict[str, Counter[str]]) -> list[Pro
         if name in speakers and speeches[name] >= _LEAST_SHARE_OF_SPEECH * len(places):
             kind = "person"
         elif name in votes and votes[name].total() >= _LEAST_SHARE * len(places):
-            [(kind, _)] = votes[name].most_common(1)
+            kind = "person" if speeches[name] > 1 else votes[name].most_common(1)[0][0]
         else:
             continue
         written = Counter(texts[index][start : start + len(name)] for index, start in places)
