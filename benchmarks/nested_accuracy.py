@@ -4,6 +4,7 @@ The flat tagger is the nested one's outer tagger: training on the outer spans al
 """
 
 import argparse
+import gc
 import time
 from collections.abc import Sequence
 
@@ -16,9 +17,11 @@ from models_engine.loading import load_tagger
 from models_engine.method.inputs import ENGINES, TrainingInput
 from models_engine.nesting.tagger import NestedTagger
 from models_engine.nesting.training import with_inner
+from models_engine.scoring.counts import score
 from models_engine.scoring.intervals import score_with_intervals
 from models_engine.tagger import Tagger
 from models_engine.text.records import Record
+from models_engine.text.spans import inner_spans
 
 
 def sentences(part: str) -> list[Record]:
@@ -29,14 +32,20 @@ def sentences(part: str) -> list[Record]:
 
 
 def measure(name: str, tagger: Tagger, test: Sequence[Record], seconds: float) -> None:
-    tagger.tag(texts(test))
-    start = time.process_time()
-    tagged = tagger.tag(texts(test))
-    speed = sum(map(len, texts(test))) / (time.process_time() - start)
-    scores = score_with_intervals([record.spans for record in test], tagged)
-    both = (f"{100 * part['f']:.2f}" for part in (scores, scores["outer"]))
-    inner = (percent(scores["inner"][measure]) for measure in ("precision", "recall"))
-    print_row(name, *both, *inner, f"{seconds:.0f} s", f"{round(speed, -3):,.0f}")
+    gc.freeze()  # Or the collector would walk the training text while the tagger is timed.
+    text, gold = texts(test), [record.spans for record in test]
+    tagged, start = tagger.tag(text), time.process_time()
+    tagger.tag(text)
+    tagging = time.process_time() - start
+    scores = score_with_intervals(gold, tagged)
+    print_row(
+        name,
+        *(f"{100 * part['f']:.2f}" for part in (scores, scores["outer"])),
+        *(percent(scores["inner"][measure]) for measure in ("precision", "recall")),
+        percent(score(gold, map(inner_spans, tagged)).overall.precision),
+        f"{seconds:.0f} s",
+        f"{round(sum(map(len, text)) / tagging, -4):,.0f}",
+    )
 
 
 def main() -> None:
@@ -46,15 +55,8 @@ def main() -> None:
     arguments = parser.parse_args()
     train, test = sentences("training")[: arguments.sentences], sentences("validation")
     labels = sorted({span.label for record in train for span in record.spans})
-    print_heading(
-        "Tagger",
-        "F, all spans",
-        "F, outer",
-        "P, inner",
-        "R, inner",
-        "Training",
-        "Characters a second",
-    )
+    figures = "F, all spans", "F, outer", "P, inner", "R, inner", "Inner, right at any depth"
+    print_heading("Tagger", *figures, "Training", "Characters a second")
     for engine in arguments.engine:
         start = time.process_time()
         given = TrainingInput(labels, [train], engines=(engine,), refit=True)

@@ -33,6 +33,8 @@ TEMPERATURE = 1.6
 """Flattens the probabilities of paths, which the model's independence assumptions exaggerate."""
 LEAST_CANDIDATE_PROBABILITY = 0.01
 USUAL_CALIBRATION = Calibration(slope=0.4, shift=-0.7)
+_CHARACTERS_AT_ONCE = 128_000
+"""Each pass has tables of its own, and a long batch makes it worth bringing them into the cache."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ class TrigramTagger:
 
     def tag(self, texts: Sequence[str]) -> list[list[Span]]:
         tagged = []
-        for batch in batches(texts):
+        for batch in batches(texts, _CHARACTERS_AT_ONCE):
             tagged += self._best_entities(batch, self._edges(batch))
         return tagged
 
