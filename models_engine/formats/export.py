@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from models_engine.formats.links import Entry
+from models_engine.formats.links import TAGGED_BY, Entry
 from models_engine.formats.nesting import one_layer
 from models_engine.messages import Message
 from models_engine.text.records import Record
@@ -126,7 +126,9 @@ class Export:
                 has_set = has_sets and "set" in record.provenance
                 losses[Loss.PROVENANCE] += len(record.provenance) > has_tagger + has_set
             losses[Loss.CONFIDENCE] += any(span.confidence is not None for span in record.spans)
-            losses[Loss.SPAN_KEYS] += any(span.extra for span in record.spans)
+            losses[Loss.SPAN_KEYS] += any(
+                s.extra and s.extra.keys() - {TAGGED_BY} for s in record.spans
+            )
             losses[Loss.UNCHECKED_LABELS] += bool(record.unchecked_labels)
             losses[Loss.UNCHECKED_INNER] += record.unchecked_inner
             losses[Loss.PARTIAL] += bool(record.partial)

@@ -48,6 +48,8 @@ def assert_is_recounted(project, expected):
     for record, earlier in zip(project.export(), expected["records"], strict=True):
         late += record.pop("unchecked_labels", None) == ["TIME"]
         del record["source_file"]
+        for span in record["spans"]:
+            assert span.pop("tagged_by", None) != record["provenance"]["tagged_by"]
         record["document"] = str(record.pop("document_id"))
         if record["provenance"]["set"] == "held-back":  # It was never among the scored or learnt.
             record["provenance"]["set"] = earlier["provenance"]["set"]
