@@ -7,7 +7,7 @@ found only if nobody has written those blocks meanwhile.
 import math
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ from django.db.models import F
 from annotator.annotation.tags import TagReader
 from annotator.common.bulk import chunks, let_others_write
 from annotator.names import totals
-from annotator.names.mentions import Mention, difference, mentions_now, packed, unpacked
+from annotator.names.mentions import Mention, mentions_now, packed, unpacked
 from annotator.names.models import CountedBlock, NameIndex
 from annotator.names.stamps import Stamps
 from annotator.projects.models import Project
@@ -26,16 +26,18 @@ Transaction = Callable[[], AbstractContextManager[Any]]
 
 _BLOCKS_AT_ONCE = 20
 _NOTES_AT_ONCE = 2_000
-_CHANGES_AT_ONCE = 1_500
+_CHANGES_AT_ONCE = 1_000
 """On SQLite, nobody's submission is stored while they are written."""
 _GONE = ""
 """The stamp of a block that is no longer in the corpus."""
 
 
 class _Recount(NamedTuple):
-    row: CountedBlock
+    block: int
+    version: int
     mentions: bytes
     change: Counter[Mention]
+    is_last: bool
 
 
 def index_of(project: Project) -> NameIndex:
@@ -117,37 +119,62 @@ def _count_some(
     noted: list[tuple[int, int, int]],
     writing: Transaction,
 ) -> None:
-    reader, recounts, done = TagReader(project), list[_Recount](), set[int]()
+    reader, done, work = TagReader(project), set[int](), 0
+    writes: list[list[_Recount]] = [[]]
     for block in blocks:
         done.add(block)
         # A block without a row is not yet visible, and will be counted whole once it is.
         if row := project.counted_blocks.filter(block=block).first():
-            recounts.append(_recount(reader, row, {s for _, b, s in noted if b == block}))
-        work = sum(len(r.change) + r.row.is_stale * _CHANGES_AT_ONCE // 4 for r in recounts)
-        if work > _CHANGES_AT_ONCE:
+            first, *further = _recounts(reader, row, {s for _, b, s in noted if b == block})
+            writes[0].append(first)
+            writes += ([recount] for recount in further)
+            work += len(first.change) + row.is_stale * _CHANGES_AT_ONCE // 4
+        if work > _CHANGES_AT_ONCE or len(writes) > 1:
             break
-    with writing():
-        index, change = locked_index(project), Counter[Mention]()
-        if index.stamp != stamp:
-            return
-        for row, mentions, own_change in recounts:
-            unchanged = CountedBlock.objects.filter(pk=row.pk, version=row.version)
-            if unchanged.update(mentions=mentions, is_stale=False, version=row.version + 1):
-                change.update(own_change)
-            else:
-                done.remove(row.block)
-        totals.add(index, change)
-        project.counted_blocks.filter(block__in=done, stamp=_GONE).delete()
-        project.changed_sentences.filter(pk__in=[pk for pk, b, _ in noted if b in done]).delete()
-        index.version += 1
-        index.save(update_fields=["sizes", "version"])
+    for recounts in writes:
+        if recounts is not writes[0]:
+            let_others_write()
+        with writing():
+            if (index := locked_index(project)).stamp != stamp:
+                return
+            _store(index, recounts, done)
+            if recounts is writes[-1]:
+                project.counted_blocks.filter(block__in=done, stamp=_GONE).delete()
+                counted = [pk for pk, block, _ in noted if block in done]
+                project.changed_sentences.filter(pk__in=counted).delete()
 
 
-def _recount(reader: TagReader, row: CountedBlock, changed: set[int]) -> _Recount:
-    before = unpacked(row.mentions)
+def _store(index: NameIndex, recounts: list[_Recount], done: set[int]) -> None:
+    """Takes the blocks that somebody else has written out of `done`."""
+    change: Counter[Mention] = Counter()
+    for block, version, mentions, own_change, is_last in recounts:
+        unchanged = CountedBlock.objects.filter(block=block, version=version)
+        if block in done and unchanged.update(
+            mentions=mentions, is_stale=not is_last, version=version + 1
+        ):
+            change.update(own_change)
+        else:
+            done.discard(block)
+    totals.add(index, change)
+    index.version += 1
+    index.save(update_fields=["sizes", "version"])
+
+
+def _recounts(reader: TagReader, row: CountedBlock, changed: set[int]) -> Iterator[_Recount]:
+    """From what was counted to what is there, in as many steps as keep each write short."""
+    counted = unpacked(row.mentions)
     if row.is_stale:
-        after = {} if row.stamp == _GONE else mentions_now(reader, row.block, None)
+        now = {} if row.stamp == _GONE else mentions_now(reader, row.block, None)
+        changed = {*counted, *now}
     else:
-        after = {pk: mentions for pk, mentions in before.items() if pk not in changed}
-        after |= mentions_now(reader, row.block, changed)
-    return _Recount(row, packed(after), difference(before, after))
+        now = mentions_now(reader, row.block, changed)
+    version, change = row.version, Counter[Mention]()
+    for pk in sorted(pk for pk in changed if counted.get(pk) != now.get(pk)):
+        if len(change) >= _CHANGES_AT_ONCE:
+            yield _Recount(row.block, version, packed(counted), change, is_last=False)
+            version, change = version + 1, Counter()
+        change.subtract(counted.pop(pk, ()))
+        if pk in now:
+            counted[pk] = now[pk]
+            change.update(now[pk])
+    yield _Recount(row.block, version, packed(counted), change, is_last=True)

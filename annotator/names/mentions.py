@@ -2,7 +2,6 @@
 
 import json
 import zlib
-from collections import Counter
 from collections.abc import Collection
 
 from annotator.annotation.settling import mention_text
@@ -47,15 +46,6 @@ def mentions_now(reader: TagReader, block_id: int, only: Collection[int] | None)
         for (pk, _, text, part), tags in zip(rows, found, strict=True)
         if tags.spans
     }
-
-
-def difference(before: BySentence, after: BySentence) -> Counter[Mention]:
-    change: Counter[Mention] = Counter()
-    for pk in before.keys() | after.keys():
-        if (old := before.get(pk, [])) != (new := after.get(pk, [])):
-            change.update(new)
-            change.subtract(old)
-    return change
 
 
 def packed(mentions: BySentence) -> bytes:

@@ -94,18 +94,20 @@ def test_a_long_document_counts_once_and_nested_names_count_too(supervisor, monk
     assert agreed(project) == {("北京大学", "ORG"): (6, 0, 1), ("北京", "LOC"): (6, 0, 1)}
 
 
-def test_what_another_has_counted_meanwhile_is_not_added_twice(story, monkeypatch):
+@pytest.mark.parametrize("at_once", [1, 1_000])
+def test_what_another_has_counted_meanwhile_is_not_added_twice(story, monkeypatch, at_once):
+    monkeypatch.setattr(counting, "_CHANGES_AT_ONCE", at_once)
     read = counting.mentions_now
 
     def overtaken(*place):
         found = read(*place)
-        monkeypatch.undo()
+        once.undo()
         story.post("fixes/", text="张辽", action="remove")
         counting.catch_up(Project.objects.get())
         return found
 
-    with pytest.MonkeyPatch.context() as monkeypatch:
-        monkeypatch.setattr(counting, "mentions_now", overtaken)
+    with pytest.MonkeyPatch.context() as once:
+        once.setattr(counting, "mentions_now", overtaken)
         story.get("names/")
     assert ("张辽", "PER") not in agreed(story)
 
