@@ -18,7 +18,7 @@ from tests.upkeep.support import FILES, expected_of, project_of, unpack, zhuanmi
 RELEASES = sorted(path.name.split(".")[0].split("-")[1] for path in FILES.glob("format-*.tar.xz"))
 PAGES = (
     "", "corpus/", "models/", "models/errors/", "outlook/", "review/", "review/agreement/",
-    "review/students/", "review/flags/", "review/consistency/", "guideline/", "questions/",
+    "review/students/", "review/flags/", "names/", "guideline/", "questions/",
     "search/?text=经理", "search/fixes/", "people/", "export/", "settings/", "log/",
     "documents/",
 )  # fmt: skip

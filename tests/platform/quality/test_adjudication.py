@@ -164,7 +164,7 @@ def test_the_report_finds_a_mistyped_name_both_ways(project, reviewer):
     [doubt] = reviewer.get("review/consistency/doubts/")["results"]
     assert doubt["sentence"] == string["ways"][1]["examples"][0]["sentence"]
     assert doubt["preferred"]["spans"][0]["label"] == "LOC"
-    assert "赵明" in page(reviewer, "review/consistency/")
+    assert "赵明" in page(reviewer, "names/?order=disagreements")
     assert "赵明" in page(reviewer, "review/doubts/")
     rule(reviewer, wrong)
     assert reviewer.get("review/consistency/doubts/")["count"] == 0
