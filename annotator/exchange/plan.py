@@ -63,6 +63,7 @@ class Plan:
         self._has_labels = upload.role != Upload.Role.CORPUS
         self._has_found_labels = False
         self._seen: set[object] = set()
+        self._tagged_as: set[tuple[int, str | int]] = set()
         self._last_stored: tuple[str, int] | None = None
 
     def parts(self) -> Iterator[Part]:
@@ -129,7 +130,8 @@ class Plan:
         return part
 
     def _repeats_earlier(self, document: NewDocument) -> bool:
-        if (key := self._key_of(document)) not in self._seen:
+        is_apart = self._is_tagged_apart(document)
+        if (key := self._key_of(document)) not in self._seen or is_apart:
             self._seen.add(key)
             return False
         self.findings.repeated(document)
@@ -137,6 +139,23 @@ class Plan:
             if self.uses.of(sentence).answer is not None:
                 self.findings.unused_repeat(sentence)
         return True
+
+    def _is_tagged_apart(self, document: NewDocument) -> bool:
+        """No earlier document with its text has its name or its tags, which would be lost.
+
+        The same name in another folder is another annotator's copy, and is not stored again.
+        """
+        named = document.first.document
+        if named is None or not any(sentence.spans for sentence in document.sentences):
+            return False
+        tags = hash(tuple(span.key for each in document.sentences for span in each.spans or ()))
+        marks: set[tuple[int, str | int]] = {
+            (document.digest, named.rpartition("/")[2]),
+            (document.digest, tags),
+        }
+        is_new = self._tagged_as.isdisjoint(marks)
+        self._tagged_as |= marks
+        return is_new
 
     def _key_of(self, document: NewDocument) -> object:
         """With its sets, since a test record must not give way to its twin in train."""

@@ -220,7 +220,7 @@ class _Rows(dict[str, Row | None]):
 def read(source: Source) -> Iterator[Record]:
     layout = _layout(source.sample) or Layout()
     if layout.has_more_tags:
-        source.note_once(Message("Several columns hold tags. Only the last of them is read."))
+        source.note_once(tags.ONLY_THE_LAST_READ)
     if layout.other_depths:
         source.note_once(tags.READ_AS_DEPTHS)
     if layout.has_bare_labels:

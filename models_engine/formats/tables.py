@@ -67,6 +67,8 @@ def read(rows: Iterable[Row], source: Source) -> Iterator[Record]:
             tag=columns.tag + 1,
         )
         source.note_once(message)
+        if columns.depth > 1 or columns.has_more_tags:
+            source.note_once(tags.READ_AS_DEPTHS if columns.depth > 1 else tags.ONLY_THE_LAST_READ)
         sentences = token_rows.sentences(chain(sample, remaining), columns)
         return json_records.records_of(sentences, replace(source, text_column="tokens"))
     header = _header(sample, source)

@@ -12,6 +12,7 @@ TAGGERS = ("person", "model")
 WORD = "word"
 """The type of a word that is no entity, where the file gives it none."""
 
+ONLY_THE_LAST_READ = Message("Several columns hold tags. Only the last of them is read.")
 READ_AS_DEPTHS = Message("The columns of tags are read as the layers of nested spans.")
 
 _PREFIXED = re.compile(r"([BIMELSU])[-_](\S.*)", re.IGNORECASE | re.ASCII)

@@ -20,6 +20,8 @@ class Columns(NamedTuple):
     """Its value changes, or is filled in, where a sentence starts."""
     depth: int = 1
     """So many columns hold the layers of nested spans, and `tag` is the last of them."""
+    has_more_tags: bool = False
+    """Columns of another kind of tags, which are not read."""
 
 
 def columns_of(sample: list[Row]) -> Columns | None:
@@ -33,14 +35,20 @@ def columns_of(sample: list[Row]) -> Columns | None:
         return None
     tag = min(found[-1] for found in tagged if found)
     columns = [[cell.strip() for cell in column] for column in zip(*body, strict=False)]
-    first = next(
-        at for at in range(tag, 0, -1) if at == 1 or not all(map(_is_one_tag, columns[at - 1]))
+    first = tag
+    while first > 1 and _are_mostly_tags(columns[first - 1]):
+        first -= 1
+    sound = (
+        row for row in zip(*columns[first : tag + 1], strict=True) if all(map(_is_one_tag, row))
     )
-    first = first if tags.are_depths(columns[first : tag + 1]) else tag
+    has_more_tags = first < tag and not tags.are_depths(list(zip(*sound, strict=True)))
+    first = tag if has_more_tags else first
     names = [name for column in columns[first : tag + 1] for name in column]
     chinese = [sum(not cell.isascii() for cell in column) for column in columns[:first]]
     token = max(range(first), key=lambda at: (chinese[at], len(set(columns[at]))))
     is_short = sum(map(len, columns[token])) <= _LONGEST_USUAL_TOKEN * len(body)
+    if _are_mostly_tags(columns[token]):
+        return None
     if not (is_short and any(map(tags.parse_tag, names)) and _has_other_than_beginnings(names)):
         return None
     numbering = (
@@ -50,7 +58,11 @@ def columns_of(sample: list[Row]) -> Columns | None:
         and column[0]
         and column[1] in ("", column[0])
     )
-    return Columns(token, tag, next(numbering, None), tag + 1 - first)
+    return Columns(token, tag, next(numbering, None), tag + 1 - first, has_more_tags)
+
+
+def _are_mostly_tags(column: list[str]) -> bool:
+    return 2 * sum(map(_is_one_tag, column)) > len(column)
 
 
 def _has_other_than_beginnings(names: list[str]) -> bool:

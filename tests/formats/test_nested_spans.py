@@ -132,6 +132,11 @@ def test_other_columns_of_tags_are_no_depths(read, content):
     assert "Only the last of them is read" in read.notes
 
 
+def test_a_broken_cell_in_a_tables_outer_column_is_named(read):
+    with pytest.raises(Refusal, match="“机构” is not a tag"):
+        read(TABLE.replace("B-ORG", "机构"), "a.csv")
+
+
 def test_the_parts_of_a_bracketed_person_are_no_names(read):
     assert entities(read("[林/nr 晓岚/nr]nr 在/p [南京/ns]nt")) == ["PER 林晓岚", "ORG 南京"]
 

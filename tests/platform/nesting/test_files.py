@@ -71,6 +71,13 @@ def test_a_flat_format_gets_a_layer_or_columns(project):
     assert "no columns" in refusal(project, "POST", "exports/", format="words", nesting="columns")
 
 
+def test_a_text_that_two_documents_tag_differently_keeps_both(project):
+    given = {"a/1": FLAT, "a/2": NESTED, "a/3": NESTED, "b/1": CITY}
+    rows = [record(marked) | {"document": name} for name, marked in given.items()]
+    found = project.add(rows, role="seed", nesting="switch")
+    assert (corpus(project), found["repeated_documents"]) == ([FLAT, NESTED], 2)
+
+
 def entities(path):
     """Each with its place among the characters that are no white space."""
     found = Counter()
