@@ -99,7 +99,7 @@ def test_a_damaged_file_gives_clean_records_or_a_refusal(read, make):
             assert_storable([message.to_json() for message in report.problems + report.notes])
             assert_storable([report.columns, report.label_counts, report.label_mapping])
         for record in records:
-            assert span_problem(record.text, record.spans) is None
+            assert span_problem(record.text, record.spans, nested=True) is None
             assert_storable([record.text, record.spans, record.words, record.document])
             assert_storable([record.meta, record.provenance])
         written(records, chance.choice([name for name in WRITERS if name != "words"]))

@@ -286,7 +286,7 @@ def test_a_search_by_label_finds_what_only_the_neural_tagger_has_tagged(supervis
     project.add(["丞相来了。"])
     stored = Project.objects.get(pk=project.id)
     facts = {"job": Job.objects.first(), "seed_sentences": 0, "seed_characters": 0}
-    version = stored.versions.create(number=1, engine="neural", **facts)
+    version = stored.versions.create(number=1, engine="neural", path="models/1", **facts)
     [row] = overlay_rows(version, [(sentences_of(stored).get(), [Span(0, 2, "官", 0.9)])])
     row.save()
     publish_overlays(
