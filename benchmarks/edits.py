@@ -17,7 +17,7 @@ from benchmarks.corpora import load
 from models_engine.scoring.edits import count_edits
 from models_engine.text.records import Record
 from models_engine.text.sentences import split_sentences
-from models_engine.text.spans import spans_by_range, spans_from_json, spans_to_json
+from models_engine.text.spans import outer_spans, spans_by_range, spans_from_json, spans_to_json
 from tests.support.api import ProjectApi
 from tests.support.server import Zhuanming
 
@@ -26,7 +26,7 @@ MARKS = (300, 1_000)
 
 def names_in_essays() -> Iterator[Record]:
     for essay in load("literature/training.zip"):
-        names = [span for span in essay.spans if span.label.endswith("-Name")]
+        names = [span for span in outer_spans(essay.spans) if span.label.endswith("-Name")]
         for start, end, spans in spans_by_range(names, split_sentences(essay.text, names)):
             yield Record(essay.text[start:end], spans, document=essay.document or essay.file)
 
