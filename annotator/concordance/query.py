@@ -71,7 +71,7 @@ class Hit(NamedTuple):
     spans: list[Span]
     """The sentence's tags, in the opinion that matched."""
     inset: int = 0
-    """Tells nested entities with one start apart: how much shorter this is than the longest."""
+    """Tells entities with one start apart: how much shorter this is than the longest."""
 
     @property
     def key(self) -> str:
@@ -120,12 +120,15 @@ class Query:
 
     def hits_in(self, line: Line) -> list[Hit]:
         found: dict[tuple[int, int], Hit] = {}
-        for opinion in self._opinions_of(line):
-            longest: dict[int, int] = {}
-            for start, end in self._ranges(line.text, opinion.spans):
-                inset = longest.setdefault(start, end) - end
-                if self._admits(hit := Hit(line, start, end, opinion.spans, inset)):
-                    found.setdefault((start, inset), hit)
+        places = [
+            (start, end, opinion.spans)
+            for opinion in self._opinions_of(line)
+            for start, end in self._ranges(line.text, opinion.spans)
+        ]
+        longest = dict(sorted(place[:2] for place in places))
+        for start, end, spans in places:
+            if self._admits(hit := Hit(line, start, end, spans, longest[start] - end)):
+                found.setdefault((start, hit.inset), hit)
         return [found[place] for place in sorted(found)]
 
     def _opinions_of(self, line: Line) -> Sequence[Opinion]:
