@@ -16,7 +16,7 @@ from benchmarks.scale.classroom import run_class
 from benchmarks.scale.corpus import corpus_file
 from benchmarks.scale.deployment import deployment
 from benchmarks.scale.memory import peak_memory
-from benchmarks.scale.pages import time_pages, time_the_document_list
+from benchmarks.scale.pages import time_documents_and_names, time_pages
 from benchmarks.scale.stages import Stages, add_seeds, warm_up
 from benchmarks.scale.submissions import add_submissions
 
@@ -85,14 +85,14 @@ def growth(folder: Path, millions: tuple[int, ...], embedded: bool) -> None:
 @_embedded
 @click.pass_obj
 def documents(folder: Path, millions: tuple[int, ...], embedded: bool) -> None:
-    """The list of documents alone, at each of these sizes of the corpus."""
+    """The list of documents, a page of reading and the names, at each of these sizes of the corpus."""
     columns = {}
     for size in millions:
         with deployment(embedded=embedded) as server:
             project = server.create_supervisor().new_project(auto_train_characters=0)
             corpus = corpus_file(folder, size * 10**6)
             project.api.finish(project.upload(corpus.read_bytes(), corpus.name), 7200)
-            columns[f"{size}M"] = time_the_document_list(server, project)
+            columns[f"{size}M"] = time_documents_and_names(server, project)
     _compare("Page or call, milliseconds", columns)
 
 

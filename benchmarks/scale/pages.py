@@ -141,7 +141,7 @@ def time_pages(server: Any, project: Any) -> dict[str, float]:
     return times | _time_the_desk(student)
 
 
-def time_the_document_list(server: Any, project: Any) -> dict[str, float]:
+def time_documents_and_names(server: Any, project: Any) -> dict[str, float]:
     """Median milliseconds, with some of the first page given out, corrected and withdrawn."""
     [account] = project.post("members/", people="timer", role="supervisor")
     supervisor = in_browser(server, project, account)
@@ -158,5 +158,9 @@ def time_the_document_list(server: Any, project: Any) -> dict[str, float]:
         "The list, in the API": f"api/v1/{project.path}documents/",
         "Its last page": f"{project.path}documents/?page={page['count'] // len(ids)}",
         "A search of it": f"{project.path}documents/?key=domain&value=news",
+        "A page of reading": f"api/v1/{project.path}documents/{ids[0]}/text/?share=500",
+        "names": f"{project.path}names/",
     }
+    paths |= {name: f"{project.path}names/?{urlencode(q)}" for name, q in _NAMES.items()}
+    project.get("names/")  # It answers once the names have been counted.
     return {name: _median_ms(partial(_open, supervisor, path)) for name, path in paths.items()}
