@@ -85,7 +85,7 @@ def growth(folder: Path, millions: tuple[int, ...], embedded: bool) -> None:
 @_embedded
 @click.pass_obj
 def documents(folder: Path, millions: tuple[int, ...], embedded: bool) -> None:
-    """The list of documents, a page of reading and the names, at each of these sizes of the corpus."""
+    """The list of documents, a page of reading and the names, at each of these sizes."""
     columns = {}
     for size in millions:
         with deployment(embedded=embedded) as server:
