@@ -43,7 +43,7 @@ class Highlighters:
         self.layer, self.in_force = highlighting.layer, project.in_force()
         self.layer.project = project
         self.memory, self._record = experience_of(project, self.in_force)
-        self.losses = cache(self._record.losses)
+        self.verdict = cache(self._record.verdict)
         self._better = cache(self._record.better)
         models = DeskModel.objects.filter(project=project)
         self.desk_model = models.first() if is_wanted(project, highlighting) else None
@@ -92,9 +92,9 @@ class Highlighters:
         return [(with_fixes(spans, fixes.get(s.pk, ())), source) for s, (spans, source) in found]
 
     def switched_on(self, spans: Sequence[Span], source: str) -> list[Span]:
-        wanted = self.in_force - self.losses(source).keys()
-        kept = [span for span in spans if span.label in wanted]
-        return checked_spans(kept, {INNER} - wanted)
+        allowed = filter(self.verdict(source).allows, spans)
+        kept = [span for span in allowed if span.label in self.in_force]
+        return checked_spans(kept, {INNER} - self.in_force)
 
 
 def highlight_status(project: Project) -> dict[str, Any]:
@@ -108,7 +108,7 @@ def highlight_status(project: Project) -> dict[str, Any]:
         "switched_off": [
             {"highlighter": source, "label": label, "edits_lost": edits}
             for source in (*shown, SUGGESTION, LISTS)
-            for label, edits in sorted(highlighters.losses(source).items())
+            for label, edits in sorted(highlighters.verdict(source).switched_off.items())
         ],
     }
 

@@ -5,7 +5,8 @@ Each guess was made before its sentence was read, so no model is judged on what 
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from models_engine.scoring.checked import checked_spans
@@ -14,19 +15,29 @@ from models_engine.text.records import Record
 from models_engine.text.spans import Span
 
 SENTENCES = 300
-_HIGHLIGHTS_OF_A_LABEL = 40
+_HIGHLIGHTS = 100
+_BARS = (0.4, 0.5, 0.7)
+"""Confidences below which highlights may be left out."""
+_OFF = math.inf
 _TOLERATED_LOSS = 2
 """In edits. A useful highlighter, too, may begin with a few misses."""
 _CLEAR_LEAD = 1.5
 """In standard errors."""
 
 
+class Saving(NamedTuple):
+    label: str
+    confidence: float
+    edits: int
+    """1, 0 or -1."""
+
+
 class Trial(NamedTuple):
     """One highlighter on one sentence."""
 
     edits: int
-    savings: list[tuple[str, int]]
-    """For each highlight, its label and the edits that it saved: 1, 0 or -1."""
+    savings: list[Saving]
+    """One for each highlight."""
 
     @classmethod
     def of(cls, guessed: Iterable[Span], read: Record) -> "Trial":
@@ -35,7 +46,11 @@ class Trial(NamedTuple):
         missed = [span for span in right if span.key not in found]
         savings = [
             # To move a highlight is one edit, as it is to add the name.
-            (span.label, 1 if span.key in found else any(map(span.overlaps, missed)) - 1)
+            Saving(
+                span.label,
+                _confidence(span),
+                1 if span.key in found else any(map(span.overlaps, missed)) - 1,
+            )
             for span in guessed
         ]
         return cls(count_edits(guessed, right), savings)
@@ -56,11 +71,37 @@ class TrackRecord:
         doubt = _CLEAR_LEAD * math.sqrt(sum(lead**2 for lead in leads))
         return other if sum(leads) > doubt else favourite
 
-    def losses(self, highlighter: str) -> dict[str, int]:
-        """By label, the edits that its last highlights cost beyond those they saved, if many."""
+    def verdict(self, highlighter: str) -> "Verdict":
+        tried = (trials[highlighter] for trials in self._trials if highlighter in trials)
+        return Verdict([saving for trial in tried for saving in trial.savings])
+
+
+class Verdict:
+    """Leaves out the highlights that lately cost edits: the doubtful ones, or a whole label."""
+
+    def __init__(self, savings: Sequence[Saving]) -> None:
         by_label = defaultdict(list)
-        for trials in self._trials:
-            for label, saved in trials[highlighter].savings if highlighter in trials else ():
-                by_label[label].append(saved)
-        lost = {label: -sum(saved[-_HIGHLIGHTS_OF_A_LABEL:]) for label, saved in by_label.items()}
-        return {label: edits for label, edits in lost.items() if edits > _TOLERATED_LOSS}
+        for saving in savings:
+            by_label[saving.label].append(saving)
+        self._bar = min(_best_bar(savings)[1], _BARS[-1])
+        best = {label: _best_bar(own) for label, own in by_label.items()}
+        self._bars = {label: max(bar, self._bar) for label, (_, bar) in best.items()}
+        self.switched_off = {label: lost for label, (lost, bar) in best.items() if bar == _OFF}
+        """With the edits that each has cost beyond those it saved."""
+
+    def allows(self, span: Span) -> bool:
+        return _confidence(span) >= self._bars.get(span.label, self._bar)
+
+
+def _best_bar(savings: Sequence[Saving]) -> tuple[int, float]:
+    """The edits that it would have spared, and the bar. The lowest of equals wins."""
+    recent = savings[-_HIGHLIGHTS:]
+    spared = [
+        (-sum(saving.edits for saving in recent if saving.confidence < bar), bar)
+        for bar in (*_BARS, _OFF)
+    ]
+    return max([(_TOLERATED_LOSS, 0.0), *spared], key=itemgetter(0))
+
+
+def _confidence(span: Span) -> float:
+    return 1.0 if span.confidence is None else span.confidence

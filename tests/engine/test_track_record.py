@@ -12,8 +12,8 @@ RIGHT, NEAR, WRONG, BLANK = (
 
 
 def test_a_highlight_saves_an_edit_or_none_or_costs_one():
-    assert (RIGHT, NEAR, BLANK) == ((0, [("人", 1)]), (1, [("人", 0)]), (1, []))
-    assert (WRONG.edits, WRONG.savings) == (1, [("人", 1), ("地", -1)])
+    assert (RIGHT, NEAR, BLANK) == ((0, [("人", 1, 1)]), (1, [("人", 1, 0)]), (1, []))
+    assert (WRONG.edits, WRONG.savings) == (1, [("人", 1, 1), ("地", 1, -1)])
 
 
 def test_a_label_that_nobody_looked_for_costs_nothing():
@@ -21,13 +21,25 @@ def test_a_label_that_nobody_looked_for_costs_nothing():
     assert Trial.of([NAME, Span(2, 4, "地")], read) == RIGHT
 
 
+def off(trials, highlighter="a"):
+    return TrackRecord(trials).verdict(highlighter).switched_off
+
+
 def test_a_label_is_switched_off_alone_and_comes_back_when_it_does_better():
-    assert TrackRecord([{"a": WRONG}] * 2).losses("a") == {}
-    bad = [{"a": WRONG, "b": RIGHT}] * 100
-    assert (TrackRecord(bad).losses("a"), TrackRecord(bad).losses("b")) == ({"地": 40}, {})
-    place = Span(2, 4, "地")
-    good = [{"a": Trial.of([place], Record(READ.text, [place]))}] * 20
-    assert TrackRecord(bad + good).losses("a") == {}
+    assert off([{"a": WRONG}] * 2) == {}
+    bad = [{"a": WRONG, "b": RIGHT}] * 200
+    assert (off(bad), off(bad, "b")) == ({"地": 100}, {})
+    verdict, place = TrackRecord(bad).verdict("a"), Span(2, 4, "地")
+    assert (verdict.allows(NAME), verdict.allows(place)) == (True, False)
+    assert off(bad + [{"a": Trial.of([place], Record(READ.text, [place]))}] * 50) == {}
+
+
+def test_where_only_doubtful_highlights_cost_edits_only_they_are_left_out():
+    sure, doubtful = NAME._replace(confidence=0.6), Span(2, 4, "人", 0.45)
+    verdict = TrackRecord([{"a": Trial.of([sure, doubtful], READ)}] * 3).verdict("a")
+    assert (verdict.allows(sure), verdict.allows(doubtful)) == (True, False)
+    assert not verdict.switched_off
+    assert not verdict.allows(doubtful._replace(label="地"))
 
 
 def test_the_favourite_stays_until_the_other_is_clearly_better():
