@@ -13,7 +13,7 @@ FIRST_CHARACTER = [{"start": 0, "end": 1, "label": "ORG"}]
 
 @pytest.fixture(scope="module")
 def students(server):
-    project = server.supervisor.new_project()
+    project = server.supervisor.new_project(auto_train_characters=0)
     # Each begins with another character, so that no correction is remembered in the next.
     project.add([f"{chr(0x3400 + number)}说这是第{number}句话。" for number in range(200)])
     project.draw()

@@ -11,7 +11,7 @@ from tests.support.services import require
 
 @pytest.fixture(scope="module")
 def student(server):
-    project = server.supervisor.new_project()
+    project = server.supervisor.new_project(auto_train_characters=0)
     project.add(demo_sentences()[:60])
     project.draw()
     return enrol(server, project, "visiting")

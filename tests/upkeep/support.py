@@ -35,3 +35,14 @@ def zhuanming(*arguments, status=0):
         result = CliRunner().invoke(cli, list(map(str, arguments)), catch_exceptions=False)
     assert result.exit_code == status, result.output
     return result.output
+
+
+def export_as_released(project):
+    """Today's export, less the keys that it has gained since the fixtures were made."""
+    records = project.export()
+    for record in records:
+        del record["source_file"]
+        for span in record["spans"]:
+            assert span.pop("tagged_by", None) != record["provenance"]["tagged_by"]
+        record["document"] = str(record.pop("document_id"))
+    return records

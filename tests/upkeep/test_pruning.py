@@ -15,7 +15,7 @@ from annotator.jobs.models import Job
 from annotator.tagging.models import Highlighting, Layer, ModelVersion
 from annotator.training.models import System
 from tests.support.encoders import invented_sentences
-from tests.upkeep.support import project_of, zhuanming
+from tests.upkeep.support import export_as_released, project_of, zhuanming
 
 LONG_AGO = timezone.now() - timedelta(days=40)
 
@@ -48,7 +48,7 @@ def test_old_models_lose_their_files_but_not_their_scores_and_work_goes_on(aged,
     assert pruned(aged) == ["crf-v2", "trigram-v1"]
     assert aged.get("pruned-models/")["results"][0]["scores"]["dev"]["f"] == 0.1
     assert not list(home.glob("models/11/*"))
-    assert aged.export() == expected["records"]
+    assert export_as_released(aged) == expected["records"]
     assert "removed to save space" in refusal(aged, "PUT", "live-model/", version=2)
     assert "removed to save space" in refusal(aged, "GET", "models/2/file/")
 

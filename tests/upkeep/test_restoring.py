@@ -11,7 +11,7 @@ from annotator.upkeep import locks, restoring
 from annotator.upkeep.archive import FOLDERS, open_archive
 from annotator.upkeep.backup_folder import make_daily_backup
 from tests.platform.support import run_steps
-from tests.upkeep.support import project_of, zhuanming
+from tests.upkeep.support import export_as_released, project_of, zhuanming
 
 
 def everything_in(home):
@@ -98,7 +98,7 @@ def test_a_daily_backup_replaces_a_ruined_database_and_jobs_end_or_go_on(home, e
     project = project_of("supervisor")
     assert project.api.finish(waiting)["sentences"] == len(expected["records"])
     assert "Start it again" in str(Job.objects.get(pk=running["id"], state="failed").error)
-    assert project.export() == expected["records"]
+    assert export_as_released(project) == expected["records"]
 
 
 def test_a_restore_that_fails_changes_nothing_and_a_killed_one_is_completed(home, monkeypatch):

@@ -13,7 +13,14 @@ from models_engine.loading import load_tagger
 from tests.platform.support import assert_tallies_equal_a_recount, run_steps
 from tests.support.sentences import bare
 from tests.upkeep.earlier_answers import changed_answers
-from tests.upkeep.support import FILES, expected_of, project_of, unpack, zhuanming
+from tests.upkeep.support import (
+    FILES,
+    expected_of,
+    export_as_released,
+    project_of,
+    unpack,
+    zhuanming,
+)
 
 RELEASES = sorted(path.name.split(".")[0].split("-")[1] for path in FILES.glob("format-*.tar.xz"))
 PAGES = (
@@ -45,12 +52,8 @@ def assert_is_recounted(project, expected):
     now = {name: project.get(f"review/sentences/{pk}/") for name, pk in cases.items()}
     assert {name: now[name]["status"] for name in RECOUNTED if cases} == (cases and RECOUNTED)
     late, changed = 0, []
-    for record, earlier in zip(project.export(), expected["records"], strict=True):
+    for record, earlier in zip(export_as_released(project), expected["records"], strict=True):
         late += record.pop("unchecked_labels", None) == ["TIME"]
-        del record["source_file"]
-        for span in record["spans"]:
-            assert span.pop("tagged_by", None) != record["provenance"]["tagged_by"]
-        record["document"] = str(record.pop("document_id"))
         if record["provenance"]["set"] == "held-back":  # It was never among the scored or learnt.
             record["provenance"]["set"] = earlier["provenance"]["set"]
         if record != earlier:

@@ -108,7 +108,7 @@ def test_a_cancelled_job_leaves_the_queue_as_it_was(project, stories, first):
 
 
 def test_scores_within_read_documents_give_no_estimate_and_no_advice(project, monkeypatch):
-    monkeypatch.setattr("models_engine.method.held_out.SMALLEST_SAMPLED_CORPUS", 100)
+    monkeypatch.setattr("models_engine.method.held_out.FEWEST_UNREAD_CHARACTERS", 100)
     project.api.patch(project.path, auto_train_characters=0)
     project.add([story("甲", 140), story("乙", 40), story("丙", 15, hero="李四")])
     give(project, "甲")
