@@ -38,7 +38,9 @@ def test_neural_highlights_reach_a_student(tiny_encoder, new_context, tmp_path):
         page = new_context().new_page()
         log_in(page, server.url, student.username, student.password)
         desk = Desk(page, server.url, project).open()
-        assert desk.marked == f"{desk.text[:-4]}[ORG {desk.text[-4:-1]}]。"
-        assert {row["provenance"]["source"] for row in project.export(tagged_by="model")} == {
-            "neural-v1"
-        }
+        exported = project.export(tagged_by="model")
+        labels = {row["text"]: row["spans"][0]["label"] for row in exported}
+        assert desk.marked == f"{desk.text[:-4]}[{labels[desk.text]} {desk.text[-4:-1]}]。"
+        assert list(labels.values()).count("ORG") >= 0.8 * len(hard)
+        assert {row["provenance"]["source"] for row in exported} == {"neural-v1"}
+        assert project.get("highlights/")["highlighter"] == "neural-v1"

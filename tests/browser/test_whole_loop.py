@@ -58,7 +58,7 @@ def test_corrections_train_a_model_whose_highlights_reach_students_and_the_expor
     for name, value in {"username": "lead", "password1": PASSWORD, "password2": PASSWORD}.items():
         page.fill(f"[name={name}]", value)
     page.get_by_role("button", name="Create the account").click()
-    page.get_by_label("Name").fill("新闻")
+    page.get_by_label("Project name").fill("新闻")
     page.get_by_role("button", name="Create the project").click()
     page.get_by_role("link", name="Corpus", exact=True).click()
     page.wait_for_load_state()

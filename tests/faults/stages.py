@@ -43,7 +43,7 @@ class Story:
     def outcome(self, stage, job):
         """The job's result and the whole corpus with its tags, less what names this project."""
         export = job["result"] if stage == EXPORT else self.project.run("exports/", format="jsonl")
-        content = re.sub(rb'"document": ?"\d+"', b"", self.project.api.download(export["url"]))
+        content = re.sub(rb'"document_id": ?\d+', b"", self.project.api.download(export["url"]))
         result = {k: v for k, v in job["result"].items() if k not in ("import", "url", "bytes")}
         return {"result": json.dumps(result, sort_keys=True), "export": sha256(content).hexdigest()}
 

@@ -3,7 +3,9 @@
 /** @param {string} selector @returns {HTMLInputElement[]} */
 const all = (selector) => /** @type {HTMLInputElement[]} */ ([...document.querySelectorAll(selector)]);
 
-function followTicks() {
+/** Also at the start, since somebody may have been quicker than this script. */
+function followFields() {
+  for (const field of all("#new-value")) field.dataset.key = all("#new-key")[0].value.trim();
   const hasChosen = all("[name=documents]:checked").length > 0;
   for (const button of all("[data-for-chosen]")) button.disabled = !hasChosen;
 }
@@ -12,10 +14,8 @@ document.addEventListener("input", ({ target }) => {
   if (!(target instanceof HTMLInputElement)) return;
   if ("all" in target.dataset) {
     for (const box of all("[name=documents]")) box.checked = target.checked;
-  } else if (target.id === "new-key") {
-    for (const field of all("#new-value")) field.dataset.key = target.value.trim();
   }
-  followTicks();
+  followFields();
 });
-document.addEventListener("refreshed", followTicks);
-followTicks();
+document.addEventListener("refreshed", followFields);
+followFields();
