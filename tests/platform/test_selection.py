@@ -5,6 +5,8 @@ from annotator.annotation.jobs import select_again
 from annotator.annotation.models import Item, Vacancy
 from annotator.jobs.models import Job
 from annotator.projects.models import Project
+from annotator.tagging.models import ModelVersion
+from annotator.tagging.taggers import trained_tagger
 from models_engine.method import selection
 from models_engine.method.held_out import is_held_out
 from tests.platform.support import run_steps
@@ -43,16 +45,17 @@ def test_by_default_a_draw_takes_what_the_live_model_is_unsure_of(corpus):
     corpus.add(SEEDS, role="seed")
     train(corpus)
 
-    def doubt_in_a_draw(**options):
-        corpus.draw(500, **options)
-        work = corpus.take(1000)
-        for row in work:
-            corpus.api.put(f"assignments/{row['id']}/skip/", reason="unsure")
-        wrong = sum(1 - span.get("confidence", 1) for row in work for span in row["spans"])
-        return wrong + sum(span["confidence"] for row in work for span in row["candidates"])
+    tagger = trained_tagger(ModelVersion.objects.get().path)
 
-    assert 1.5 * doubt_in_a_draw(strategy="random") < doubt_in_a_draw()
-    assert [batch["strategy"] for batch in batches(corpus)] == ["random", "selected"]
+    def doubt_for_a_character(texts):
+        offers = selection.assess(tagger, [selection.Offer(0, text, "") for text in texts])
+        return sum(sum(offer.doubts.values()) for offer in offers) / len("".join(texts))
+
+    corpus.draw(500)
+    usual = doubt_for_a_character([row["text"] for row in CORPUS])
+    assert doubt_for_a_character(queue()) > 1.5 * usual > 0
+    corpus.draw(500, strategy="random")
+    assert [batch["strategy"] for batch in batches(corpus)] == ["selected", "random"]
     assert not list(settings.HOME.glob("work/*"))
 
 

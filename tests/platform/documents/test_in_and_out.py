@@ -91,7 +91,10 @@ def test_documents_come_back_whole_from_each_format(format, project, supervisor,
 def test_names_and_sources_are_recovered_from_the_kept_upload(project, monkeypatch):
     monkeypatch.setattr("annotator.corpus.assembly.LONGEST_PART", 30)
     project.add(library(), "书.zip")
-    before, sizes = project.export(), list(Document.objects.values_list("pk", "characters"))
+    before, sizes = (
+        project.export(),
+        list(Document.objects.order_by("pk").values_list("pk", "characters")),
+    )
     Document.objects.exclude(name="乙/长篇.txt").update(name="")
     Document.objects.update(source="", part_of=None, characters=0)
 
@@ -101,7 +104,7 @@ def test_names_and_sources_are_recovered_from_the_kept_upload(project, monkeypat
     complete_earlier_imports()
     run_steps()
     assert project.export() == before
-    assert list(Document.objects.values_list("pk", "characters")) == sizes
+    assert list(Document.objects.order_by("pk").values_list("pk", "characters")) == sizes
     assert project.get("progress/")["corpus"]["documents"] == 5
 
 
