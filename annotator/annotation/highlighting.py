@@ -14,6 +14,7 @@ from annotator.annotation.lessons import experience_of
 from annotator.annotation.models import Assignment, DeskModel, Item, Purpose, SpanFix
 from annotator.annotation.tags import fixes_by_sentence, with_fixes
 from annotator.corpus.models import Document, Sentence
+from annotator.corpus.selectors import whole_id
 from annotator.projects.models import Project
 from annotator.tagging.listed import listed_spans
 from annotator.tagging.selectors import SUGGESTION, LayerReader, highlighting_of
@@ -170,7 +171,7 @@ def _beyond(guessed: Sequence[Span], listed: Sequence[Span]) -> list[Span]:
 
 def _documents(sentences: Sequence[Sentence]) -> dict[int, int]:
     parts = Document.objects.filter(pk__in={sentence.document_id for sentence in sentences})
-    return {part: first or part for part, first in parts.values_list("pk", "part_of")}
+    return dict(parts.values_list("pk", whole_id()))
 
 
 def _renewed_fields(assignment: Assignment) -> dict[str, Any]:

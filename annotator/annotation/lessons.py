@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from annotator.annotation.models import Assignment, Item
 from annotator.annotation.splits import teaching_items
 from annotator.annotation.tags import as_record
+from annotator.corpus.selectors import whole_id
 from annotator.projects.models import Project
 from models_engine.lexicon.name_memory import Lesson, NameMemory
 from models_engine.method.track_record import TrackRecord, Trial
@@ -57,8 +58,8 @@ def _read(revision_ids: list[int], in_force: frozenset[str]) -> dict[int, _Read]
         return [span for span in spans_from_json(stored) if span.label in in_force]
 
     found = {}
-    for item_id, pk, text, part, first_part, spans, read in items.values_list(
-        "pk", "current", "sentence__text", "sentence__document", "sentence__document__part_of",
+    for item_id, pk, text, document, spans, read in items.values_list(
+        "pk", "current", "sentence__text", whole_id("sentence__document"),
         "current__spans", "current__labels",
     ):  # fmt: skip
         record = as_record(text, spans_from_json(spans), read, in_force)
@@ -66,7 +67,7 @@ def _read(revision_ids: list[int], in_force: frozenset[str]) -> dict[int, _Read]
         if guessed is not None:
             guessed = checked_spans(known(guessed), record.unchecked)
         found[pk] = _Read(
-            Lesson(text, record.spans, guessed, first_part or part, record.unchecked),
+            Lesson(text, record.spans, guessed, document, record.unchecked),
             {name: Trial.of(known(stored), record) for name, stored in by_name.items()},
         )
     return found

@@ -67,6 +67,10 @@ def entity_counts(project: Project, purposes: Collection[str] = Purpose.values) 
     return total
 
 
+def seed_sentences(project: Project) -> int:
+    return sum(settled(size.sentences) for size in of_set(batch_sizes(project), Purpose.SEED))
+
+
 def corrected_characters(project: Project) -> int:
     """Of the seeds, without those that came in files."""
     seeds = of_set(batch_sizes(project), Purpose.SEED)

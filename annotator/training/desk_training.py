@@ -13,7 +13,7 @@ from annotator.annotation.desk_model import DESK, is_wanted
 from annotator.annotation.models import DeskModel, Item, Purpose, Revision
 from annotator.annotation.raw_text import raw_sample
 from annotator.annotation.selectors import Labelled, labelled
-from annotator.annotation.sizes import batch_sizes, of_set, settled
+from annotator.annotation.sizes import seed_sentences
 from annotator.annotation.splits import teaching_items
 from annotator.common.files import in_home
 from annotator.jobs.kinds import Finish, JobKind
@@ -51,9 +51,7 @@ def review_desk_model(*, project: Project) -> None:
     model.last_revision = Revision.objects.aggregate(last=Max("pk", default=0))["last"]
     if not has_files(model.folder):
         model.folder, model.digest = "", ""
-        model.sentences = sum(
-            settled(size.sentences) for size in of_set(batch_sizes(project), Purpose.SEED)
-        )
+        model.sentences = seed_sentences(project)
     model.save()
     has_work = model.sentences >= desk_model.FIRST_AT and project.vacancies.exists()
     if has_work and is_wanted(project, highlighting_of(project)):

@@ -8,11 +8,9 @@ from django.db import transaction
 
 from annotator.annotation.models import Purpose
 from annotator.annotation.sizes import (
-    batch_sizes,
     corrected_characters,
     entity_counts,
-    of_set,
-    settled,
+    seed_sentences,
 )
 from annotator.corpus.selectors import blocks_of, corpus_size
 from annotator.jobs.models import Job
@@ -43,7 +41,7 @@ def prepare_project(project: Project) -> None:
 
 def check_enough_seeds(project: Project) -> None:
     """Refuses as the run itself would."""
-    sentences = sum(settled(size.sentences) for size in of_set(batch_sizes(project), Purpose.SEED))
+    sentences = seed_sentences(project)
     if min(sentences, entity_counts(project, [Purpose.SEED]).total()) < _SURELY_ENOUGH:
         check_input(training_input(project, current_sets(project), []))
 
