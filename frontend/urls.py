@@ -9,6 +9,7 @@ from frontend.views import (
     desk,
     documents,
     guideline,
+    labels,
     models,
     names,
     people,
@@ -62,6 +63,7 @@ project_pages = [
     path("questions/", guideline.questions, name="questions"),
     path("questions/<id:question_id>/ruling/", guideline.new_ruling, name="new-ruling"),
     path("people/", people.people, name="people"),
+    path("labels/", labels.labels, name="labels"),
     path("settings/", projects.settings, name="settings"),
     path("log/", projects.audit_log, name="audit-log"),
 ]

@@ -69,6 +69,7 @@ TABS = [
     Tab("people", _("People"), Role.SUPERVISOR),
     Tab("export", _("Export"), Role.SUPERVISOR),
     Tab("settings", _("Settings"), Role.SUPERVISOR, ("audit-log",)),
+    Tab("labels", _("Labels"), Role.SUPERVISOR),
 ]
 
 

@@ -19,7 +19,6 @@ from annotator.jobs.selectors import waits_for_worker
 from annotator.projects.access import may_create_projects
 from annotator.projects.models import Membership, Project, Role
 from annotator.quality.checks import without_checks
-from annotator.quality.sending_back import late_labels, unasked_by_set
 from annotator.slow.reading_ahead import ReadAhead
 from annotator.slow.scoring import Scores
 from annotator.tagging.drivers import Driver
@@ -28,7 +27,6 @@ from annotator.training.publishing import Rescore
 from frontend.views.models import comparison_table
 from frontend.views.pages import Context, page_of, project_page, user_of
 from frontend.views.planning import linked_steps
-from models_engine.text.spans import INNER
 
 _RECENT = timedelta(minutes=30)
 _ROUTINE = (DeskTraining, Rescore, Reselect, Replace, Scores, ReadAhead)
@@ -95,16 +93,9 @@ def jobs_panel(request: HttpRequest, membership: Membership) -> Context:
 def settings(request: HttpRequest, membership: Membership) -> Context:
     project = membership.project
     return {
-        "all_labels": project.labels.all(),
         "policies": Project.LivePolicy.choices,
         "without_checks": without_checks(project),
-        "late_labels": [(label, _by_set(counts)) for label, counts in late_labels(project).items()],
-        "read_flat": _by_set(unasked_by_set(project, INNER)) if project.nested else [],
     }
-
-
-def _by_set(counts: dict[str, int]) -> list[tuple[str, object, int]]:
-    return [(purpose, Purpose(purpose).label, count) for purpose, count in counts.items()]
 
 
 @project_page(Role.SUPERVISOR, "project/audit_log.html")

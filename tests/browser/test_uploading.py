@@ -90,7 +90,7 @@ def test_nested_names_are_switched_on_from_a_preview_and_then_stay_on(server, pa
     importing.click()
     expect(page.get_by_role("button", name="Undo the import")).to_be_visible()
     assert len(project.export()[0]["spans"]) == 2
-    page.goto(f"{server.url}/projects/{project.id}/settings/")
+    page.goto(f"{server.url}/projects/{project.id}/labels/")
     page.get_by_label("Nested names").click()
     expect(page.locator("#alerts")).to_contain_text("cannot be switched off")
     expect(page.get_by_label("Nested names")).to_be_checked()

@@ -26,7 +26,7 @@ RELEASES = sorted(path.name.split(".")[0].split("-")[1] for path in FILES.glob("
 PAGES = (
     "", "corpus/", "models/", "models/errors/", "outlook/", "review/", "review/agreement/",
     "review/students/", "review/flags/", "names/", "guideline/", "questions/",
-    "search/?text=经理", "search/fixes/", "people/", "export/", "settings/", "log/",
+    "search/?text=经理", "search/fixes/", "people/", "export/", "settings/", "labels/", "log/",
     "documents/",
 )  # fmt: skip
 

@@ -8,6 +8,10 @@ from dataclasses import dataclass, field
 from functools import reduce
 from itertools import combinations, pairwise
 
+LABELS, LATE_LABEL = ["人", "地"], "官"
+NAMES = ("阿甲", "乙村", "丙丞")
+STUDENTS = ("first", "second", "third")
+SETS = ("corpus", "seed", "dev", "test")
 FAULTS = ("bad_split", "unreadable")
 WHOLE, PART = "乙村", "乙"
 PARTNER = {WHOLE: PART, PART: WHOLE}

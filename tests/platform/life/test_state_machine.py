@@ -24,8 +24,8 @@ from annotator.quality.selectors import open_flags
 from annotator.training.run import training_input
 from annotator.training.sets import current_sets
 from models_engine.text.folding import fingerprint
-from tests.platform.life.acts import Acts, tags_in
-from tests.platform.life.rules import FAULTS, NESTING, flat, only
+from tests.platform.life.acts import Acts
+from tests.platform.life.rules import FAULTS, NESTING, flat, only, tags_in
 from tests.platform.support import listed_names, names_in
 
 

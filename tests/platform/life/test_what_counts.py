@@ -235,7 +235,7 @@ def test_earlier_work_is_silent_about_a_later_label_until_it_is_asked(before_org
         ["ORG"],
         [FULL],
     )
-    assert "before ORG was in use" in page(project, "settings/")
+    assert "before ORG was in use" in page(project, "labels/")
     assert project.run(queue) == {"sentences": 1}
     assert "No sentence" in refusal(project, "POST", queue)
     again = offered(student, TEXT)

@@ -102,13 +102,13 @@ def test_earlier_work_is_queued_for_inner_spans_alone(project, first):
     add(project, FLAT, "今天下雨。", role="test")
     assert "No sentence is waiting" in refusal(project, "POST", "inner-spans/queue/")
     switch(project, True)
-    assert "Queue them for nested names" in page(project, "settings/")
+    assert "Queue them for nested names" in page(project, "labels/")
     project.run("inner-spans/queue/")
     [work] = first.take()
     assert marked(work) == FLAT and "Names may now nest" in work["note"]
     assert first.submit(work, spans(NESTED))["counts"]
     assert (status(project), corpus(project)[0]) == ("corrected", NESTED)
-    assert "Queue them for nested names" not in page(project, "settings/")
+    assert "Queue them for nested names" not in page(project, "labels/")
 
 
 def test_switching_off_takes_the_question_off_the_desks(project, first):
