@@ -12,9 +12,8 @@ from annotator.entities.highlighting import alias_spans
 from annotator.entities.selectors import entities_of
 from annotator.projects.models import Project
 from annotator.tagging.compiled import compiled_names
-from annotator.tagging.models import WordListFile
 from annotator.tagging.rule_settings import PATTERN_FIELDS
-from annotator.tagging.taggers import read_lists
+from annotator.tagging.taggers import ListFile, read_lists
 from models_engine.lexicon.labels import equivalent_label
 from models_engine.lexicon.list_entries import Entry
 from models_engine.lexicon.name_list import NameList
@@ -76,7 +75,7 @@ def _sources(project: Project) -> QuerySet[Any]:
 @lru_cache(maxsize=128)
 def _names(path: str, label: str) -> NameList:
     def read() -> list[Entry]:
-        return read_lists([WordListFile(name=path, path=path, label=label)])[0].entries
+        return read_lists([ListFile(path, path, label)])[0].entries
 
     with _compiling:
         return compiled_names(path, read) if in_home(path).exists() else NameList.of(())

@@ -4,6 +4,7 @@ import json
 import threading
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import NamedTuple
 
 from annotator.common.files import in_home
 from annotator.projects.models import Project
@@ -20,11 +21,20 @@ from models_engine.tagger import Tagger
 _loading = threading.Lock()
 
 
+class ListFile(NamedTuple):
+    """All that a list's words depend on. A row would be cached by its id, whatever it held."""
+
+    name: str
+    path: str
+    label: str
+    replaces_default: bool = False
+
+
 def word_lists_of(project: Project) -> list[WordListFile]:
     return list(project.word_lists.filter(archived=False))
 
 
-def read_lists(files: Iterable[WordListFile], *, is_new: bool = False) -> list[WordList]:
+def read_lists(files: Iterable[WordListFile | ListFile], *, is_new: bool = False) -> list[WordList]:
     """A list that was once accepted goes on working, though the reader may since be stricter."""
     return [
         read_word_list(
@@ -67,20 +77,25 @@ def trained_tagger(path: str) -> Tagger:
 
 
 def baseline_tagger(project: Project, name: str) -> Tagger:
-    key = (name, tuple(project.label_names()), tuple(word_lists_of(project)))
+    key = (name, tuple(project.label_names()), _list_files(project))
     options = json.dumps(rule_options(project) if name == FIRST_HIGHLIGHTER else {})
     with _loading:
         return _untrained(*key, options)
 
 
 def lexicon_of(project: Project) -> Lexicon:
-    lists = tuple(word_lists_of(project))
+    lists = _list_files(project)
     with _loading:
         return _lexicon(lists)
 
 
+def _list_files(project: Project) -> tuple[ListFile, ...]:
+    rows = word_lists_of(project)
+    return tuple(ListFile(row.name, row.path, row.label, row.replaces_default) for row in rows)
+
+
 @lru_cache(maxsize=2)
-def _lexicon(lists: tuple[WordListFile, ...]) -> Lexicon:
+def _lexicon(lists: tuple[ListFile, ...]) -> Lexicon:
     return compiled_lexicon([file.path for file in lists], lambda: read_lists(lists))
 
 
@@ -91,6 +106,6 @@ def _trained(path: str) -> Tagger:
 
 @lru_cache(maxsize=4)
 def _untrained(
-    name: str, labels: tuple[str, ...], lists: tuple[WordListFile, ...], options: str
+    name: str, labels: tuple[str, ...], lists: tuple[ListFile, ...], options: str
 ) -> Tagger:
     return untrained_over(_lexicon(lists), name, labels, json.loads(options))

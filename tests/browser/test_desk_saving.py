@@ -244,10 +244,13 @@ def test_a_sentence_that_the_server_rejects_is_kept_and_holds_up_no_other(
     error = {"error": {"code": "refused", "message": "Not now."}}
     desk.page.route(address, lambda route: route.fulfill(status=status, json=error))
     rejected = correct(desk)
+    state = "problem" if status == 400 else "waiting"
+    # A refusal's notice moves the sentence, and a click aimed before it would miss.
+    expect(desk.status).to_have_attribute("data-state", state)
     with desk.page.expect_response(lambda r: r.request.method == "PUT" and r.ok):
         later = correct(desk)
     assert stored(student, later) == FIRST_CHARACTER
-    expect(desk.status).to_have_attribute("data-state", "problem" if status == 400 else "waiting")
+    expect(desk.status).to_have_attribute("data-state", state)
     desk.page.unroute(address)
     desk.page.reload()
     desk.ready().is_saved()

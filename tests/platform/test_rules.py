@@ -127,6 +127,16 @@ def test_lists_cost_one_query_and_no_reading_and_outlive_their_compiled_form(
     assert at_the_desk(project, text) == "玄德/人物 云长/人物"
 
 
+def test_a_list_is_not_taken_for_an_earlier_one_that_had_its_id(project, small_dictionary):
+    row = Project.objects.get(pk=project.id)
+    for name in ("玄德", "云长"):
+        row.word_lists.all().delete()  # As a restore does, which then stores rows by their ids.
+        upload(project, [name], label="人物")
+        row.word_lists.update(id=10**6)
+        [[span]] = taggers.tagger_of(row, None).tag(["玄德与云长"])
+        assert "玄德与云长"[span.start : span.end] == name
+
+
 def learnt(project):
     run_steps()
     return set(settings_of(Project.objects.get(pk=project.id)).survey.get("names", ()))
