@@ -6,6 +6,7 @@ from typing import Any
 from annotator.concordance.changes import Outcome
 from annotator.concordance.planning import Plan, names_in_doubt
 from annotator.concordance.query import Hit
+from annotator.projects.shown_names import shown_name
 from models_engine.text.spans import spans_to_json
 
 EXAMPLES_OF_EACH = 30
@@ -13,7 +14,7 @@ EXAMPLES_OF_EACH = 30
 
 def describe(hit: Hit) -> dict[str, Any]:
     line, item = hit.line, hit.line.item
-    author = item.current.author if item and item.current else None
+    author = item.current.author if item and item.current and len(line.opinions) == 1 else None
     return {
         "id": hit.key,
         "sentence": line.sentence_id,
@@ -24,7 +25,8 @@ def describe(hit: Hit) -> dict[str, Any]:
         "source": line.source,
         "status": item.status if item else None,
         "set": item.batch.purpose if item else None,
-        "author": author.username if author and len(line.opinions) == 1 else None,
+        "author": author and author.username,
+        "author_name": author and shown_name(author),
     }
 
 

@@ -92,7 +92,8 @@ class HitSerializer(serializers.Serializer):
             "source": serializers.CharField(),
             "status": serializers.CharField(allow_null=True, help_text="Null if it is unread."),
             "set": serializers.CharField(allow_null=True, help_text="Null if it is unread."),
-            "author": serializers.CharField(allow_null=True),
+            "author": serializers.CharField(allow_null=True, help_text="A login."),
+            "author_name": serializers.CharField(allow_null=True),
             **super().get_fields(),
         }
 

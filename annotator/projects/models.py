@@ -6,6 +6,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from annotator.common.messages import json_with_messages
+from annotator.projects.shown_names import shown_name
 from models_engine.text.spans import INNER
 
 SHARE = [MinValueValidator(0.0), MaxValueValidator(1.0)]
@@ -128,7 +129,7 @@ class Membership(models.Model):
 
     @property
     def name(self) -> str:
-        return self.user.first_name or self.user.username
+        return shown_name(self.user)
 
 
 class Profile(models.Model):

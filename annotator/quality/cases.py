@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
 from annotator.annotation import hints
@@ -15,6 +14,7 @@ from annotator.annotation.splits import EVALUATION
 from annotator.annotation.tags import PERSON, Place, Reading, TagReader, Tags
 from annotator.corpus.models import Sentence
 from annotator.projects.models import Project
+from annotator.projects.shown_names import shown_name
 from annotator.quality.feedback import reasons
 from annotator.quality.models import Feedback
 from annotator.quality.selectors import open_flags
@@ -94,16 +94,12 @@ def _hints(project: Project, sentence: Sentence, spans: Sequence[Span]) -> dict[
     return hints.hints_from(analysis, spans, project.label_names())
 
 
-def name_of(user: User | None) -> str:
-    return user.first_name or user.username if user else ""
-
-
 def _described(line: list[Revision]) -> dict[str, Any]:
     """An opinion under its holder's name, as bulk fixes have left it."""
     origin, revision = line[0], line[-1]
     return {
         "revision": revision.pk,
-        "author": name_of(origin.author),
+        "author": shown_name(origin.author),
         "kind": origin.kind if origin.kind == Revision.Kind.ADJUDICATION else revision.kind,
         "spans": revision.spans,
         "labels": sorted(revision.labels - {INNER}),
@@ -157,7 +153,7 @@ def flag(raised: Flag) -> dict[str, Any]:
         "sentence": item.sentence_id,
         "text": item.sentence.text,
         "status": item.status,
-        "student": name_of(raised.assignment.user),
+        "student": shown_name(raised.assignment.user),
         "reason": raised.reason,
         "note": raised.note,
         "holds_answer": raised.holds_answer_back and raised.assignment.latest_id is not None,
@@ -173,7 +169,7 @@ def feedback(change: Feedback) -> dict[str, Any]:
         "own_spans": answer.spans,
         "spans": final.spans,
         "differences": compared(text, shared),
-        "reviewer": name_of(change.reviewer),
+        "reviewer": shown_name(change.reviewer),
         "reason": change.reason,
         "created_at": final.created_at,
     }

@@ -14,7 +14,8 @@ from annotator.jobs.kinds import FanOut, Finish, JobKind, StepDone
 from annotator.jobs.models import Job
 from annotator.jobs.services import enqueue
 from annotator.projects.models import Project
-from annotator.quality.cases import excerpt, name_of
+from annotator.projects.shown_names import shown_name
+from annotator.quality.cases import excerpt
 from annotator.quality.models import Doubt, Report, Variation
 from annotator.tagging.taggers import lexicon_of
 from models_engine.messages import Message, Refusal
@@ -164,7 +165,7 @@ def describe_doubt(doubt: Doubt) -> dict[str, Any]:
     sentence = doubt.revision.item.sentence
     return {
         "sentence": sentence.pk,
-        "author": name_of(doubt.revision.author),
+        "author": shown_name(doubt.revision.author),
         "strength": round(doubt.strength, 3),
         "left_as_shown": doubt.left_as_shown,
         "given": excerpt(sentence.text, doubt.revision.tags, doubt.start, doubt.end),

@@ -15,7 +15,7 @@ from models_engine.messages import Message
 
 
 def resettle_work_of(membership: Membership) -> Job:
-    title = Message("Recount the work of %(login)s", login=membership.user.username)
+    title = Message("Recount the work of %(name)s", name=membership.name)
     project, params = membership.project, {"member": membership.pk}
     return enqueue(Resettle, project=project, user=None, title=title, params=params, merge=True)
 

@@ -37,7 +37,7 @@ def send_back(
         "note": note,
         "since": since and since.isoformat(),
     }
-    title = Message("Send back the work of %(login)s", login=author.user.username)
+    title = Message("Send back the work of %(name)s", name=author.name)
     return enqueue(SendBack, project=author.project, user=user, title=title, params=params)
 
 

@@ -13,7 +13,8 @@ from annotator.corpus.models import Sentence
 from annotator.entities.linking import Linker
 from annotator.entities.selectors import has_entities
 from annotator.projects.models import Project
-from annotator.quality.cases import base_revision, name_of
+from annotator.projects.shown_names import shown_name
+from annotator.quality.cases import base_revision
 from annotator.reading.stretches import RunningText, Stretch, begins_paragraph
 from models_engine.text.spans import spans_from_json, spans_to_json
 
@@ -117,5 +118,5 @@ def _holders(items: Collection[Item]) -> dict[int, list[str]]:
     found = defaultdict(list)
     for vacancy in leased.select_related("assignment__user").order_by("pk"):
         if vacancy.assignment:
-            found[sentence_of[vacancy.item_id]].append(name_of(vacancy.assignment.user))
+            found[sentence_of[vacancy.item_id]].append(shown_name(vacancy.assignment.user))
     return found

@@ -1,4 +1,4 @@
-"""How numbers, messages and tagged text appear in templates."""
+"""How numbers, messages, people and tagged text appear in templates."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -9,11 +9,15 @@ from django.utils.safestring import SafeString
 
 from annotator.common.marks import marked
 from annotator.common.messages import localised
+from annotator.projects.shown_names import own_name, shown_name
 from models_engine.messages import Message
 from models_engine.text.spans import Span, spans_from_json
 
 register = template.Library()
 NOTHING = "–"
+
+register.filter(own_name)
+register.filter(shown_name)
 
 
 @register.filter

@@ -75,7 +75,7 @@ def _captioned(row: dict[str, Any]) -> dict[str, Any]:
     if row["status"] == Item.Status.DISPUTED:
         caption: Promise | str = Item.Status.DISPUTED.label
     elif row["source"] == Source.ANSWER:
-        caption = row["author"] or Item.Status.CORRECTED.label
+        caption = row["author_name"] or Item.Status.CORRECTED.label
     else:
         caption = _SOURCES.get(row["source"]) or gettext("Unread: the model")
     is_evaluation = row["set"] in EVALUATION

@@ -1,0 +1,27 @@
+"""What a person is called on pages and in messages."""
+
+from django.contrib.auth.models import User
+from django.db.models import Q
+
+
+def own_name(account: User) -> str:
+    """For where the login stands beside it, or only this person is meant."""
+    return account.first_name or account.username
+
+
+def shown_name(account: User | None) -> str:
+    """With the login after it, if someone who shares a project with them is called the same."""
+    if account is None:
+        return ""
+    if account.first_name and _has_namesake(account):
+        return f"{account.first_name} ({account.username})"
+    return own_name(account)
+
+
+def _has_namesake(account: User) -> bool:
+    name = account.first_name
+    others = User.objects.filter(Q(first_name=name) | Q(username=name)).exclude(pk=account.pk)
+    # Lists ask for each row, and the first question is far cheaper than the second.
+    return (
+        others.exists() and others.filter(memberships__project__memberships__user=account).exists()
+    )
