@@ -39,10 +39,15 @@ def open_flags(project: Project) -> QuerySet[Flag]:
     )
 
 
-def review_counts(project: Project) -> dict[str, Any]:
+def dispute_counts(project: Project) -> dict[str, int]:
     by_set = dict.fromkeys(Purpose.values, 0)
     for batch, sentences, _ in sizes_in_use(project):
         by_set[batch.purpose] += in_review(sentences)
+    return by_set
+
+
+def review_counts(project: Project) -> dict[str, Any]:
+    by_set = dispute_counts(project)
     return {
         "disputed": sum(by_set.values()),
         "disputed_by_set": by_set,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
@@ -10,67 +10,15 @@ from django.core.exceptions import ObjectDoesNotExist
 from django.core.paginator import Page, Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.functional import Promise
-from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_safe
 
 from annotator.projects.access import require_role
 from annotator.projects.models import Role
+from frontend.views.places import navigation
 
 Context = dict[str, Any]
-
-
-class Tab(NamedTuple):
-    page: str
-    title: Promise | str
-    role: Role
-    also: tuple[str, ...] = ()
-    """Further pages that belong under it."""
-
-
-TABS = [
-    Tab("dashboard", _("Dashboard"), Role.SUPERVISOR),
-    Tab("desk", _("Desk"), Role.STUDENT),
-    Tab("my-work", _("My work"), Role.STUDENT, ("my-feedback",)),
-    Tab(
-        "review",
-        _("Review"),
-        Role.REVIEWER,
-        (
-            "adjudication",
-            "flags",
-            "unreachable",
-            "agreement",
-            "student-quality",
-            "doubts",
-        ),
-    ),
-    Tab(
-        "guideline",
-        _("Guideline"),
-        Role.STUDENT,
-        ("guideline-version", "edit-guideline", "questions", "new-ruling"),
-    ),
-    Tab(
-        "names",
-        _("Names"),
-        Role.REVIEWER,
-        (
-            *("search", "proposed-names", "entities", "entity", "word-lists"),
-            *("fix-preview", "fixes", "queue-preview", "queued"),
-        ),
-    ),
-    Tab("documents", _("Documents"), Role.REVIEWER, ("edit-document", "reading", "reading-at")),
-    Tab("corpus", _("Corpus"), Role.SUPERVISOR, ("preview",)),
-    Tab("models", _("Models"), Role.SUPERVISOR, ("errors", "pruned-models")),
-    Tab("outlook", _("Outlook"), Role.SUPERVISOR),
-    Tab("people", _("People"), Role.SUPERVISOR),
-    Tab("export", _("Export"), Role.SUPERVISOR),
-    Tab("settings", _("Settings"), Role.SUPERVISOR, ("audit-log",)),
-    Tab("labels", _("Labels"), Role.SUPERVISOR),
-]
 
 
 def user_of(request: HttpRequest) -> User:
@@ -97,11 +45,12 @@ def project_page(
                 raise Http404 from error
             if isinstance(context, HttpResponse):
                 return context
+            route = request.resolver_match and request.resolver_match.url_name
             shared = {
                 "project": membership.project,
                 "membership": membership,
                 "labels": membership.project.labels.filter(archived=False),
-                "tabs": [tab for tab in TABS if membership.may(tab.role)],
+                "navigation": navigation(membership, route or ""),
                 "api": f"/api/v1/projects/{project_id}",
             }
             return render(request, f"frontend/{template}", shared | context)

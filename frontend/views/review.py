@@ -30,12 +30,8 @@ def _chosen_set(request: HttpRequest) -> str:
     return purpose if purpose in Purpose.values else ""
 
 
-def _shared(request: HttpRequest, membership: Membership) -> Context:
-    return {
-        "counts": selectors.review_counts(membership.project),
-        "sets": Purpose.choices,
-        "chosen_set": _chosen_set(request),
-    }
+def _set_filter(request: HttpRequest) -> Context:
+    return {"sets": Purpose.choices, "chosen_set": _chosen_set(request)}
 
 
 def _described(request: HttpRequest, rows: QuerySet, describe: Callable[[Any], Context]) -> Page:
@@ -50,7 +46,7 @@ def disputes(request: HttpRequest, membership: Membership) -> Context:
     page = page_of(request, disputed.select_related("sentence", "batch", "current"), size=30)
     # Reviewers who begin at different places do not rule on the same sentences.
     place = random.randrange(page.paginator.count or 1)
-    return _shared(request, membership) | {"page": page, "first": disputed[place:].first()}
+    return _set_filter(request) | {"page": page, "first": disputed[place:].first()}
 
 
 @project_page(Role.REVIEWER, "review/adjudication.html")
@@ -77,7 +73,7 @@ def adjudication(request: HttpRequest, membership: Membership, sentence_id: int)
     reasons = decisions.exclude(note="").order_by("-id").values_list("note", flat=True)
     labels = project.labels.filter(archived=False).values("name", "title", "colour", "key")
     editing = ("text", "spans", "candidates", "word_ends", "label_scores", "base_revision")
-    return _shared(request, membership) | {
+    return _set_filter(request) | {
         "case": case,
         "flags": [_with_titles(flag) for flag in case["flags"]],
         "status": case["status"] and Item.Status(case["status"]).label,
@@ -105,13 +101,13 @@ def flags(request: HttpRequest, membership: Membership) -> Context:
     show_all = "all" in request.GET
     rows = (selectors.all_flags if show_all else selectors.open_flags)(membership.project)
     page = _described(request, cases.with_flag_details(rows), lambda a: _with_titles(cases.flag(a)))
-    return _shared(request, membership) | {"page": page, "show_all": show_all}
+    return _set_filter(request) | {"page": page, "show_all": show_all}
 
 
 @project_page(Role.REVIEWER, "review/unreachable.html")
 def unreachable(request: HttpRequest, membership: Membership) -> Context:
     waiting = unreachable_items(membership.project).select_related("sentence", "batch")
-    return _shared(request, membership) | {"page": page_of(request, waiting, size=30)}
+    return _set_filter(request) | {"page": page_of(request, waiting, size=30)}
 
 
 @project_page(Role.REVIEWER, "review/agreement.html")
@@ -121,7 +117,7 @@ def agreement(request: HttpRequest, membership: Membership) -> Context:
     for row in (report, *report["pairs"]):
         row["cells"] = [row, *(row["labels"].get(label) for label in labels)]
     pairs = sorted(report["pairs"], key=lambda pair: 1 if pair["f"] is None else pair["f"])
-    return _shared(request, membership) | {
+    return _set_filter(request) | {
         "report": report,
         "columns": labels,
         "page": page_of(request, pairs),
@@ -131,7 +127,7 @@ def agreement(request: HttpRequest, membership: Membership) -> Context:
 @project_page(Role.REVIEWER, "review/students.html")
 def students(request: HttpRequest, membership: Membership) -> Context:
     project = membership.project
-    return _shared(request, membership) | {
+    return _set_filter(request) | {
         "students": sorted(student_report(project), key=lambda row: not row["findings"]),
         "without_checks": without_checks(project),
         "readers": annotators(project).select_related("user"),
@@ -141,7 +137,7 @@ def students(request: HttpRequest, membership: Membership) -> Context:
 @project_page(Role.REVIEWER, "review/doubts.html")
 def doubts(request: HttpRequest, membership: Membership) -> Context:
     report = consistency.latest_report(membership.project)
-    return _shared(request, membership) | {
+    return _set_filter(request) | {
         "report": report,
         "last_job": consistency.last_report_job(membership.project),
         "page": _described(request, consistency.open_doubts(report), consistency.describe_doubt),

@@ -1,3 +1,8 @@
+import re
+
+from django.urls import reverse
+
+from frontend.views.places import PLACES
 from tests.support.server import ROOT
 
 AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
@@ -9,3 +14,22 @@ def log_in(page, url, username, password):
     page.fill("[name=password]", password)
     page.click("main button")
     page.wait_for_url(lambda address: "/login/" not in address)
+
+
+def go_to(page, route):
+    """Clicks through the navigation to a page of the open project, named as in the URL table."""
+    page.wait_for_url(re.compile(r"/projects/\d+/"))
+    project_id = re.search(r"/projects/(\d+)/", page.url)[1]
+
+    def links_to(*routes):
+        paths = [reverse(name, args=[project_id]) for name in routes]
+        return page.locator("#places, #subpages").locator(", ".join(f"[href='{p}']" for p in paths))
+
+    def follow(links):
+        with page.expect_navigation():
+            links.first.click()
+
+    if not links_to(route).count():
+        by_place = ([one.route for one in place.pages] for place in PLACES)
+        follow(links_to(*next(routes for routes in by_place if route in routes)))
+    follow(links_to(route))

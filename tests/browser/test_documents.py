@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from tests.browser.support import go_to
 from tests.browser.test_uploading import preview
 
 NOVEL = "第一回 出山\n张三走了。他没有回头。\n第二回 入城\n他到了南京。\n第三回 <b>归来\n李四来了。"
@@ -19,7 +20,7 @@ def test_chapters_are_cut_given_out_withdrawn_and_edited(server, page, tmp_path)
     importing.click()
     expect(page.get_by_role("button", name="Undo the import")).to_be_visible()
 
-    page.get_by_role("link", name="Documents").click()
+    go_to(page, "documents")
     rows = page.locator("#documents tbody tr")
     page.get_by_role("checkbox", name="第二回").check()
     page.select_option("#chosen [name=member]", label="reader-of-chapters")

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.support import log_in
+from tests.browser.support import go_to, log_in
 from tests.platform.test_entities import STORY, add, links, register
 
 
@@ -57,5 +57,5 @@ def test_a_name_is_settled_for_a_document_and_a_mention_and_then_confirmed(proje
     page.get_by_role("link", name="Confirm everywhere").click()
     page.get_by_role("button", name="Apply the fix").click()
     expect(page.locator("#fixes")).to_be_visible()
-    page.get_by_role("link", name="All names").click()
+    go_to(page, "names")
     expect(page.get_by_role("row", name="丞相")).to_contain_text("100%")

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.support import log_in
+from tests.browser.support import go_to, log_in
 from tests.support.api import ProjectApi
 from tests.support.sentences import bare, demo_sentences, record
 from tests.support.server import PASSWORD, Zhuanming
@@ -60,20 +60,18 @@ def test_corrections_train_a_model_whose_highlights_reach_students_and_the_expor
     page.get_by_role("button", name="Create the account").click()
     page.get_by_label("Project name").fill("新闻")
     page.get_by_role("button", name="Create the project").click()
-    page.get_by_role("link", name="Corpus", exact=True).click()
-    page.wait_for_load_state()
+    go_to(page, "corpus")
     page.set_input_files("[name=file]", corpus)
     page.get_by_role("button", name="Upload and preview").click()
     expect(page.locator(".sentences li").first).to_have_text(next(iter(answers)))
     page.get_by_role("button", name="Import", exact=True).click()
     expect(page.get_by_role("button", name="Undo the import")).to_be_visible(timeout=SLOW)
 
-    page.get_by_role("link", name="People", exact=True).click()
-    page.wait_for_load_state()
+    go_to(page, "people")
     page.fill("[name=people]", "s1")
     page.get_by_role("button", name="Add them").click()
     password = page.locator("#passwords code").inner_text()
-    page.get_by_role("link", name="Dashboard").click()
+    go_to(page, "dashboard")
     page.get_by_role("button", name="Draw a batch").click()
     expect(page.locator("#seed-sets")).to_contain_text(f"0 / {len(answers)}")
 
@@ -105,7 +103,7 @@ def test_corrections_train_a_model_whose_highlights_reach_students_and_the_expor
     expect(desk.locator("#sentence .char")).to_have_count(len(unseen["text"]))
     expect(desk.locator("#sentence .entity")).to_contain_text("ORG")
 
-    page.get_by_role("link", name="Export", exact=True).click()
+    go_to(page, "export")
     page.get_by_role("button", name="Export").click()
     with page.expect_download() as download:
         page.locator("#exports a").nth(1).wait_for()
