@@ -19,7 +19,7 @@ _SAFELY: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
 
 def read_classifier(source: str) -> tuple[Any, Any]:
     """The network and its tokenizer."""
-    folder = model_folder(source)
+    folder = model_folder(source, newest=True)
     _check_files(folder, source)
     try:
         tokenizer = AutoTokenizer.from_pretrained(folder, **_SAFELY)
