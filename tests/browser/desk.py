@@ -5,6 +5,19 @@ from playwright.sync_api import expect
 from tests.support.server import CLASSROOM_HOST
 
 SENTENCE = "#sentence .sentence"
+ACCEPTING_KEYS = {"Enter", "Shift+Enter", "Shift+K"}
+
+
+def glance(page):
+    """Wait, as a reader would, until the sentence in the editor can be accepted."""
+    page.wait_for_function(
+        "() => !document.querySelector('[data-accepts][aria-disabled=true]')", polling=20
+    )
+
+
+def stop_the_clock(page):
+    """From now on the page's time passes only by ``page.clock.run_for``."""
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 600)
 
 
 def origin(server, classroom=False):
@@ -50,9 +63,12 @@ class Desk:
 
     def press(self, keys):
         for key in keys.split():
+            if key in ACCEPTING_KEYS:
+                glance(self.page)
             self.page.keyboard.press(key)
 
     def button(self, name):
+        """Playwright waits by itself while a button is `aria-disabled`."""
         self.page.get_by_role("button", name=name).first.click()
 
     def point(self, offset):

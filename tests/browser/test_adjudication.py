@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.desk import glance, stop_the_clock
 from tests.browser.support import log_in
 from tests.support.sentences import record
 from tests.support.server import CLASSROOM_HOST
@@ -34,6 +35,7 @@ def open_sentence(page, server, project, text):
     log_in(page, url, reviewer.username, reviewer.password)
     page.goto(f"{url}/projects/{project.id}/review/sentences/{project.disputes[text]}/")
     expect(page.get_by_role("application")).to_be_focused()
+    glance(page)
 
 
 def counting(project, text):
@@ -76,3 +78,17 @@ def test_an_overtaken_reviewer_is_told_and_can_then_mend_the_split(page, server,
         record("[PER 王明]")["spans"],
         record("[LOC 南京]")["spans"],
     ]
+
+
+def test_a_second_press_does_not_decide_the_next_dispute(page, server, project):
+    open_sentence(page, server, project, TEXTS[0])
+    stop_the_clock(page)
+    page.keyboard.press("j")
+    expect(page.get_by_role("application", name=TEXTS[1])).to_be_focused()
+    for key in ("j", "Enter", "n"):
+        page.keyboard.press(key)
+    page.locator("[data-pick]").first.click(force=True)
+    page.clock.run_for(1000)
+    page.keyboard.press("k")
+    expect(page.get_by_text("No disagreement is open")).to_be_visible()
+    assert counting(project, TEXTS[1])["spans"] == record(ANSWERS[1][1])["spans"]

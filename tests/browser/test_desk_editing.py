@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.desk import glance
 from tests.browser.scripted import scripted_desk, sentence
 from tests.support.sentences import record
 
@@ -220,6 +221,7 @@ def test_a_held_enter_accepts_one_sentence(desk):
     desk.show(TEACHER, MEETING, CITIES)
     with desk.page.expect_response("**/submission/"):
         for _ in range(3):
+            glance(desk.page)
             desk.page.keyboard.down("Enter")
     desk.page.keyboard.up("Enter")
     assert desk.text == MEETING["text"]

@@ -162,6 +162,7 @@ def test_active_time_leaves_out_idleness_and_other_windows(new_desk, student):
     clock.install(time=0)
     desk.open()
     clock.pause_at(3600)
+    clock.run_for(1000)
     desk.press("Enter")
     clock.run_for(100)
     desk.is_saved()

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.desk import Desk, enrol, origin
+from tests.browser.desk import Desk, enrol, origin, stop_the_clock
 from tests.browser.support import AXE, log_in
 from tests.support.sentences import bare, record
 
@@ -74,6 +74,19 @@ def test_a_hit_opens_at_its_place_where_it_is_corrected(server, page, nested):
     reader.press("Shift+Enter")
     reader.is_saved()
     assert read_by_people(project) == [record(each) for each in (STORY[0], corrected, STORY[2])]
+
+
+def test_a_doubled_press_marks_no_sentence_that_was_not_open(server, page):
+    reader = Reader(page, server, story(server))
+    page.clock.install()
+    reader.find("王明")
+    stop_the_clock(page)
+    for key in ("Enter", "Enter", "Shift+Enter"):
+        page.keyboard.press(key)
+    page.clock.run_for(1000)
+    page.get_by_role("button", name="Mark as read").dblclick()
+    reader.is_saved()
+    assert reader.states() == ["read", "unread", "unread", "unread"]
 
 
 def test_no_correction_is_lost_without_notice(server, page):

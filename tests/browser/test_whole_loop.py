@@ -7,6 +7,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.desk import glance
 from tests.browser.support import go_to, log_in
 from tests.support.api import ProjectApi
 from tests.support.sentences import bare, demo_sentences, record
@@ -81,6 +82,7 @@ def test_corrections_train_a_model_whose_highlights_reach_students_and_the_expor
     desk = new_context().new_page()
     log_in(desk, fresh_server.url, "s1", password)
     expect(desk.locator("#sentence .char").first).to_be_visible()
+    glance(desk)
     desk.keyboard.press("Enter")
     expect(desk.locator("#today")).to_contain_text("1")
     expect(desk.locator("#save-state")).to_have_attribute("data-state", "saved")

@@ -34,7 +34,7 @@ export class Desk extends EventTarget {
     };
     addEventListener("pagehide", keepTime);
     document.addEventListener("visibilitychange", keepTime);
-    this.addKey("Enter", gettext("Accept and go on"), () => this.finish());
+    this.addKey("Enter", gettext("Accept and go on"), (press) => this.maySubmit(press) && this.finish());
     this.addKey("B", gettext("Back to the sentence before"), () => this.#goBack());
     this.addKey("N", gettext("Forward again"), () => this.#goTo(this.queue.back - 1));
     this.addKey("Escape", gettext("Return to new sentences"), () => this.#goTo(-1));
@@ -51,7 +51,7 @@ export class Desk extends EventTarget {
     }
   }
 
-  /** @param {string} key @param {string} title @param {() => unknown} run */
+  /** @param {string} key @param {string} title @param {(press: Event) => unknown} run */
   addKey(key, title, run) {
     this.keymap.offer(gettext("Desk"), key, title, run);
   }
@@ -60,12 +60,16 @@ export class Desk extends EventTarget {
    * @param {string} key @param {string} title @param {HTMLElement} panel An `aside.desk-panel`. */
   addPanel(key, title, panel) {
     this.addKey(key, title, () => {
-      const opening = panel.hidden;
-      for (const other of document.querySelectorAll(".desk-panel")) {
-        other.toggleAttribute("hidden", other !== panel || !opening);
-      }
-      if (!opening) this.editor.root.focus();
+      this.openPanel(panel.hidden ? panel : null);
+      if (panel.hidden) this.editor.root.focus();
     });
+  }
+
+  /** @param {HTMLElement | null} panel */
+  openPanel(panel) {
+    for (const each of document.querySelectorAll(".desk-panel")) {
+      each.toggleAttribute("hidden", each !== panel);
+    }
   }
 
   /** @param {string} text */
@@ -126,6 +130,13 @@ export class Desk extends EventTarget {
     this.dispatchEvent(new Event("change"));
     editor.root.focus({ preventScroll: true });
     scrollTo(0, 0);
+  }
+
+  /** @param {Event} press */
+  maySubmit(press) {
+    const isSeen = this.editor.glance.allows(press);
+    if (!isSeen) this.say(gettext("This sentence has only just appeared, so it is not accepted yet."));
+    return isSeen;
   }
 
   /** Accept the sentence on screen, or skip it. @param {Skip} [skip] */

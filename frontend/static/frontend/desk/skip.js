@@ -17,8 +17,8 @@ export function offerSkip(desk) {
     form.reset();
     dialog.showModal();
   });
-  desk.addKey("Shift+K", gettext("Take a skip back and accept"), () => {
-    if (!desk.item || !isSkipped(desk.item)) return;
+  desk.addKey("Shift+K", gettext("Take a skip back and accept"), (press) => {
+    if (!desk.item || !isSkipped(desk.item) || !desk.maySubmit(press)) return;
     desk.item.withdraws = true;
     desk.finish();
   });

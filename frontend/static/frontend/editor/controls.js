@@ -36,7 +36,7 @@ export class Controls {
 
   /** @param {string} key @param {string} text @param {Omit<Command, "keys">} [command] */
   tool(key, text, command = this.editor.keymap.find(key)) {
-    const tool = button(() => command?.run(key), text);
+    const tool = button((click) => command?.run(key, click), text);
     tool.append(keyCap(key));
     tool.title = command?.title ?? "";
     return tool;

@@ -12,7 +12,7 @@ export function element(tag, className, ...children) {
 
 /**
  * A button that a click does not focus, so that Enter and Space keep their meaning.
- * @type {(onClick: () => unknown, text: string) => HTMLButtonElement}
+ * @type {(onClick: (click: Event) => unknown, text: string) => HTMLButtonElement}
  */
 export function button(onClick, text) {
   const made = element("button", "tool", element("span", "", text));

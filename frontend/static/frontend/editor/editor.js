@@ -5,6 +5,7 @@ import { isDoubtful } from "./advice.js";
 import { bindKeys } from "./commands.js";
 import { Controls } from "./controls.js";
 import { element } from "./dom.js";
+import { Glance } from "./glance.js";
 import { Markup } from "./markup.js";
 import { listenToPointer } from "./pointer.js";
 import { bare } from "./spans.js";
@@ -24,6 +25,7 @@ export class Editor extends EventTarget {
   /** How often a string recurs untagged in other sentences. @type {(repeat: Repeat) => number} */
   countElsewhere = () => 0;
   /** @type {Nesting | undefined} */ nesting;
+  glance = new Glance();
   #list = element("ul", "visually-hidden");
   #speech = element("p", "visually-hidden");
   #controls;
@@ -74,6 +76,7 @@ export class Editor extends EventTarget {
     this.root.setAttribute("aria-label", sentence.text);
     this.root.classList.toggle("long", sentence.text.length > LONG_SENTENCE);
     this.#draw();
+    this.glance.begin();
     const highlights = [...this.#list.children].map((item) => item.textContent);
     this.#speech.textContent = [sentence.text, ...highlights].join("; ");
   }
@@ -92,6 +95,8 @@ export class Editor extends EventTarget {
     const before = markup.span;
     const count = markup.state.spans.length;
     change(markup);
+    // Whoever works on a sentence has seen it.
+    this.glance.end();
     this.#draw();
     const { focus, spans } = markup.state;
     if (focus) this.cells[focus.start].scrollIntoView({ block: "nearest" });

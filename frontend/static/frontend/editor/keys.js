@@ -40,11 +40,12 @@ export class Keymap {
   }
 
   /** Add a shortcut. Buttons with this key in `data-key` run it too.
-   * @param {string} group @param {string} key @param {string} title @param {() => unknown} run */
+   * @param {string} group @param {string} key @param {string} title
+   * @param {(press: Event) => unknown} run */
   offer(group, key, title, run) {
-    this.add(group, { keys: [key], title, run });
+    this.add(group, { keys: [key], title, run: (_, press) => run(press) });
     for (const tool of document.querySelectorAll(`[data-key="${key}"]`)) {
-      tool.addEventListener("click", () => this.enabled && run());
+      tool.addEventListener("click", (click) => this.enabled && run(click));
       tool.addEventListener("mousedown", (event) => event.preventDefault());
     }
   }
@@ -73,7 +74,7 @@ export class Keymap {
     // A held Enter must not accept sentences that nobody has read.
     if (event.repeat && (capture || !command?.repeats)) return;
     this.capture = null;
-    (capture ?? command?.run)?.(key);
+    (capture ?? command?.run)?.(key, event);
   }
 
   /** A table of the keys for each group that has a name. */

@@ -31,6 +31,8 @@ export function listenToPointer(editor) {
   /** @type {{event: MouseEvent, offset: number, span?: Range, edge?: Edge, moved?: boolean,
    *   markup: object} | null} */
   let press = null;
+  /** @type {object | undefined} */
+  let lastClicked;
 
   /** @param {MouseEvent} event */
   const boxAt = ({ target }) => /** @type {Element} */ (target).closest("[data-start]");
@@ -89,6 +91,11 @@ export function listenToPointer(editor) {
     const { cells, markup } = editor;
     press = { event, markup, edge, offset: offsetAt(cells, event), span: stopAt(event) };
     root.setPointerCapture(event.pointerId);
+  };
+  root.onmousedown = ({ detail }) => {
+    // The first half of this double click has brought the sentence.
+    if (detail > 1 && lastClicked !== editor.markup) press = null;
+    else lastClicked = editor.markup;
   };
   root.onpointermove = (event) => {
     if (!press) return shade(editor.cells, "pointed", boxAt(event) ? null : stopAt(event));

@@ -46,7 +46,7 @@
  * @typedef {object} Command
  * @property {string[]} keys Such as "Enter", "X" or "Shift+ArrowLeft". Buttons show the first.
  * @property {string} title
- * @property {(key: string) => unknown} run
+ * @property {(key: string, press: Event) => unknown} run
  * @property {string} [shown] The keys as the key list writes them, where that differs.
  * @property {() => boolean} [applies] While this is false, the key does nothing and is not listed.
  * @property {boolean} [repeats] Holding the key down runs it again.

@@ -69,7 +69,7 @@ export function offerGuideline(desk) {
     if (shown.changes.length) box.append(element("h3", "", gettext("The guideline has changed")));
     for (const { added, html } of shown.changes) box.append(rendered(added ? "ins" : "del", html));
     box.hidden = false;
-    if (panel.hidden) desk.keymap.find("G")?.run("G");
+    desk.openPanel(panel);
   }
 
   new MutationObserver(() => {
@@ -83,7 +83,7 @@ export function offerGuideline(desk) {
   desk.addPanel("G", gettext("Show or hide the guideline"), panel);
   desk.addKey("Shift+G", gettext("Search the guideline for the focus"), () => {
     const { state, advice } = desk.editor.markup;
-    if (panel.hidden) desk.keymap.find("G")?.run("G");
+    desk.openPanel(panel);
     search.value = state.focus ? advice.text(state.focus) : "";
     search.focus();
     search.select();

@@ -14,10 +14,10 @@ const { scroll, corrections, keymap } = reader;
 const asked = new URLSearchParams(location.search);
 const place = /** @type {HTMLInputElement} */ (byId("place"));
 
-/** @type {Record<string, () => unknown>} */
+/** @type {Record<string, (press: Event) => unknown>} */
 const actions = {
-  Enter: () => reader.markSentence(),
-  "Shift+Enter": () => reader.markParagraph(),
+  Enter: (press) => reader.editor.glance.allows(press) && reader.markSentence(),
+  "Shift+Enter": (press) => reader.editor.glance.allows(press) && reader.markParagraph(),
   N: () => reader.step(1),
   B: () => reader.step(-1),
   "Shift+X": () => reader.discard(),

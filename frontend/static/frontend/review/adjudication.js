@@ -23,9 +23,9 @@ const all = (selector) => /** @type {HTMLElement[]} */ ([...document.querySelect
 const within = (spans, range) =>
   spans.filter((s) => overlaps(s, range) && !(sentence.nested && inside(range, s))).sort(inOrder);
 
-/** @param {Span[]} spans */
-async function save(spans) {
-  if (saving) return;
+/** @param {Span[]} spans @param {Event} press */
+async function save(spans, press) {
+  if (saving || !editor.glance.allows(press)) return;
   saving = true;
   try {
     const ruling = { spans, reason: reason.value, base_revision: sentence.base_revision };
@@ -50,18 +50,18 @@ editor.show(sentence, labels);
 byId("keys").append(...keymap.tables());
 
 /** These keys are written on the page, so they are in no table.
- * @type {(key: string, run: () => unknown) => void} */
-const bind = (key, run) => keymap.add("", { keys: [key], title: "", run });
+ * @type {(key: string, run: (press: Event) => unknown) => void} */
+const bind = (key, run) => keymap.add("", { keys: [key], title: "", run: (_, press) => run(press) });
 
 for (const button of all("[data-pick]")) {
   const spans = versions[Number(button.dataset.pick)];
-  button.onclick = () => save(spans);
-  bind(button.dataset.key ?? "", () => save(spans));
+  button.onclick = (click) => save(spans, click);
+  bind(button.dataset.key ?? "", (press) => save(spans, press));
   bind(`Shift+${button.dataset.key}`, () => load(spans));
 }
-bind("Enter", () => save(editor.spans));
+bind("Enter", (press) => save(editor.spans, press));
 bind("E", () => reason.focus());
-bind("N", () => following?.click());
+bind("N", (press) => editor.glance.allows(press) && following?.click());
 
 for (const button of all("[data-take]")) {
   const range = { start: Number(button.dataset.start), end: Number(button.dataset.end) };
@@ -74,10 +74,10 @@ for (const button of all("[data-take]")) {
   showState();
 }
 
-form.addEventListener("submit", (event) => {
-  event.preventDefault();
-  save(editor.spans);
-});
+byId("save").onclick = (click) => {
+  click.preventDefault();
+  save(editor.spans, click);
+};
 // Enter ends the reason without saving: the version is still to be chosen.
 reason.addEventListener("keydown", (event) => {
   if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
