@@ -13,7 +13,7 @@ from rest_framework.views import exception_handler
 
 from annotator.common.messages import localised
 from annotator.common.outages import Outage, outage_behind
-from models_engine.messages import Refusal
+from models_engine.messages import Message, Refusal
 
 logger = logging.getLogger(__name__)
 
@@ -44,15 +44,24 @@ def logged_outage(error: BaseException | None) -> Outage | None:
     return outage
 
 
+def reason_for(error: Exception) -> str:
+    """For a 403 or a 404: the `Message` that it was raised with, or else the usual causes."""
+    if error.args and isinstance(error.args[0], Message):
+        return localised(error.args[0])
+    if isinstance(error, django_errors.PermissionDenied):
+        return gettext("Your role does not allow this.")
+    return gettext("This is not here. It may have been removed, or the link is wrong or expired.")
+
+
 def error_response(error: Exception, context: dict[str, Any]) -> Response | None:
     if outage := logged_outage(error):
         return Response(error_body(outage.code, localised(outage.message)), status=outage.status)
     if isinstance(error, Refusal):
         return Response(error_body("refused", localised(error.message)), status=400)
     if isinstance(error, Http404 | django_errors.ObjectDoesNotExist):
-        error = exceptions.NotFound()
+        error = exceptions.NotFound(reason_for(error))
     elif isinstance(error, django_errors.PermissionDenied):
-        error = exceptions.PermissionDenied()
+        error = exceptions.PermissionDenied(reason_for(error))
     elif isinstance(error, django_errors.ValidationError):
         error = exceptions.ValidationError(error.messages)
     elif isinstance(error, django_errors.SuspiciousOperation):

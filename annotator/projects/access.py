@@ -4,18 +4,27 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 
 from annotator.common.api import Endpoint
 from annotator.projects.models import Membership, Profile, Project, Role
+from models_engine.messages import Message
 
 
 def require_role(user: User, project_id: int, role: Role) -> Membership:
     """To an outsider the project does not exist; a member who may not is told so."""
     memberships = Membership.objects.select_related("project", "user")
-    membership = get_object_or_404(memberships, user=user, project=project_id, active=True)
+    membership = get_object_or_404(memberships, user=user, project=project_id)
+    if not membership.active:
+        raise Http404(
+            Message(
+                "You are no longer a member of this project. The work that you had sent is kept. "
+                "Its supervisor can let you back in."
+            )
+        )
     if not membership.may(role):
         raise PermissionDenied
     return membership

@@ -4,10 +4,13 @@ import sys
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
-from annotator.common.errors import error_body, logged_outage
+from annotator.common.errors import error_body, logged_outage, reason_for
 from annotator.common.messages import localised
+
+_FOR_WHOEVER_SITS_THERE = ("login", "logout", "set-language")
 
 
 def _error(request: HttpRequest, status: int, code: str, message: str) -> HttpResponse:
@@ -25,15 +28,22 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return _error(request, 403, "permission_denied", _("Your role does not allow this."))
+    return _error(request, 403, "permission_denied", reason_for(exception))
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    """Every login changes the token, and so outdates the forms of all other tabs."""
+    route = request.resolver_match
+    is_from_our_page = request.headers.get("Origin") == f"{request.scheme}://{request.get_host()}"
+    if route and route.url_name in _FOR_WHOEVER_SITS_THERE and is_from_our_page:
+        request.csrf_processing_done = True  # type: ignore[attr-defined]
+        response: HttpResponse = route.func(request)
+        return response.render() if isinstance(response, TemplateResponse) else response
     return _error(request, 403, "csrf", _("This page is out of date. Reload it and try again."))
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return _error(request, 404, "not_found", _("Nothing is here, or the link has expired."))
+    return _error(request, 404, "not_found", reason_for(exception))
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

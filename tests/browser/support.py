@@ -33,3 +33,13 @@ def go_to(page, route):
         by_place = ([one.route for one in place.pages] for place in PLACES)
         follow(links_to(*next(routes for routes in by_place if route in routes)))
     follow(links_to(route))
+
+
+def come_back(page):
+    """As when the reader returns from another tab. Waits until the page has caught up."""
+    page.evaluate(
+        """() => new Promise((resolve) => {
+            document.addEventListener("refreshed", () => resolve(), { once: true });
+            document.dispatchEvent(new Event("visibilitychange"));
+        })"""
+    )

@@ -5,7 +5,10 @@
  * splits at commas (or at line ends, as `data-list="lines"`), and `data-key` makes the value an entry of an object.
  */
 
-/** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Control */
+/** @import {Control} from "./controls.js" */
+
+/** The entries of a list as people type it. @param {string} text */
+export const listed = (text) => text.split(/[\s,，;；、]+/).filter(Boolean);
 
 /** @param {Control} control @returns {unknown} */
 function valueOf(control) {
@@ -20,7 +23,7 @@ function valueOf(control) {
   }
   if ("optional" in dataset && value === "") return null;
   if (dataset.list === "lines") return value.split("\n").filter((line) => line.trim());
-  return "list" in dataset ? value.split(/[\s,，、]+/).filter(Boolean) : value;
+  return "list" in dataset ? listed(value) : value;
 }
 
 /** @param {Iterable<Element>} elements @returns {Record<string, any>} */

@@ -2,136 +2,145 @@
  *
  * `data-api="METHOD url"` goes on a form, on a button (with JSON in `data-body`), or with
  * `data-on-change` on anything whose controls are saved one by one. Beside it:
- * `data-confirm` asks first; `data-go` opens a page, with `{path.to.value}` from the answer;
- * `data-show` fills the `<template>` in the element of that id with the answer; `data-done` is
- * a message of success; `data-reset` empties the form. Afterwards the live regions refresh.
+ * - `data-confirm` asks first. `data-count="METHOD url"` is called before that, with the same values.
+ * - `data-done` is a message of success. With `{result.…}` it waits for the job that was started.
+ * - `data-go` opens a page.
+ * - `data-show` fills the `<template>` in the element of that id with the answer.
+ * - `data-reset` empties the form.
+ * In the first three, `{path.to.value}` stands for a part of the answer or of what is sent.
+ * Afterwards the source fires "sent", and the live regions refresh.
  * Such forms have `method="dialog"`, so that the browser itself never sends them anywhere.
  */
-import { ApiError, csrfToken, parseAnswer, request } from "./api.js";
-import { valuesOf } from "./form-values.js";
-import { pollJobs } from "./jobs.js";
-import { refresh } from "./live.js";
+import { forgetSaved, isControl, isEdited, problemIn, showSaved } from "./controls.js";
+import { blame, tell } from "./messages.js";
+import { send } from "./sending.js";
 
-let alertTimer = 0;
+/** @import {Control} from "./controls.js" */
 
-/** @param {HTMLElement} source @param {string} text */
-export function tell(source, text, isError = false) {
-  const message = document.createElement("p");
-  message.className = `form-message ${isError ? "error" : "good"}`;
-  message.textContent = text;
-  if (source instanceof HTMLFormElement) {
-    message.role = "alert";
-    source.querySelector(".form-message")?.remove();
-    if (text) source.append(message);
-    return;
-  }
-  const alerts = document.getElementById("alerts");
-  alerts?.replaceChildren(...(text ? [message] : []));
-  clearTimeout(alertTimer);
-  alertTimer = setTimeout(() => alerts?.replaceChildren(), isError ? 10000 : 2000);
+/** Forms whose controls stand for what is stored, and not for an order. */
+const STORING = 'form:is([data-api^="PATCH "], [data-api^="PUT "]):not([data-reset])';
+
+/** @param {string} reason */
+const notSaved = (reason) => `${gettext("Not saved.")} ${reason}`;
+
+/** @param {HTMLFormElement} form */
+const controlsOf = (form) => [...form.elements].filter(isControl).filter((c) => !c.matches(":disabled"));
+
+/** @param {HTMLFormElement} form @param {string} reason */
+function refuse(form, reason) {
+  tell(form, form.matches(STORING) ? notSaved(reason) : reason, "error");
+  const first = controlsOf(form).find((control) => control.hasAttribute("aria-invalid"));
+  first?.focus();
 }
 
-/** @param {unknown} error */
-export const reasonOf = (error) =>
-  error instanceof ApiError ? error.message : gettext("The server does not answer. Try again.");
-
-/** The server's refusal would be read only after the whole file has been sent.
- * @param {HTMLElement} form */
-function sizeProblem(form) {
-  const input = form.querySelector("input[data-largest]");
-  if (!(input instanceof HTMLInputElement)) return "";
-  const largest = Number(input.dataset.largest);
-  if ((input.files?.[0]?.size ?? 0) <= largest) return "";
-  return interpolate(gettext("A file may have %s MB. Split it."), [Math.floor(largest / 2 ** 20)]);
+/** Says what is wrong, if anything is. @param {HTMLFormElement} form */
+export function isFitToSend(form) {
+  const faulty = controlsOf(form).filter((control) => control.willValidate && problemIn(control));
+  const lines = new Set(faulty.map((control) => blame(control, problemIn(control))));
+  if (lines.size) refuse(form, [...lines].join("\n"));
+  return !lines.size;
 }
 
-/** `fetch` cannot report how much of a file has been sent.
- * @param {HTMLElement} form @param {string} url @param {Record<string, any>} values */
-async function upload(form, url, values) {
-  const body = new FormData();
-  for (const [name, value] of Object.entries(values)) body.append(name, value);
-  const sending = new XMLHttpRequest();
-  sending.open("POST", url);
-  sending.setRequestHeader("X-CSRFToken", csrfToken());
-  sending.upload.onprogress = ({ loaded, total }) =>
-    tell(form, interpolate(gettext("Sent: %s"), [`${Math.floor((100 * loaded) / total)}%`]));
-  await new Promise((resolve, reject) => {
-    sending.onload = resolve;
-    sending.onerror = reject;
-    sending.send(body);
+/** @param {SubmitEvent} event */
+async function submit(event) {
+  const { target: form, submitter: button } = event;
+  if (!(form instanceof HTMLFormElement && form.dataset.api)) return;
+  event.preventDefault();
+  if (form.hasAttribute("aria-busy") || !isFitToSend(form)) return;
+  const more = button instanceof HTMLButtonElement && button.name ? { [button.name]: button.value } : {};
+  const reason = await send(form, { controls: [...form.elements], more, button });
+  if (reason) refuse(form, reason);
+}
+
+/** @param {Event} event */
+async function press({ target }) {
+  const button = target instanceof Element && target.closest("button[data-api]");
+  if (!(button instanceof HTMLButtonElement) || button.form || button.hasAttribute("aria-busy")) return;
+  const reason = await send(button, { more: JSON.parse(button.dataset.body ?? "{}") });
+  if (reason) tell(button, reason, "error");
+}
+
+/** One after another, or an earlier value could arrive last. */
+let saving = Promise.resolve();
+/** A date or a list reports a change at every key, long before the reader means it. */
+let isKeying = false;
+/** Its request outlives the page. @type {Control | null} */
+let underWay = null;
+
+/** @param {EventTarget | null} control */
+function saveAlone(control) {
+  const row = isControl(control) && control.closest("[data-on-change]");
+  if (!(row instanceof HTMLElement && isControl(control))) return;
+  saving = saving.then(async () => {
+    if (!isEdited(control)) return;
+    underWay = control;
+    const problem = problemIn(control);
+    const reason = problem ? blame(control, problem) : await send(row, { controls: [control] });
+    underWay = null;
+    if (reason === "") return;
+    const group = control.type === "radio" ? [...row.querySelectorAll("input")] : [control];
+    group.forEach(showSaved);
+    control.removeAttribute("aria-invalid");
+    if (reason) tell(row, notSaved(reason), "error");
   });
-  return parseAnswer(sending.status, sending.responseText);
 }
 
-/** @param {string} id @param {any} answer */
-function show(id, answer) {
-  const place = document.getElementById(id);
-  const template = place?.querySelector("template");
-  if (!place || !template) return;
-  for (const row of [answer].flat()) {
-    const copy = document.importNode(template.content, true);
-    for (const cell of copy.querySelectorAll("[data-field]")) {
-      cell.textContent = row[cell.getAttribute("data-field") ?? ""] ?? "";
+/** @param {KeyboardEvent} event */
+function followKey({ target, key, altKey, isComposing }) {
+  // These choose a value, or open the list or calendar that does.
+  isKeying = !altKey && !["Enter", " ", "F4"].includes(key);
+  if (isComposing || !(isControl(target) && target.closest("[data-on-change]"))) return;
+  if (key === "Escape") showSaved(target);
+  if (key === "Enter" && !(target instanceof HTMLTextAreaElement)) saveAlone(target);
+}
+
+/** The controls that stand for something stored, and show something else. */
+const unsavedControls = () =>
+  [...document.querySelectorAll(`:is(${STORING}, [data-on-change]) [name]`)].filter(isControl).filter(isEdited);
+
+function markUnsaved() {
+  const unsaved = unsavedControls();
+  for (const control of document.querySelectorAll(".unsaved")) control.classList.remove("unsaved");
+  for (const control of unsaved) control.classList.add("unsaved");
+  for (const form of document.querySelectorAll(STORING)) {
+    const said = form.querySelector(".form-message");
+    if (!unsaved.some((control) => control.form === form)) said?.matches(".muted") && said.remove();
+    else if (form instanceof HTMLFormElement && !said?.matches(".error, .muted")) {
+      tell(form, gettext("Not saved yet."), "muted");
     }
-    template.before(copy);
-  }
-  place.hidden = false;
-  place.scrollIntoView({ block: "nearest" });
-}
-
-/** @param {string} pattern @param {any} answer */
-const filled = (pattern, answer) =>
-  pattern.replace(/\{([\w.]+)\}/g, (_, /** @type {string} */ path) =>
-    encodeURIComponent(path.split(".").reduce((value, key) => value[key], answer)),
-  );
-
-/** @param {HTMLElement} source @param {Record<string, any>} values
- * @param {HTMLElement | null} [button] Its attributes go before the form's. */
-async function send(source, values, button) {
-  const how = { ...source.dataset, ...button?.dataset };
-  if (source.ariaBusy || (how.confirm && !confirm(how.confirm))) return;
-  const [method, url] = (how.api ?? "").split(" ");
-  if (!("onChange" in how)) source.ariaBusy = "true";
-  try {
-    const hasFile = Object.values(values).some((value) => value instanceof File);
-    const answer = await (hasFile ? upload(source, url, values) : request(method, url, values));
-    if (how.go) return location.assign(filled(how.go, answer));
-    tell(source, how.done ?? ("onChange" in how ? gettext("Saved.") : ""));
-    if (how.show) show(how.show, answer);
-    if ("reset" in how && source instanceof HTMLFormElement) source.reset();
-    await Promise.all([refresh(), pollJobs()]);
-  } catch (error) {
-    tell(source, reasonOf(error), true);
-    return false;
-  } finally {
-    source.ariaBusy = null;
   }
 }
 
 export function watchForms() {
-  document.addEventListener("submit", (event) => {
-    const { target: form, submitter } = event;
-    if (!(form instanceof HTMLFormElement && form.dataset.api)) return;
+  document.addEventListener("submit", submit);
+  document.addEventListener("click", press);
+  /** @param {Event} event */
+  const explainInvalid = (event) => {
+    const form = isControl(event.target) && event.target.form;
+    if (!form) return;
     event.preventDefault();
-    const problem = sizeProblem(form);
-    if (problem) return tell(form, problem, true);
-    const values = valuesOf(form.elements);
-    if (submitter instanceof HTMLButtonElement && submitter.name) {
-      values[submitter.name] = submitter.value;
-    }
-    send(form, values, submitter);
+    isFitToSend(form);
+  };
+  document.addEventListener("invalid", explainInvalid, true);
+  document.addEventListener("reset", ({ target }) => {
+    if (target instanceof HTMLFormElement) controlsOf(target).forEach(forgetSaved);
   });
-  document.addEventListener("click", ({ target }) => {
-    const button = target instanceof Element && target.closest("button[data-api]");
-    if (button instanceof HTMLButtonElement && !button.form) {
-      send(button, JSON.parse(button.dataset.body ?? "{}"));
-    }
-  });
-  document.addEventListener("change", async ({ target }) => {
-    if (!(target instanceof Element)) return;
-    const row = target.closest("[data-on-change]");
-    if (!(row instanceof HTMLElement)) return;
-    const isRefused = (await send(row, valuesOf([target]))) === false;
-    if (isRefused && target instanceof HTMLInputElement) target.checked = target.defaultChecked;
+
+  document.addEventListener("keydown", followKey);
+  document.addEventListener("pointerdown", () => (isKeying = false));
+  document.addEventListener("focusin", () => (isKeying = false));
+  document.addEventListener("change", ({ target }) => isKeying || saveAlone(target));
+  // The focus stays where it is when the whole window is left.
+  document.addEventListener("focusout", ({ target }) => document.activeElement === target || saveAlone(target));
+
+  document.addEventListener("input", ({ target }) => isControl(target) && target.removeAttribute("aria-invalid"));
+  for (const type of ["input", "keyup", "sent", "refreshed"]) document.addEventListener(type, markUnsaved);
+  for (const type of ["change", "focusout", "keyup"]) {
+    document.addEventListener(type, () => saving.then(markUnsaved));
+  }
+  // A browser puts back what was typed before a reload.
+  addEventListener("pageshow", markUnsaved);
+  addEventListener("beforeunload", (event) => {
+    if (unsavedControls().some((control) => control !== underWay)) event.preventDefault();
   });
 }

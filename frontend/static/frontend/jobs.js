@@ -1,4 +1,5 @@
 /** The panel of running and just ended jobs. When one ends, the page shows what it changed. */
+import { request } from "./api.js";
 import { refresh } from "./live.js";
 
 const SUCCESS_SHOWN_MS = 8000;
@@ -38,9 +39,24 @@ export async function pollJobs() {
   if (!panel?.dataset.source) return;
   const response = document.hidden ? null : await fetch(panel.dataset.source).catch(() => null);
   if (response?.ok && !response.redirected) show(panel, await response.text());
-  const busy = panel.firstElementChild?.getAttribute("data-busy") !== "0";
+  else if (shown && !document.hidden) {
+    // A job's progress is no longer known, and the page says why.
+    panel.innerHTML = shown = "";
+    lastEnded = undefined;
+    refresh();
+  }
+  const busy = Number(panel.firstElementChild?.getAttribute("data-busy"));
   clearTimeout(timer);
   timer = setTimeout(pollJobs, busy ? 700 : 5000);
+}
+
+/** @param {any} job As the API gives it. @returns {Promise<any>} */
+export async function endOf(job) {
+  while (["queued", "running"].includes(job.state)) {
+    await new Promise((resolve) => setTimeout(resolve, 700));
+    job = await request("GET", `/api/v1/jobs/${job.id}/`);
+  }
+  return job;
 }
 
 export function watchJobs() {

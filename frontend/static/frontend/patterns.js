@@ -2,7 +2,9 @@
 import { request } from "./api.js";
 import { colourLabels } from "./colours.js";
 import { valuesOf } from "./form-values.js";
-import { reasonOf, tell } from "./forms.js";
+import { isFitToSend } from "./forms.js";
+import { loggedIn } from "./login.js";
+import { explain, tell } from "./messages.js";
 
 /** @typedef {{text: string, count: number, before: string, after: string}} Found */
 
@@ -31,10 +33,10 @@ function rowOf({ text, count, before, after }, label) {
 
 async function show() {
   hide();
-  if (!form.reportValidity()) return;
+  if (!isFitToSend(form)) return;
   const [turn, values] = [latest, valuesOf(form.elements)];
   try {
-    const found = await request("POST", form.dataset.previews ?? "", values);
+    const found = await loggedIn(() => request("POST", form.dataset.previews ?? "", values));
     if (turn !== latest) return;
     const counts = [found.matches, found.distinct, found.characters].map((n) => n.toLocaleString());
     const summary = gettext("Matches: %s, different ones: %s, in %s characters of the corpus.");
@@ -46,7 +48,7 @@ async function show() {
     tell(form, "");
     colourLabels();
   } catch (error) {
-    if (turn === latest) tell(form, reasonOf(error), true);
+    if (turn === latest) tell(form, explain(error, [...form.elements], values), "error");
   }
 }
 

@@ -1,8 +1,8 @@
 /** While the supervisor writes: the preview of the Markdown, and the work that a ruling touches. */
 import { request } from "../api.js";
 import { colourLabels } from "../colours.js";
-import { reasonOf } from "../forms.js";
 import { refresh } from "../live.js";
+import { reasonOf } from "../messages.js";
 
 const PAUSE_MS = 300;
 

@@ -5,7 +5,8 @@ import { byId } from "../editor/dom.js";
 import { Editor } from "../editor/editor.js";
 import { Keymap } from "../editor/keys.js";
 import { inOrder, inside, overlaps, sameSpans } from "../editor/spans.js";
-import { reasonOf, tell } from "../forms.js";
+import { loggedIn } from "../login.js";
+import { reasonOf, tell } from "../messages.js";
 
 /** @type {{sentence: Sentence & {base_revision: number | null}, versions: Span[][], labels: Label[]}} */
 const { sentence, versions, labels } = JSON.parse(byId("setup").textContent ?? "");
@@ -29,12 +30,12 @@ async function save(spans, press) {
   saving = true;
   try {
     const ruling = { spans, reason: reason.value, base_revision: sentence.base_revision };
-    const { conflict } = await request("PUT", form.dataset.url ?? "", ruling);
+    const { conflict } = await loggedIn(() => request("PUT", form.dataset.url ?? "", ruling));
     if (conflict) byId("overtaken").hidden = false;
     else if (following) return following.click();
     else return location.reload();
   } catch (error) {
-    tell(form, reasonOf(error), true);
+    tell(form, reasonOf(error), "error");
   }
   saving = false;
 }
