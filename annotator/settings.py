@@ -82,6 +82,7 @@ INSTALLED_APPS = [
     "annotator.quality",
     "annotator.exchange",
     "annotator.upkeep",
+    "annotator.lifecycle",
     "annotator.demo",
     "frontend",
 ]

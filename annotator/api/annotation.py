@@ -14,7 +14,7 @@ from annotator.common.api import Endpoint, operation
 from annotator.corpus.selectors import corpus_size
 from annotator.jobs.models import Job
 from annotator.jobs.serializers import JobSerializer
-from annotator.projects.access import ProjectEndpoint, require_role
+from annotator.projects.access import ProjectEndpoint, require_access
 from annotator.projects.models import Role
 from annotator.projects.serializers import member_of
 from annotator.workflows import desk
@@ -93,7 +93,7 @@ class AssignmentEndpoint(Endpoint):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         found = presenting.own_assignment(self.user, kwargs[self.subject])
-        found.project = require_role(self.user, found.project_id, Role.STUDENT).project
+        found.project = require_access(self, found.project_id, Role.STUDENT).project
         self.assignment = found
 
 

@@ -56,6 +56,8 @@ class Queue(ReviewersEndpoint):
 
 
 class FixPreview(ReviewersEndpoint):
+    open_when_archived = True
+
     @operation(takes=shapes.ChangeSerializer, gives=shapes.FixPreviewSerializer)
     def post(self, data: dict[str, Any]) -> dict[str, Any]:
         """What a bulk fix would do. Changes nothing."""

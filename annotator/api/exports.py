@@ -55,6 +55,8 @@ class ExportSerializer(serializers.Serializer):
 
 
 class Exports(ProjectEndpoint):
+    open_when_archived = True
+
     @operation(takes=ExportSerializer, gives=JobSerializer, status=202)
     def post(self, data: dict[str, Any]) -> Job:
         """Export one snapshot of the corpus. The job's `result.url` downloads it."""

@@ -31,6 +31,8 @@ class Guideline(ProjectEndpoint):
 
 
 class Draft(ProjectEndpoint):
+    open_when_archived = True
+
     @operation(takes=shapes.DraftSerializer)
     def post(self, data: dict[str, Any]) -> dict[str, str]:
         """The `html` of some Markdown. Stores nothing."""
@@ -56,6 +58,7 @@ class OneVersion(ProjectEndpoint):
 
 
 class News(ProjectEndpoint):
+    open_when_archived = True
     role = Role.STUDENT
 
     @operation(gives=shapes.NewsSerializer)

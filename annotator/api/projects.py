@@ -69,6 +69,7 @@ class Projects(Endpoint):
 
 
 class OneProject(ProjectEndpoint):
+    open_when_archived = True
     reading_role = Role.STUDENT
 
     @operation(gives=shapes.ProjectSerializer)

@@ -89,6 +89,8 @@ class OnePattern(ProjectEndpoint):
 
 
 class PatternPreviews(ProjectEndpoint):
+    open_when_archived = True
+
     @operation(takes=TriedPatternSerializer)
     def post(self, data: dict[str, Any]) -> dict[str, Any]:
         """What a pattern finds in a sample of the corpus. Nothing is stored."""

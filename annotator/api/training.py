@@ -63,6 +63,7 @@ class ModelFile(ProjectEndpoint):
 
 
 class Tag(ProjectEndpoint):
+    open_when_archived = True
     role = Role.REVIEWER
 
     @operation(takes=shapes.TextsSerializer, gives=shapes.TaggedSerializer)

@@ -47,6 +47,8 @@ class Endpoint(APIView):
     """The id in the route that `initial` looks up, so that rights are checked before the body."""
     largest_file = 0
     """In bytes, for an endpoint that takes an upload."""
+    open_when_archived = False
+    """True where even a call other than GET leaves the project's content as it is."""
 
     @property
     def default_response_headers(self) -> dict[str, str]:

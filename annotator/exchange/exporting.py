@@ -54,6 +54,7 @@ def start_export(
 
 class Export(JobKind):
     name = "export"
+    runs_when_archived = True
     priority = 1
 
     def _records(self) -> Iterator[Record]:

@@ -31,6 +31,7 @@ class FindMissingRows(JobKind):
     """In the imports' lane, so that it also sees those that were running during the upgrade."""
 
     name = "find-missing-rows"
+    runs_when_archived = True
     lane = CORPUS_LANE
     start_share = 0.0
 

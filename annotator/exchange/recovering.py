@@ -18,6 +18,7 @@ class RecoverSources(JobKind):
     """In the imports' lane, so that it also sees those that were running during the upgrade."""
 
     name = "recover-sources"
+    runs_when_archived = True
     lane = CORPUS_LANE
     start_share = 0.0
 

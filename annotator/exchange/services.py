@@ -79,11 +79,11 @@ def _start(kind: type[UploadJob], upload: Upload, user: User | None, title: Mess
 def complete_earlier_imports() -> None:
     """Looks for what earlier releases left out. It does nothing once every upload is looked at."""
     unchecked = Upload.objects.filter(missing_rows=None)
-    for project in Project.objects.filter(pk__in=unchecked.values("project")):
+    for project in Project.objects.filter(hidden=False, pk__in=unchecked.values("project")):
         title = Message("Check earlier imports for missing rows")
         enqueue(FindMissingRows, project=project, user=None, title=title, merge=True)
     lacking = Upload.objects.filter(lacks_sources=True)
-    for project in Project.objects.filter(pk__in=lacking.values("project")):
+    for project in Project.objects.filter(hidden=False, pk__in=lacking.values("project")):
         title = Message("Recover the documents' names and sources")
         enqueue(RecoverSources, project=project, user=None, title=title, merge=True)
 

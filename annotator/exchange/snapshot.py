@@ -18,6 +18,7 @@ from annotator.corpus.selectors import id_ranges, in_reading_order, withdrawn_id
 from annotator.corpus.words import ImportedWords
 from annotator.entities.linking import Linker
 from annotator.projects.models import Project
+from annotator.projects.stand_ins import login_of
 from annotator.tagging.selectors import LayerReader, live_layer
 from models_engine.formats.links import MODEL, TAGGED_BY
 from models_engine.text.records import Record
@@ -67,6 +68,7 @@ class Snapshot:
                 "current__spans", "current__labels", "current__author__username", "current__kind",
             )  # fmt: skip
             self._work = {row[0]: _Work(*row[1:]) for row in work}
+        self._document_shift = project.document_shift
         self._linker = Linker(project)
         self._machine = lru_cache(maxsize=8)(LayerReader(self.layer).all_tags)
 
@@ -113,7 +115,7 @@ class Snapshot:
                     sentence,
                     self._linker.with_links(pk, start, sentence, _with_taggers(tags)),
                     document=name,
-                    document_id=part_of or pk,
+                    document_id=(part_of or pk) - self._document_shift,
                     source_file=source,
                     before=before,
                     is_sentence=True,
@@ -135,7 +137,7 @@ class Snapshot:
         if work and reading:
             tagged_by, source = (
                 PERSON,
-                work.kind if work.kind == Revision.Kind.IMPORT else work.author,
+                work.kind if work.kind == Revision.Kind.IMPORT else login_of(work.author or ""),
             )
             status = (
                 Item.Status.ADJUDICATED if work.status == Item.Status.CONTESTED else work.status

@@ -152,6 +152,8 @@ class JobKind:
     """The part of the job's progress that ``start`` stands for."""
     delay: ClassVar[timedelta] = timedelta(0)
     cancellable: ClassVar[bool] = True
+    runs_when_archived: ClassVar[bool] = False
+    """True if it only reads, or works out what pages show."""
 
     def __init_subclass__(cls) -> None:
         if "name" in vars(cls):
@@ -161,6 +163,10 @@ class JobKind:
         self.job = job
         self.project = job.project
         self.step = step
+
+    @classmethod
+    def stops_when_archived(cls) -> bool:
+        return cls.cancellable and not cls.runs_when_archived
 
     def start(self) -> Outcome:
         raise NotImplementedError

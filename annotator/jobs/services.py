@@ -77,7 +77,11 @@ def cancel(*, job: Job, user: User) -> Job:
 @transaction.atomic
 def mark_running(job: Job) -> Job:
     job = _locked(job)
-    if job.state == Job.State.QUEUED:
+    is_barred = job.project.archived and JobKind.by_name[job.kind].stops_when_archived()
+    if is_barred and job.is_unfinished:
+        _end(job, Job.State.CANCELLED)
+        _advance(job)
+    elif job.state == Job.State.QUEUED:
         job.state, job.started_at = Job.State.RUNNING, timezone.now()
         job.save()
         _log(job, "started after waiting", job.started_at - job.created_at)

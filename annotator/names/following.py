@@ -43,6 +43,7 @@ def _start(project: Project) -> None:
 
 class CountNames(JobKind):
     name = "count-names"
+    runs_when_archived = True
     lane = "names"
     priority = 9
     start_share = 0.0

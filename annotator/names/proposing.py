@@ -44,6 +44,7 @@ def propose_if_due(*, project: Project, user: User) -> Job | None:
 
 class ProposeNames(JobKind):
     name = "propose-names"
+    runs_when_archived = True
     lane = "proposals"
     priority = 3
 

@@ -6,6 +6,8 @@ from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.http import Http404
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext_lazy
+from rest_framework.exceptions import APIException
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 
@@ -30,6 +32,24 @@ def require_role(user: User, project_id: int, role: Role) -> Membership:
     return membership
 
 
+class Archived(APIException):
+    status_code = 409
+    default_code = "archived"
+    default_detail = gettext_lazy(
+        "This project is archived, so nothing in it can be changed until a supervisor brings it "
+        "back."
+    )
+
+
+def require_access(endpoint: Endpoint, project_id: int, role: Role) -> Membership:
+    """For a call to the API, through which every change comes."""
+    membership = require_role(endpoint.user, project_id, role)
+    only_reads = endpoint.request.method in SAFE_METHODS or endpoint.open_when_archived
+    if membership.project.archived and not only_reads:
+        raise Archived
+    return membership
+
+
 def may_create_projects(user: User) -> bool:
     """Everyone but those whose account was made for a class and who supervise nothing."""
     return (
@@ -51,5 +71,5 @@ class ProjectEndpoint(Endpoint):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         role = self.reading_role if request.method in SAFE_METHODS else None
-        self.membership = require_role(self.user, kwargs["project_id"], role or self.role)
+        self.membership = require_access(self, kwargs["project_id"], role or self.role)
         self.project = self.membership.project

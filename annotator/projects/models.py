@@ -50,6 +50,19 @@ class Project(models.Model):
     target_f = models.FloatField(default=0.9, validators=SHARE)
     nested = models.BooleanField(default=False, help_text="A name may lie inside another.")
     guideline_version = models.PositiveIntegerField(default=0, editable=False)
+    archived_at = models.DateTimeField(null=True, editable=False)
+    hidden = models.BooleanField(
+        default=False,
+        editable=False,
+        help_text="It is still arriving from a file, or is deleted. It has no active member.",
+    )
+    document_shift = models.BigIntegerField(
+        default=0, editable=False, help_text="What moves have added to the ids that exports give."
+    )
+
+    @property
+    def archived(self) -> bool:
+        return self.archived_at is not None
 
     def lock(self) -> None:
         """Holds, until the transaction ends, everyone else who locks this project."""
@@ -103,6 +116,9 @@ class Membership(models.Model):
     user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
     role = models.CharField(max_length=10, choices=Role, default=Role.STUDENT)
     active = models.BooleanField(default=True)
+    awaited = models.BooleanField(
+        default=False, editable=False, help_text="Active before a move, and not matched since."
+    )
     left_out = models.BooleanField(default=False, help_text="Their answers do not count.")
     quota = models.PositiveIntegerField(
         null=True, blank=True, validators=[MaxValueValidator(10**9)], help_text="In characters."
@@ -118,6 +134,10 @@ class Membership(models.Model):
 
     def may(self, role: Role) -> bool:
         return Role.values.index(self.role) >= Role.values.index(role)
+
+    @property
+    def has_left(self) -> bool:
+        return not (self.active or self.awaited)
 
     @property
     def reviews(self) -> bool:

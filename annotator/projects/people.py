@@ -155,7 +155,8 @@ def invite(*, project: Project, user: User, role: str, days: int, uses: int) -> 
 
 
 def usable_invitations() -> QuerySet[Invitation]:
-    return Invitation.objects.filter(expires_at__gt=timezone.now(), uses_left__gt=0).order_by("id")
+    open_to_join = Invitation.objects.filter(project__archived_at=None)
+    return open_to_join.filter(expires_at__gt=timezone.now(), uses_left__gt=0).order_by("id")
 
 
 @transaction.atomic

@@ -56,12 +56,14 @@ class NewProjectSerializer(serializers.Serializer):
 class ProjectSerializer(serializers.ModelSerializer):
     labels = serializers.SerializerMethodField()
     role = serializers.SerializerMethodField()
+    archived = serializers.BooleanField(required=False, help_text="Hidden, and read-only.")
 
     class Meta:
         model = Project
         fields = [
             "id", "name", "role", "labels", "guideline_version", "auto_train_characters",
             "live_policy", "lease_minutes", "overlap_share", "check_share", "target_f", "nested",
+            "archived",
         ]  # fmt: skip
 
     def get_labels(self, project: Project) -> list[dict[str, Any]]:

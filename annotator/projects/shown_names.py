@@ -3,10 +3,12 @@
 from django.contrib.auth.models import User
 from django.db.models import Q
 
+from annotator.projects.stand_ins import login_of
+
 
 def own_name(account: User) -> str:
     """For where the login stands beside it, or only this person is meant."""
-    return account.first_name or account.username
+    return account.first_name or login_of(account.username)
 
 
 def shown_name(account: User | None) -> str:
@@ -14,7 +16,7 @@ def shown_name(account: User | None) -> str:
     if account is None:
         return ""
     if account.first_name and _has_namesake(account):
-        return f"{account.first_name} ({account.username})"
+        return f"{account.first_name} ({login_of(account.username)})"
     return own_name(account)
 
 

@@ -46,6 +46,7 @@ class Rescore(JobKind):
     """Follows changes to the dev and test sets. It waits a little, to take many in one go."""
 
     name = "score"
+    runs_when_archived = True
     lane = "scores"
     priority = 2
     delay = timedelta(seconds=3)

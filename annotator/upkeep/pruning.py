@@ -31,7 +31,7 @@ def prune() -> Counter[str]:
     """Call with the upkeep lock. Counts the `layers`, `models`, `exports` and `leftovers`."""
     removed: Counter[str] = Counter()
     may_remove_files = folder_belongs_to_database()
-    for project in Project.objects.all():
+    for project in Project.objects.filter(hidden=False):
         removed["layers"] += prune_layers(project)
         if may_remove_files:
             removed["models"] += len(prune_models(project))

@@ -10,7 +10,9 @@ from annotator.annotation.assigning import release_work
 from annotator.annotation.life import is_annotator
 from annotator.guideline.starter import starter_for
 from annotator.guideline.versions import publish
+from annotator.lifecycle.archiving import set_archived
 from annotator.projects import people, services
+from annotator.projects.access import Archived
 from annotator.projects.models import Label, Membership, Project
 from annotator.quality.resettling import resettle_work_of
 from annotator.tagging.services import start_with_an_empty_layer
@@ -29,6 +31,19 @@ def create_project(*, user: User | None, **terms: Any) -> Project:
 
 @transaction.atomic
 def change_settings(*, project: Project, user: User, changes: Mapping[str, Any]) -> Project:
+    settings = {name: value for name, value in changes.items() if name != "archived"}
+    if changes.get("archived") is False:
+        set_archived(project=project, user=user, archived=False)
+    if settings:
+        _apply_settings(project, user, settings)
+    if changes.get("archived"):
+        set_archived(project=project, user=user, archived=True)
+    return project
+
+
+def _apply_settings(project: Project, user: User, changes: Mapping[str, Any]) -> None:
+    if project.archived:
+        raise Archived
     policy = project.live_policy
     if "nested" in changes:
         project.hold_nesting()
@@ -39,7 +54,6 @@ def change_settings(*, project: Project, user: User, changes: Mapping[str, Any])
         nesting.follow_switching_off(project)
     if project.live_policy != policy:
         training.refresh_highlights(project=project, user=None)
-    return project
 
 
 @transaction.atomic

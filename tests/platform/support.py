@@ -30,7 +30,7 @@ def run_steps(most=None, slow=False):
 
 
 def assert_tallies_equal_a_recount():
-    for project in Project.objects.all():
+    for project in Project.objects.filter(hidden=False):
         assert shortfall(project).nonzero() == {}
 
 

@@ -10,7 +10,7 @@ from models_engine.messages import Message
 
 def tallies(mend: bool) -> Iterator[Finding]:
     all_were_right = True
-    for project in Project.objects.order_by("pk"):
+    for project in Project.objects.filter(hidden=False).order_by("pk"):
         if wrong := mend_tallies(project) if mend else count_wrong_tallies(project):
             all_were_right = False
             yield _mended(project, wrong) if mend else _wrong(project, wrong)

@@ -1,0 +1,1 @@
+"""A project as a whole: archiving, copying, moving and deleting it."""
