@@ -16,8 +16,8 @@ __all__ = ["Analysis", "Refusal", "Span", "Tagger", "load"]
 
 
 def load(model: str | PathLike[str]) -> Tagger:
-    """The model in a folder, or the untrained tagger "fmm" or "rules"."""
+    """The model in a folder or a zip, or the untrained tagger "fmm" or "rules"."""
     # Imported here so that using any other part of the package does not load NumPy.
-    from models_engine.loading import UNTRAINED, load_tagger, untrained_tagger
+    from models_engine.loading import UNTRAINED, open_model, untrained_tagger
 
-    return untrained_tagger(str(model)) if model in UNTRAINED else load_tagger(Path(model))
+    return untrained_tagger(str(model)) if model in UNTRAINED else open_model(Path(model))

@@ -10,6 +10,7 @@ from models_engine.lexicon.word_lists import WordList
 from models_engine.messages import Refusal
 from models_engine.nesting import INNER_FOLDER
 from models_engine.registry import KINDS, kinds_that
+from models_engine.relabelling import RelabelledTagger, read_label_map
 from models_engine.tagger import Tagger
 
 if TYPE_CHECKING:
@@ -22,6 +23,20 @@ FIRST_HIGHLIGHTER = "rules"
 
 def load_tagger(folder: Path | str) -> Tagger:
     """The tagger that `Tagger.save` or a training run wrote to the folder."""
+    tagger, label_map = _load_as_trained(folder), read_label_map(Path(folder))
+    return RelabelledTagger(tagger, label_map) if label_map else tagger
+
+
+def open_model(path: Path) -> Tagger:
+    """A model's folder, or a downloaded zip."""
+    if not path.is_file():
+        return load_tagger(path)
+    from models_engine.travel.checking import load_zip
+
+    return load_zip(path)
+
+
+def _load_as_trained(folder: Path | str) -> Tagger:
     kind = storage.read_manifest(Path(folder)).get("kind")
     if kind not in KINDS:
         raise Refusal(

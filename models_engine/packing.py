@@ -46,10 +46,15 @@ def pack(table: NDArray[Any]) -> bytes | None:
 
 def unpack(path: Path) -> NDArray[Any]:
     with path.open("rb") as file, np.load(file, allow_pickle=False) as packed:
-        others = np.unpackbits(packed["others"], count=int(packed["length"]))
+        if sum(member.file_size for member in packed.zip.infolist()) > _LARGEST_BYTES:
+            raise ValueError("Larger than any packed table.")
+        rows, length = packed["rows"], int(packed["length"])
+        if length * max(rows[:1].nbytes, 1) > _LARGEST_BYTES:
+            raise ValueError("Longer than any packed table.")
+        others = np.unpackbits(packed["others"], count=length)
         numbers = np.zeros(len(others), np.intp)
         numbers[np.flatnonzero(others.view(np.bool_))] = packed["numbers"]
-        return packed["rows"].take(numbers, axis=0)
+        return rows.take(numbers, axis=0)
 
 
 def _row_hashes(table: NDArray[Any]) -> NDArray[np.uint64]:

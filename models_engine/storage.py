@@ -6,6 +6,7 @@ import shutil
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, BinaryIO
@@ -22,6 +23,8 @@ PACKED_FORMAT_VERSION = 2
 """The same, but any array may be packed."""
 MANIFEST = "manifest.json"
 
+_maps_files = ContextVar("maps_files", default=True)
+
 
 def _draft_of(path: Path) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -29,7 +32,7 @@ def _draft_of(path: Path) -> Path:
 
 
 @contextmanager
-def _durable_file(path: Path) -> Iterator[BinaryIO]:
+def durable_file(path: Path) -> Iterator[BinaryIO]:
     with path.open("wb") as file:
         yield file
         file.flush()
@@ -50,7 +53,7 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
     """Yields a draft, which replaces `path` when the block ends without an error."""
     draft = _draft_of(path)
     try:
-        with _durable_file(draft) as file:
+        with durable_file(draft) as file:
             yield file
         draft.replace(path)
         sync_names(path.parent)
@@ -91,7 +94,7 @@ def write_json(path: Path, content: Any) -> None:
 
 
 def write_bytes(path: Path, content: bytes) -> None:
-    with _durable_file(path) as file:
+    with durable_file(path) as file:
         file.write(content)
 
 
@@ -116,9 +119,19 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 
 def write_arrays(folder: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
     for name, array in arrays.items():
-        with _durable_file(folder / f"{name}.npy") as file:
+        with durable_file(folder / f"{name}.npy") as file:
             # Given a real file, NumPy writes past Python and does not say that the disk is full.
             np.save(SimpleNamespace(write=file.write), array, allow_pickle=False)
+
+
+@contextmanager
+def arrays_in_memory() -> Iterator[None]:
+    """For a folder that is about to move or go, which Windows refuses while a file is mapped."""
+    token = _maps_files.set(False)
+    try:
+        yield
+    finally:
+        _maps_files.reset(token)
 
 
 def read_array(folder: Path, name: str) -> NDArray[Any]:
@@ -128,7 +141,11 @@ def read_array(folder: Path, name: str) -> NDArray[Any]:
         if path.with_suffix(".npz").exists():
             path = path.with_suffix(".npz")
             return read_only(unpack(path))
-        return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
+        array = np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
+        if not _maps_files.get():
+            array = array.copy(order="K")
+            array.flags.writeable = False
+        return array
     except (FileNotFoundError, ValueError, EOFError, BadZipFile, LookupError):
         raise _unfinished(path) from None
 

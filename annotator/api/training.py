@@ -1,5 +1,4 @@
 from typing import Any
-from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.db.models import QuerySet
 from django.http import FileResponse
@@ -8,23 +7,24 @@ from drf_spectacular.types import OpenApiTypes
 from rest_framework.response import Response
 
 from annotator.common.api import operation
-from annotator.common.files import download, in_home
+from annotator.common.files import attachment
+from annotator.common.serializers import KeepingSerializer
 from annotator.jobs.models import Job
 from annotator.jobs.serializers import JobSerializer
 from annotator.projects.access import ProjectEndpoint
 from annotator.projects.models import Role
-from annotator.tagging.models import WordListFile
+from annotator.tagging.models import ModelVersion, WordListFile
 from annotator.tagging.selectors import live_layer
 from annotator.tagging.taggers import tagger_of, working
-from annotator.training import outside, services, word_lists
+from annotator.training import adopting, model_files, outside, services, word_lists
 from annotator.training import serializers as shapes
 from annotator.training.models import System
-from annotator.training.selectors import comparison, usable_version
+from annotator.training.selectors import comparison
 from models_engine.lexicon.word_lists import LARGEST_FILE
 from models_engine.loading import FIRST_HIGHLIGHTER
 from models_engine.messages import Refusal
-from models_engine.storage import atomic_file
 from models_engine.text.spans import spans_to_json
+from models_engine.travel.zips import LARGEST_ZIP
 
 
 class TrainingRuns(ProjectEndpoint):
@@ -35,10 +35,17 @@ class TrainingRuns(ProjectEndpoint):
 
 
 class Models(ProjectEndpoint):
+    largest_file = LARGEST_ZIP
+
     @operation(paged=True)
     def get(self) -> list[dict[str, Any]]:
         """Every version with its components, the baselines and outside systems, with scores."""
         return comparison(self.project)
+
+    @operation(takes=shapes.UploadedModelSerializer, gives=JobSerializer, status=202)
+    def post(self, data: dict[str, Any]) -> Job:
+        """Upload a downloaded model. It highlights until another proves better."""
+        return adopting.upload_model(project=self.project, user=self.user, **data)
 
 
 class LiveModel(ProjectEndpoint):
@@ -51,15 +58,30 @@ class LiveModel(ProjectEndpoint):
 class ModelFile(ProjectEndpoint):
     @operation(gives=OpenApiTypes.BINARY)
     def get(self, number: int) -> FileResponse:
-        """A version as a zip archive. Unpack it, and give the folder to `zhuanming tag --model`."""
-        version = usable_version(self.project, number)
-        folder = in_home(version.path)
-        archive = folder.with_suffix(".zip")
-        if not archive.exists():
-            with atomic_file(archive) as file, ZipFile(file, "w", ZIP_DEFLATED) as packed:
-                for member in sorted(folder.rglob("*")):
-                    packed.write(member, member.relative_to(folder))
-        return download(archive, f"{version.name}.zip")
+        """A version as a zip, for `zhuanming tag --model` or another project. It is then kept."""
+        version, file = model_files.packed_model(project=self.project, number=number)
+        return attachment(file, f"{version.title or version.name}.zip")
+
+
+class OneModel(ProjectEndpoint):
+    @operation(takes=KeepingSerializer, gives=KeepingSerializer)
+    def patch(self, number: int, data: dict[str, Any]) -> ModelVersion:
+        """Name a version, keep it, or let it be pruned again."""
+        return model_files.describe_model(
+            project=self.project, user=self.user, number=number, changes=data
+        )
+
+    @operation(gives=JobSerializer, status=202)
+    def delete(self, number: int) -> Job:
+        """Delete its files; its last scores stay. If it is live, the best other one takes over."""
+        return model_files.delete_model(project=self.project, user=self.user, number=number)
+
+
+class ModelLabelMap(ProjectEndpoint):
+    @operation(takes=shapes.LabelMapSerializer, gives=JobSerializer, status=202)
+    def put(self, number: int, data: dict[str, Any]) -> Job:
+        """Change what an uploaded model's labels become. That makes a new version."""
+        return adopting.remap_model(project=self.project, user=self.user, number=number, **data)
 
 
 class Tag(ProjectEndpoint):
@@ -145,6 +167,8 @@ class OneWordList(ProjectEndpoint):
 project_urlpatterns = [
     path("training-runs/", TrainingRuns.as_view()),
     path("models/", Models.as_view()),
+    path("models/<id:number>/", OneModel.as_view()),
+    path("models/<id:number>/label-map/", ModelLabelMap.as_view()),
     path("models/<id:number>/file/", ModelFile.as_view(), name="model-file"),
     path("live-model/", LiveModel.as_view()),
     path("tag/", Tag.as_view()),

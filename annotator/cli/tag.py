@@ -14,7 +14,7 @@ from models_engine.documents import sentences_of, tag_records
 from models_engine.formats.options import ReadOptions
 from models_engine.formats.writing import write_records
 from models_engine.lexicon.word_lists import WordList
-from models_engine.loading import UNTRAINED, load_tagger, untrained_tagger
+from models_engine.loading import UNTRAINED, open_model, untrained_tagger
 from models_engine.messages import Refusal
 from models_engine.tagger import Tagger
 
@@ -24,7 +24,7 @@ from models_engine.tagger import Tagger
 @click.option(
     "--model",
     required=True,
-    metavar="DIR|fmm|rules|hub:NAME|endpoint:NAME",
+    metavar="DIR|ZIP|fmm|rules|hub:NAME|endpoint:NAME",
     help="The tagger to use.",
 )
 @click.option("--examples", type=INPUT, help="Corrected text to show a language model.")
@@ -68,4 +68,4 @@ def _tagger(model: str, word_lists: list[WordList], labels: Sequence[str] | None
             "A trained model keeps the lexicon that it was trained with. "
             "Give the lists to “zhuanming train”, or tag with fmm or rules."
         )
-    return load_tagger(Path(model))
+    return open_model(Path(model))

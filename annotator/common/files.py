@@ -3,6 +3,7 @@
 import re
 import uuid
 from pathlib import Path
+from typing import IO
 
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
@@ -31,10 +32,14 @@ def keep_upload(file: UploadedFile, *, max_bytes: int) -> str:
 
 
 def download(path: Path, name: str) -> FileResponse:
-    """`name` may hold users' text; what Windows forbids in a file's name is replaced."""
     if not path.is_file():
         raise Http404
+    return attachment(path.open("rb"), name)
+
+
+def attachment(file: IO[bytes], name: str) -> FileResponse:
+    """`name` may hold users' text; what Windows forbids in a file's name is replaced."""
     name = re.sub(r'[\x00-\x1f\x7f\\/:*?"<>|]', "_", name)
     return FileResponse(
-        path.open("rb"), as_attachment=True, filename=name, content_type="application/octet-stream"
+        file, as_attachment=True, filename=name, content_type="application/octet-stream"
     )

@@ -37,6 +37,13 @@ def spans_field(**options: Any) -> serializers.ListField:
     return ShortListField(child=SpanSerializer(), max_length=MAX_SPANS, **options)
 
 
+class KeepingSerializer(serializers.Serializer):
+    title = serializers.CharField(
+        max_length=100, allow_blank=True, help_text="A name. Giving one also keeps it."
+    )
+    kept = serializers.BooleanField(help_text="What is kept is never pruned.")
+
+
 def _label() -> serializers.CharField:
     return serializers.CharField(max_length=100, allow_blank=True)
 

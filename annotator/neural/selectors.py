@@ -8,7 +8,7 @@ from annotator.corpus.selectors import corpus_size
 from annotator.jobs.selectors import has_worker
 from annotator.neural.models import NeuralSettings
 from annotator.projects.models import Project
-from annotator.tagging.models import ModelVersion
+from annotator.tagging.models import BROUGHT, ModelVersion
 from annotator.tagging.overlays import top_overlay
 from annotator.tagging.selectors import live_layer
 from annotator.training.selectors import seed_characters, versions_of
@@ -29,7 +29,8 @@ def settings_of(project: Project) -> NeuralSettings:
 
 
 def neural_versions(project: Project) -> QuerySet[ModelVersion]:
-    return versions_of(project, ENGINE)
+    """Those that this project has trained."""
+    return versions_of(project, ENGINE).exclude(details__settings__method=BROUGHT)
 
 
 def live_version(project: Project) -> ModelVersion | None:

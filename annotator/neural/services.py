@@ -66,6 +66,8 @@ def advance(*, project: Project) -> None:
     if unfinished.filter(lane=NeuralRun.lane).exists():
         return
     version = live_version(project)
+    if version and version.is_uploaded:
+        version = None  # It may have learnt the test set, so it teaches nothing.
     tagging = Retagging.objects.filter(version__project=project, version=version)
     lesson = tagging.filter(teaches=True).first()
     left = 60 * minutes - version.details["plan"]["seconds"] if version else 0

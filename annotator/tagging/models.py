@@ -60,6 +60,10 @@ class ModelVersion(models.Model):
     job = models.ForeignKey(Job, models.PROTECT, related_name="versions")
     published = models.BooleanField(default=False, help_text="Until then only its run sees it.")
     details = json_with_messages(default=dict)
+    title = models.CharField(max_length=100, blank=True, help_text="What a person has named it.")
+    kept = models.BooleanField(
+        default=False, help_text="A person has named, pinned, uploaded or downloaded it."
+    )
     seed_sentences = models.PositiveIntegerField()
     seed_characters = models.PositiveBigIntegerField()
     created_at = models.DateTimeField(auto_now_add=True)
@@ -94,6 +98,16 @@ class ModelVersion(models.Model):
     def learns_from_seeds(self) -> bool:
         """The baseline bootstrap does not."""
         return self.details["settings"]["method"] == SEED_METHOD
+
+    @property
+    def is_brought(self) -> bool:
+        """Nothing is known of what it has learnt from."""
+        return self.details["settings"]["method"] == BROUGHT
+
+    @property
+    def is_uploaded(self) -> bool:
+        """One of our own kinds, from another project."""
+        return self.kind.trains and self.is_brought
 
     @property
     def has_learnt_machine_tags(self) -> bool:

@@ -15,6 +15,7 @@ from models_engine.lexicon.lexicon import Lexicon
 from models_engine.lexicon.word_lists import WordList, read_word_list
 from models_engine.loading import FIRST_HIGHLIGHTER, load_tagger, untrained_over
 from models_engine.messages import Refusal
+from models_engine.relabelling import CompletedTagger
 from models_engine.storage import MANIFEST
 from models_engine.tagger import Tagger
 
@@ -68,6 +69,8 @@ def working(version: ModelVersion | None) -> ModelVersion | None:
 
 def tagger_of(project: Project, version: ModelVersion | None) -> Tagger:
     trained = whole_tagger(version.path) if version else None
+    if version and trained and version.is_uploaded and {*project.label_names()} - version.labels:
+        return CompletedTagger(trained, baseline_tagger(project, FIRST_HIGHLIGHTER))
     return trained or baseline_tagger(project, FIRST_HIGHLIGHTER)
 
 

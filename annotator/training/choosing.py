@@ -46,20 +46,29 @@ class Choice:
             Answer(s.sentence_id, s.record, fair.get(s.sentence_id, False)) for s in sets.tuning
         ]
 
-    def live(self, *, afresh: bool = False) -> System:
-        """The quick model for the whole corpus. `afresh` gives the incumbent no advantage."""
+    def live(self, *, afresh: bool = False, newcomer: str | None = None) -> System:
+        """The quick model for the whole corpus.
+
+        `afresh` gives the incumbent no advantage, and a `newcomer` takes that over.
+        """
         if self._pinned and not self._pinned.is_slow:
             return next(system for system in self._versions if system.version == self._pinned)
         baselines = (system for system in self._systems if system.kind == System.Kind.BASELINE)
         rules = [system for system in baselines if system.name == FIRST_HIGHLIGHTER]
         quick = [system for system in self._versions if not system.is_slow]
         quick = [s for s in quick if self._is_judged(s) or not self._sets.tuning]
+        quick = [s for s in quick if not s.is_brought or (s.version and s.version.labels)]
         only_trigrams = self._project.live_policy == Project.LivePolicy.TRIGRAM
         if only_trigrams:
-            quick = [s for s in quick if s.version and s.version.engine == "trigram"]
+            own = [s for s in quick if s.version and not s.is_brought]
+            trigrams = [s for s in own if s.version and s.version.engine == "trigram"]
+            quick = trigrams or [s for s in quick if s.is_brought]
+        incumbent = None if afresh else self._layer.source
+        if any(system.name == newcomer for system in quick):
+            incumbent = newcomer
         while True:
             candidates = quick if quick and only_trigrams else rules + quick
-            best = self._best(candidates, None if afresh else self._layer.source)
+            best = self._best(candidates, incumbent)
             if best.version is None or whole_tagger(best.path):
                 return best
             quick.remove(best)
@@ -161,7 +170,10 @@ class Choice:
             engine=version.engine,
             characters=version.seed_characters if version.learns_from_seeds else 0,
             number=version.number,
-            labels=labels & version.labels,
+            # The rules give what a quick model from elsewhere lacks.
+            labels=labels
+            if version.is_uploaded and not version.is_slow
+            else labels & version.labels,
             is_taught=version.is_taught,
             is_foreign=system.is_brought,
         )

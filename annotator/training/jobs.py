@@ -1,5 +1,5 @@
 """Registers this app's kinds of job."""
 
-from annotator.training import desk_training, publishing, run, surveying
+from annotator.training import adopting, desk_training, publishing, run, surveying
 
-__all__ = ["desk_training", "publishing", "run", "surveying"]
+__all__ = ["adopting", "desk_training", "publishing", "run", "surveying"]

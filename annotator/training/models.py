@@ -60,7 +60,7 @@ class System(models.Model):
 
     @property
     def is_brought(self) -> bool:
-        return self.version is not None and not self.version.kind.trains
+        return self.version is not None and self.version.is_brought
 
 
 class TrainingTrigger(models.Model):

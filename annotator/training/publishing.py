@@ -1,9 +1,10 @@
 """The jobs that score the systems, choose the live one and re-annotate the corpus with it."""
 
 from datetime import timedelta
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
+from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from annotator.jobs.kinds import FanOut, Finish, JobKind, Outcome
@@ -15,6 +16,7 @@ from annotator.tagging.services import publish_layer, publish_overlays, untagged
 from annotator.training import scoring
 from annotator.training.choosing import Choice
 from annotator.training.models import System
+from annotator.training.retiring import remove_files, retire
 from annotator.training.selectors import is_lost, usable_version, visible_systems
 from annotator.training.sets import Sets, scoring_sets
 from models_engine.messages import Message
@@ -60,17 +62,32 @@ class PublishingJob(LayerJob):
     lane = MODELS_LANE
     priority = 2
 
-    def choose_and_tag(self, *, progress_from: float, always: bool) -> Outcome:
+    @cached_property
+    def leaving(self) -> ModelVersion | None:
+        """The version that the job takes out of use, once another highlights in its place."""
+        if "remove" not in self.job.params:
+            return None
+        return (
+            self.project.versions.exclude(path="").filter(number=self.job.params["remove"]).first()
+        )
+
+    def choose_and_tag(
+        self, *, progress_from: float, always: bool, newcomer: str | None = None
+    ) -> Outcome:
         """Unless `always`, the corpus is left alone if the live model stays the best."""
         sets, notes = scoring_sets(self.project), self.job.notes
         own = Q(version__job=self.job)
         systems = self.project.systems.filter(Q(pk__in=visible_systems(self.project)) | own)
+        if self.leaving:
+            systems = systems.exclude(version=self.leaving)
         pinned = self.wanted_pin()
         choice = Choice(self.project, rescore_all(self, systems, sets), sets, pinned)
-        chosen = choice.live(afresh=pinned != highlighting_of(self.project).pinned)
+        chosen = choice.live(
+            afresh=pinned != highlighting_of(self.project).pinned, newcomer=newcomer
+        )
         beaten, live = choice.beaten_uploads(chosen), live_layer(self.project)
         notes["pinned"] = pinned and pinned.pk
-        notes |= {"overlays": choice.overlays(chosen), "chosen_on": sets.tuning_name}
+        notes |= {"overlays": choice.overlays(chosen, newcomer), "chosen_on": sets.tuning_name}
         if not always and (chosen.version, beaten) == (live.version, live.beaten_uploads):
             return Finish(self._conclude)
         self.open_layer(chosen.version, beaten)
@@ -78,7 +95,7 @@ class PublishingJob(LayerJob):
 
     def wanted_pin(self) -> ModelVersion | None:
         pinned = highlighting_of(self.project).pinned
-        return None if pinned and is_lost(pinned) else pinned
+        return None if pinned and (pinned == self.leaving or is_lost(pinned)) else pinned
 
     def publish(self) -> FanOut | Finish:
         layer = self.layer
@@ -89,6 +106,9 @@ class PublishingJob(LayerJob):
     def _conclude(self, *, went_live: bool = False) -> dict[str, Any]:
         self.job.versions.update(published=True)
         self._store_pin()
+        if self.leaving:
+            folders = retire(self.leaving)
+            transaction.on_commit(lambda: remove_files(self.project, folders), robust=True)
         went_live |= publish_overlays(self.project, self.job.notes["overlays"])
         return self.result() | {"went_live": went_live}
 
@@ -100,9 +120,11 @@ class PublishingJob(LayerJob):
         if highlighting.pinned == before:
             return
         highlighting.save(update_fields=["pinned"])
+        ever_pinned = [version.pk for version in (before, highlighting.pinned) if version]
+        self.project.versions.filter(pk__in=ever_pinned).update(kept=True)
         if highlighting.pinned:
             what = Message("Pinned the model %(name)s.", name=highlighting.pinned.name)
-        elif before and "pin" not in self.job.params:
+        elif before and before != self.leaving and "pin" not in self.job.params:
             what = Message("Unpinned %(name)s, whose files are gone.", name=before.name)
         else:
             what = Message("Unpinned the model.")
@@ -110,6 +132,14 @@ class PublishingJob(LayerJob):
 
     def result(self) -> dict[str, Any]:
         return {"live": live_layer(self.project).source, "chosen_on": self.job.notes["chosen_on"]}
+
+
+class RemoveModel(PublishingJob):
+    name = "remove-model"
+    start_share = 0.2
+
+    def start(self) -> Outcome:
+        return self.choose_and_tag(progress_from=self.start_share, always=False)
 
 
 class RefreshHighlights(PublishingJob):

@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Sequence
-from contextlib import suppress
 
 from annotator.common.bulk import delete_gradually
 from annotator.common.files import in_home
@@ -28,5 +27,3 @@ def remove_files(project: Project, folders: Sequence[str]) -> None:
     for folder in map(in_home, folders):
         # Windows refuses while a worker has the files mapped. They are then leftovers.
         shutil.rmtree(folder, ignore_errors=True)
-        with suppress(OSError):
-            folder.with_suffix(".zip").unlink()

@@ -8,7 +8,7 @@ from typing import Any
 
 from annotator.annotation.selectors import Labelled
 from annotator.common.bulk import chunks
-from annotator.tagging.taggers import baseline_tagger, whole_tagger
+from annotator.tagging.taggers import baseline_tagger, tagger_of, whole_tagger, working
 from annotator.training.frozen import frozen_ids
 from annotator.training.models import System
 from annotator.training.sets import Sets
@@ -92,6 +92,8 @@ def _tagger(system: System) -> Tagger | None:
     """None for a system that cannot tag here."""
     if system.kind == System.Kind.BASELINE:
         return baseline_tagger(system.project, system.name)
+    if system.is_brought and not system.is_slow and working(system.version):
+        return tagger_of(system.project, system.version)
     return None if system.is_slow else whole_tagger(system.path)
 
 

@@ -33,6 +33,11 @@ class OutsideSystemSerializer(serializers.Serializer):
     label_map = LabelMapField(default=dict)
 
 
+class UploadedModelSerializer(serializers.Serializer):
+    file = serializers.FileField(max_length=255, help_text="A zip from `models/{number}/file/`.")
+    label_map = LabelMapField(default=dict, help_text="Labels that it leaves out are proposed.")
+
+
 class LabelMapSerializer(serializers.Serializer):
     label_map = LabelMapField(help_text='From its own labels to the project\'s; "" drops one.')
 

@@ -83,6 +83,7 @@ def _unneeded(project: Project) -> list[ModelVersion]:
     versions = list(visible_versions(project).exclude(path=""))
     kept = _in_use(project) | _worth_keeping(project, versions)
     is_slow_busy = _slow_jobs(project).exists()
+    kept |= {version.pk for version in versions if version.kept}
     return [v for v in versions if v.pk not in kept and not (v.is_slow and is_slow_busy)]
 
 
@@ -109,7 +110,8 @@ def _worth_keeping(project: Project, newest_first: Sequence[ModelVersion]) -> se
     scores = dict(systems.values_list("version", "scores"))
     families = defaultdict(list)
     for version in newest_first:
-        families[version.engine, version.details.get("encoder")].append(version)
+        if not version.is_uploaded:
+            families[version.engine, version.details.get("encoder")].append(version)
 
     def f_of(version: ModelVersion) -> float:
         own = scores.get(version.pk, {})

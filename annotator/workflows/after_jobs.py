@@ -14,8 +14,9 @@ from annotator.slow import services as slow
 from annotator.slow.scoring import Scores
 from annotator.slow.tagging import Tagging
 from annotator.training import services as training
+from annotator.training.adopting import Adopt
 from annotator.training.desk_training import review_desk_model
-from annotator.training.publishing import MODELS_LANE, RefreshHighlights, Rescore
+from annotator.training.publishing import MODELS_LANE, RefreshHighlights, RemoveModel, Rescore
 from annotator.training.run import TrainingRun
 from annotator.training.surveying import survey_after
 from annotator.upkeep.pruning import prune_after_training
@@ -32,6 +33,8 @@ _MAY_CHANGE_THE_LESSONS = {
         Resettle,
         Rescore,
         RefreshHighlights,
+        Adopt,
+        RemoveModel,
     )
 }
 
@@ -69,12 +72,12 @@ def follow(job: Job) -> None:
             training.rescore(project=project)
             training.train_if_due(project=project)
             slow.read_ahead(project=project)
-        case RefreshHighlights.name | Rescore.name:
+        case RefreshHighlights.name | Rescore.name | RemoveModel.name:
             slow.follow_scores(project=project)
     kind = JobKind.by_name[job.kind]
     if issubclass(kind, TrainingRun):
         slow.follow_scores(project=project)
-    elif issubclass(kind, Bring):
+    elif issubclass(kind, Bring | Adopt):
         slow.read_ahead(project=project)
         slow.follow_scores(project=project)
     elif issubclass(kind, Tagging) and job.params["teaches"]:

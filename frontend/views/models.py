@@ -17,6 +17,7 @@ from annotator.training.teaching import MOST_TAUGHT_CHARACTERS
 from frontend.views.pages import Context, project_page
 from models_engine.llm.endpoints import FILE_NAME
 from models_engine.method.selection import SELECTED
+from models_engine.travel.zips import LARGEST_ZIP
 
 SET_TITLES = {TEST: _("Test set"), DEV: _("Dev set"), HELD_OUT: _("Held-out corrections")}
 BASELINE_TITLES = {"fmm": _("FMM (maximum matching)"), "rules": _("Rules")}
@@ -74,6 +75,7 @@ def models(request: HttpRequest, membership: Membership) -> Context:
     return {
         "comparison": comparison_table(membership.project, request.GET.get("on")),
         "largest_file": MAX_OUTPUT_BYTES,
+        "largest_model": LARGEST_ZIP,
         "classifier": classifier_status(membership.project),
         "language_model": language_model_status(membership.project),
         "label_names": membership.project.label_names(),

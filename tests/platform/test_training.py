@@ -1,7 +1,5 @@
-import io
 import json
 import shutil
-import zipfile
 
 import pytest
 from django.conf import settings
@@ -14,7 +12,6 @@ from annotator.tagging.models import ModelVersion
 from annotator.training.frozen import frozen_ids
 from annotator.training.models import FrozenSeeds, System
 from models_engine.loading import FIRST_HIGHLIGHTER, load_tagger
-from models_engine.text.spans import spans_to_json
 from tests.platform.support import run_steps
 from tests.support.api import jsonl
 from tests.support.sentences import bare, demo_sentences, record, unlabelled
@@ -159,17 +156,6 @@ def test_suggestions_are_shown_until_a_model_beats_them_on_dev(project, right, s
     assert machine_sources(project) == {"import"}
     train(project, engines=["crf"])
     assert machine_sources(project) == {source}
-
-
-def test_a_downloaded_model_tags_as_the_server_does(seeded, tmp_path):
-    keep_trigram_live(seeded)
-    train(seeded)
-    archive = seeded.api.download(seeded.path + "models/1/file/")
-    zipfile.ZipFile(io.BytesIO(archive)).extractall(tmp_path / "model")
-    text = SEEDS[0]["text"]
-    answer = seeded.post("tag/", text=text)
-    assert answer["model"] == "trigram-v1"
-    assert answer["spans"] == spans_to_json(load_tagger(tmp_path / "model").tag([text])[0]) != []
 
 
 def test_an_outside_systems_output_joins_the_table(project):

@@ -1,0 +1,1 @@
+"""A model as one zip file, which may come from anywhere."""
