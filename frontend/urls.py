@@ -63,6 +63,7 @@ project_pages = [
     path("questions/", guideline.questions, name="questions"),
     path("questions/<id:question_id>/ruling/", guideline.new_ruling, name="new-ruling"),
     path("people/", people.people, name="people"),
+    path("people/<id:member_id>/", people.person, name="person"),
     path("labels/", labels.labels, name="labels"),
     path("settings/", projects.settings, name="settings"),
     path("log/", projects.audit_log, name="audit-log"),

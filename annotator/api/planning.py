@@ -16,7 +16,7 @@ from annotator.planning.error_lists import error_list
 from annotator.planning.next_steps import next_steps
 from annotator.planning.outlook import Outlook
 from annotator.planning.proposal import proposals
-from annotator.planning.work_sheet import work_sheet
+from annotator.planning.work_sheet import CONTENT_TYPES, Days, work_sheet
 from annotator.projects.access import ProjectEndpoint
 
 
@@ -65,14 +65,16 @@ class Errors(ProjectEndpoint):
 
 
 class WorkSheet(ProjectEndpoint):
-    @operation(gives=OpenApiTypes.BINARY)
-    def get(self) -> HttpResponse:
-        """Work and hours by person, as CSV."""
-        disposition = content_disposition_header(True, f"work-{timezone.localdate()}.csv")
+    @operation(query=shapes.WorkSheetQuerySerializer, gives=OpenApiTypes.BINARY)
+    def get(self, data: dict[str, Any]) -> HttpResponse:
+        """Work, hours and quality by person, as CSV or xlsx."""
+        days, file_format = Days(data["from"], data["to"]), data["format"]
+        dates = filter(None, [days.first, days.last or timezone.localdate()])
+        name = f"work-{'-to-'.join(map(str, dates))}.{file_format}"
         return HttpResponse(
-            work_sheet(self.project),
-            content_type="text/csv; charset=utf-8",
-            headers={"Content-Disposition": disposition},
+            work_sheet(self.project, days, file_format),
+            content_type=CONTENT_TYPES[file_format],
+            headers={"Content-Disposition": content_disposition_header(True, name)},
         )
 
 

@@ -7,7 +7,7 @@ from rest_framework.authtoken.models import Token
 from rest_framework.request import Request
 
 from annotator.common.api import Endpoint, operation
-from annotator.projects import audit, people
+from annotator.projects import audit, enrolling, people
 from annotator.projects import serializers as shapes
 from annotator.projects.access import ProjectEndpoint, may_create_projects
 from annotator.projects.class_list import read_class_list
@@ -29,9 +29,10 @@ class Me(Endpoint):
         """Who is logged in."""
         return Profile.objects.get_or_create(user=self.user)[0]
 
-    @operation(takes=shapes.MeSerializer, gives=shapes.MeSerializer)
+    @operation(takes=shapes.MeChangeSerializer, gives=shapes.MeSerializer)
     def patch(self, data: dict[str, Any]) -> Profile:
-        """Record that the practice is done."""
+        """Change one's own name, or record that the practice is done."""
+        people.rename(account=self.user, user=self.user, name=data.pop("name", None))
         profile = Profile.objects.get_or_create(user=self.user)[0]
         audit.apply_changes(profile, data)
         return profile
@@ -114,18 +115,27 @@ class Members(ProjectEndpoint):
         return self.project.memberships.select_related("user")
 
     @operation(
-        takes=shapes.NewMembersSerializer, gives=shapes.CredentialsSerializer, many=True, status=201
+        takes=shapes.NewMembersSerializer, gives=shapes.EnrolledSerializer, many=True, status=201
     )
-    def post(self, data: dict[str, Any]) -> list[people.Credentials]:
+    def post(self, data: dict[str, Any]) -> list[enrolling.Entry]:
         """Add people from a list. New accounts get a password, which is shown only here."""
-        listed = read_class_list(data.pop("people"))
-        return people.add_people(project=self.project, user=self.user, people=listed, **data)
+        listed = read_class_list(data.pop("people")).people
+        return enrolling.enrol(project=self.project, user=self.user, listed=listed, terms=data)
+
+
+class MembersPreview(ProjectEndpoint):
+    @operation(takes=shapes.NewMembersSerializer, gives=shapes.ClassListPreviewSerializer)
+    def post(self, data: dict[str, Any]) -> dict[str, Any]:
+        """How a list is read, and what adding it would do. Nothing is stored."""
+        listed, passed_over = read_class_list(data.pop("people"))
+        entries = enrolling.plan(project=self.project, user=self.user, listed=listed, terms=data)
+        return {"people": entries, "passed_over": passed_over}
 
 
 class OneMember(ProjectEndpoint):
-    @operation(takes=shapes.MemberSerializer, gives=shapes.MemberSerializer)
+    @operation(takes=shapes.MemberChangeSerializer, gives=shapes.MemberSerializer)
     def patch(self, member_id: int, data: dict[str, Any]) -> Membership:
-        """Change a role, quota or deadline. An inactive member's open sentences go to others."""
+        """Change a name, login or terms. An inactive member's open sentences go to others."""
         membership = self.project.memberships.get(pk=member_id)
         return workflows.change_member(membership=membership, user=self.user, changes=data)
 
@@ -175,6 +185,7 @@ project_urlpatterns = [
     path("labels/", Labels.as_view()),
     path("labels/<id:label_id>/", OneLabel.as_view()),
     path("members/", Members.as_view()),
+    path("members/preview/", MembersPreview.as_view()),
     path("members/<id:member_id>/", OneMember.as_view()),
     path("members/<id:member_id>/password/", PasswordReset.as_view()),
     path("invitations/", Invitations.as_view()),

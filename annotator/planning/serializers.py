@@ -1,3 +1,5 @@
+from typing import Any
+
 from rest_framework import serializers
 
 from annotator.annotation.drawing import DOMAIN
@@ -5,6 +7,8 @@ from annotator.annotation.models import Purpose
 from annotator.annotation.serializers import MAX_DRAWN_CHARACTERS
 from annotator.annotation.splits import DEV, HELD_OUT, TEST
 from annotator.planning.services import ENGINES
+from annotator.planning.work_sheet import CONTENT_TYPES
+from models_engine.messages import Refusal
 from models_engine.scoring.errors import Kind
 
 _PROPOSED = "Default: what suits the corpus and the people, as `GET evaluation-sets/` gives it."
@@ -50,3 +54,18 @@ class ErrorQuerySerializer(serializers.Serializer):
             "label": serializers.CharField(required=False),
             "domain": serializers.CharField(required=False),
         }
+
+
+class WorkSheetQuerySerializer(serializers.Serializer):
+    def get_fields(self) -> dict[str, serializers.Field]:
+        day: dict[str, Any] = {"default": None, "allow_null": True}
+        return {
+            "from": serializers.DateField(**day, help_text="The first day, in the server's zone."),
+            "to": serializers.DateField(**day, help_text="The last day, which is included."),
+            "format": serializers.ChoiceField(list(CONTENT_TYPES), default="csv"),
+        }
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if attrs["from"] and attrs["to"] and attrs["from"] > attrs["to"]:
+            raise Refusal("The first day is after the last.")
+        return attrs

@@ -1,14 +1,18 @@
 import re
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.http import QueryDict
-from django.urls import reverse
 from rest_framework import serializers
 
 from annotator.common.api import IdField
+from annotator.common.messages import localised
 from annotator.common.serializers import ShortListField
+from annotator.projects.enrolling import Entry, Outcome
 from annotator.projects.models import AuditEvent, Invitation, Label, Membership, Project, Role
+from annotator.projects.people import link_of
 from annotator.projects.services import MAX_LABELS
+from annotator.projects.shown_names import own_name
 from models_engine.messages import Refusal
 
 
@@ -73,30 +77,98 @@ class ProjectSerializer(serializers.ModelSerializer):
         return project.memberships.get(user=self.context["request"].user).role
 
 
+class LoginField(serializers.CharField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(max_length=150, validators=[User.username_validator], **options)
+
+    def to_internal_value(self, data: Any) -> str:
+        return User.normalize_username(super().to_internal_value(data))
+
+
+class NameField(serializers.CharField):
+    """A person's name, on one line."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(max_length=150, allow_blank=True, **options)
+
+    def to_internal_value(self, data: Any) -> str:
+        return " ".join(super().to_internal_value(data).split())
+
+
 class MemberSerializer(serializers.ModelSerializer):
-    username = serializers.CharField(source="user.username", read_only=True)
-    name = serializers.CharField(read_only=True)
+    username = serializers.CharField(source="user.username")
+    name = serializers.SerializerMethodField(help_text="The login, if they have none.")
 
     class Meta:
         model = Membership
         fields = ["id", "username", "name", "role", "active", "left_out", "quota", "deadline"]
 
+    def get_name(self, member: Membership) -> str:
+        return own_name(member.user)
+
+
+class MemberChangeSerializer(serializers.ModelSerializer):
+    username = LoginField()
+    name = NameField()
+
+    class Meta:
+        model = Membership
+        fields = ["username", "name", "role", "active", "left_out", "quota", "deadline"]
+
 
 class NewMembersSerializer(serializers.ModelSerializer):
+    """Those who are members already get the role, quota and deadline that are given."""
+
     people = serializers.CharField(
-        max_length=50_000, help_text="One person a line: a login, then optionally a name."
+        max_length=50_000,
+        trim_whitespace=False,
+        help_text="One person a line: a login, then optionally a name.",
+    )
+    role = serializers.ChoiceField(
+        Role.choices, required=False, allow_null=True, help_text="Default: new ones are students."
     )
 
     class Meta:
         model = Membership
         fields = ["people", "role", "quota", "deadline"]
 
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in attrs.items() if value is not None}
+
 
 class CredentialsSerializer(serializers.Serializer):
     id = serializers.IntegerField(source="membership.id")
     username = serializers.CharField(source="membership.user.username")
-    name = serializers.CharField(source="membership.name")
+    name = serializers.SerializerMethodField()
     password = serializers.CharField(allow_null=True, help_text="Null if the account existed.")
+
+    def get_name(self, row: Any) -> str:
+        return own_name(row.membership.user)
+
+
+class OutcomeSerializer(serializers.Serializer):
+    outcome = serializers.ChoiceField([outcome.value for outcome in Outcome])
+    note = serializers.SerializerMethodField()
+
+    def get_note(self, entry: Entry) -> str:
+        return localised(entry.note)
+
+
+class EnrolledSerializer(CredentialsSerializer, OutcomeSerializer):
+    pass
+
+
+class ListedPersonSerializer(OutcomeSerializer):
+    line = serializers.IntegerField(source="person.line")
+    username = serializers.CharField()
+    name = serializers.CharField()
+
+
+class ClassListPreviewSerializer(serializers.Serializer):
+    people = ListedPersonSerializer(many=True)
+    passed_over = serializers.ListField(
+        child=serializers.CharField(), help_text="The lines that were not read as people."
+    )
 
 
 class NewInvitationSerializer(serializers.Serializer):
@@ -113,7 +185,7 @@ class InvitationSerializer(serializers.ModelSerializer):
         fields = ["id", "url", "role", "expires_at", "uses_left"]
 
     def get_url(self, invitation: Invitation) -> str:
-        return self.context["request"].build_absolute_uri(reverse("join", args=[invitation.token]))
+        return link_of(invitation, self.context["request"])
 
 
 class AuditEventSerializer(serializers.ModelSerializer):
@@ -129,6 +201,11 @@ class MeSerializer(serializers.Serializer):
     id = serializers.IntegerField(source="user.id", read_only=True)
     username = serializers.CharField(source="user.username", read_only=True)
     name = serializers.CharField(source="user.first_name", read_only=True)
+    practice_done = serializers.BooleanField()
+
+
+class MeChangeSerializer(serializers.Serializer):
+    name = NameField()
     practice_done = serializers.BooleanField()
 
 

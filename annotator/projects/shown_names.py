@@ -15,9 +15,13 @@ def shown_name(account: User | None) -> str:
     """With the login after it, if someone who shares a project with them is called the same."""
     if account is None:
         return ""
-    if account.first_name and _has_namesake(account):
-        return f"{account.first_name} ({login_of(account.username)})"
-    return own_name(account)
+    is_ambiguous = account.first_name and _has_namesake(account)
+    return with_login(account) if is_ambiguous else own_name(account)
+
+
+def with_login(account: User) -> str:
+    login = login_of(account.username)
+    return f"{account.first_name} ({login})" if account.first_name else login
 
 
 def _has_namesake(account: User) -> bool:

@@ -10,6 +10,8 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.utils.crypto import constant_time_compare, salted_hmac
 
+from annotator.projects.logins import account_named, folded
+
 _COOKIE = "zhuanming_browser"
 _COOKIE_SECONDS = 365 * 24 * 3600
 _NAMING_A_LINK = 6
@@ -18,8 +20,8 @@ _NAMING_A_LINK = 6
 def counted_name(request: HttpRequest, credentials: Mapping[str, Any] | None) -> str:
     """A person's own browser has its own count, so that a neighbour cannot lock them out."""
     login = str((credentials or {}).get("username", ""))
-    mark = request.COOKIES.get(_COOKIE)
-    account = User.objects.filter(username=login).first() if mark else None
+    mark, account = request.COOKIES.get(_COOKIE), account_named(login)
+    login = account.username if account else folded(login)
     is_own = mark and account and constant_time_compare(mark, _mark(account))
     return f"{login} {mark}" if is_own else login
 

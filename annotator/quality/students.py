@@ -48,8 +48,8 @@ def student_report(project: Project) -> list[dict[str, Any]]:
                 **{name: member[name] for name in shared},
                 **{name: totals[name] for name in ("graded", "checks", "planted", "passed")},
                 "passed_share": Rate(totals["passed"], totals["planted"]).share,
-                "accuracy": _accuracy(totals, "all"),
-                "check_accuracy": _accuracy(totals, "check"),
+                "accuracy": accuracy_of(totals, "all"),
+                "check_accuracy": accuracy_of(totals, "check"),
                 "findings": cohort.findings(users[member["id"]]),
             }
         )
@@ -66,7 +66,7 @@ def singled_out(project: Project) -> list[dict[str, Any]]:
     ]
 
 
-def _accuracy(totals: Mapping[str, int], of: str) -> dict[str, Any]:
+def accuracy_of(totals: Mapping[str, int], of: str) -> dict[str, Any]:
     return Counts(*(totals[f"{of}_{name}"] for name in ("correct", "predicted", "gold"))).to_json()
 
 

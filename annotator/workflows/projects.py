@@ -58,6 +58,8 @@ def _apply_settings(project: Project, user: User, changes: Mapping[str, Any]) ->
 
 @transaction.atomic
 def change_member(*, membership: Membership, user: User, changes: Mapping[str, Any]) -> Membership:
+    membership.project.lock()
+    membership.refresh_from_db(fields=["left_out"])
     was_left_out = membership.left_out
     people.change_member(membership=membership, user=user, changes=changes)
     if not is_annotator(membership):

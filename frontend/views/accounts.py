@@ -5,7 +5,12 @@ from typing import Any
 from django import forms
 from django.contrib.auth import authenticate, login
 from django.contrib.auth import views as auth
-from django.contrib.auth.forms import PasswordChangeForm, UserCreationForm, UsernameField
+from django.contrib.auth.forms import (
+    AuthenticationForm,
+    PasswordChangeForm,
+    UserCreationForm,
+    UsernameField,
+)
 from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -16,6 +21,7 @@ from rest_framework.authtoken.models import Token
 
 from annotator.common.messages import localised
 from annotator.projects import first_account, passwords, people
+from annotator.projects.logins import account_named, refuse_if_taken
 from annotator.projects.models import Invitation
 from annotator.projects.throttling import admits_link, remember_browser
 from frontend.views.pages import user_of
@@ -38,6 +44,25 @@ class NewAccountForm(UserCreationForm):
         self.fields["password1"].help_text = _("At least 8 characters, not all of them digits.")
         self.fields["password2"].help_text = ""
 
+    def clean_username(self) -> str:
+        typed: str = self.cleaned_data["username"]
+        try:
+            refuse_if_taken(typed)
+        except Refusal as refusal:
+            raise forms.ValidationError(localised(refusal.message)) from None
+        return typed
+
+
+class LoginForm(AuthenticationForm):
+    error_messages = AuthenticationForm.error_messages | {
+        "invalid_login": _("The login or the password is wrong. In the password, capitals matter.")
+    }
+
+    def clean_username(self) -> str:
+        typed: str = self.cleaned_data["username"]
+        account = account_named(typed)
+        return account.username if account else typed
+
 
 class ThrottledPasswordChangeForm(PasswordChangeForm):
     def __init__(self, request: HttpRequest, **kwargs: Any) -> None:
@@ -59,6 +84,7 @@ class ThrottledPasswordChangeForm(PasswordChangeForm):
 
 class LoginView(auth.LoginView):
     template_name = "frontend/accounts/login.html"
+    form_class = LoginForm
 
     def form_valid(self, form: Any) -> HttpResponse:
         return remember_browser(super().form_valid(form), form.get_user())

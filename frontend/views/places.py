@@ -114,7 +114,7 @@ PLACES = [
     Place(
         _("Manage"),
         [
-            Page("people", _("People")),
+            Page("people", _("People"), also=("person",)),
             Page("settings", _("Settings")),
             Page("audit-log", _("Audit log")),
         ],

@@ -21,7 +21,7 @@ TEXT_OF_CONTENT = "(document.querySelector('main') ?? document.body).textContent
 SHOWING_IT = {
     *("adjudication", "agreement", "audit-log", "corpus", "dashboard", "desk", "errors", "fixes"),
     *("fix-preview", "flags", "guideline", "guideline-version", "edit-guideline", "home", "join"),
-    *("models", "my-feedback", "my-work", "new-ruling", "people", "preview", "questions"),
+    *("models", "my-feedback", "my-work", "new-ruling", "people", "person", "preview", "questions"),
     *("reading", "reading-at", "review", "search", "student-quality", "word-lists"),
     *("names", "entities", "entity"),
 }
@@ -82,6 +82,7 @@ def test_what_users_wrote_is_text_on_every_page(server, project, new_context):
     base = f"/projects/{project.id}/"
     ids = {
         "project_id": project.id,
+        "member_id": project.get("members/")["results"][-1]["id"],
         "document_id": project.get("documents/")["results"][0]["id"],
         "import_id": project.preview,
         "sentence_id": project.disputed,

@@ -70,6 +70,7 @@ def test_corrections_train_a_model_whose_highlights_reach_students_and_the_expor
 
     go_to(page, "people")
     page.fill("[name=people]", "s1")
+    page.get_by_role("button", name="Preview").click()
     page.get_by_role("button", name="Add them").click()
     password = page.locator("#passwords code").inner_text()
     go_to(page, "dashboard")

@@ -1,15 +1,12 @@
 from datetime import timedelta
 
-import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 from django.utils import timezone, translation
 
 from annotator.demo.services import offer_demo
-from annotator.projects.class_list import read_class_list
 from annotator.projects.first_account import setup_token
 from annotator.projects.models import Invitation, Project
-from models_engine.messages import Refusal
 from tests.platform.support import LocalApi
 
 PASSWORDS = {"password1": "quiet-reading-room", "password2": "quiet-reading-room"}
@@ -17,28 +14,6 @@ PASSWORDS = {"password1": "quiet-reading-room", "password2": "quiet-reading-room
 
 def can_log_in(username, password):
     return Client().post("/login/", {"username": username, "password": password}).status_code == 302
-
-
-@pytest.mark.parametrize(
-    "pasted",
-    [
-        "2001 甲\n2002 乙",
-        "\ufeff学号\t姓名\r\n2001\t甲\r\n\r\n2002\t乙\t\r\n",
-        "２００１，甲\n2002;乙\n2002;乙",
-        "甲\u30002001\n乙 2002",
-        "语言学一班\n序号\t姓名\t性别\t学 号\n1\t甲\t女\t2001\n2\t乙\t男\t2002\n合计\t2",
-        "语言学一班名单\n1\t2001\t甲\n2\t2002\t乙\n共2人",
-        '"Student ID","Name"\n"2001.0","甲"\n,\n"\'2002","乙"',
-    ],
-)
-def test_a_class_list_is_read_however_it_was_pasted(pasted):
-    assert read_class_list(pasted) == [("2001", "甲"), ("2002", "乙")]
-
-
-@pytest.mark.parametrize("pasted", ["a 甲\na 乙", "a\nb/c", "a\n2.02E+11", "a\nb\t乙\t男"])
-def test_a_faulty_class_list_is_refused_with_its_line(pasted):
-    with pytest.raises(Refusal, match="Line 2"):
-        read_class_list(pasted)
 
 
 def test_the_setup_link_works_once():
@@ -93,13 +68,6 @@ def test_an_invitation_admits_as_many_as_it_says_until_it_expires(project):
     url = project.post("invitations/")["url"]
     Invitation.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
     assert Client().get(url).status_code == 404
-
-
-def test_the_last_supervisor_cannot_step_down(project):
-    [me] = project.get("members/")["results"]
-    answer = project.api.call("PATCH", f"{project.path}members/{me['id']}/", {"role": "student"})
-    assert answer.status_code == 400
-    assert project.get()["role"] == "supervisor"
 
 
 def test_a_token_works_until_it_is_revoked(supervisor):

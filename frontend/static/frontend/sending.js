@@ -20,19 +20,26 @@ const filled = (pattern, answer, write = readable) =>
     return value === undefined ? place : write(value);
   });
 
-/** @param {string} id @param {any} answer */
+/** A row takes the place of an earlier one with its `id`, or with none. No answer clears the place.
+ * @param {string} id @param {any} answer */
 function show(id, answer) {
   const place = document.getElementById(id);
   const template = place?.querySelector("template");
   if (!place || !template) return;
-  for (const row of [answer].flat()) {
+  place.hidden = answer === null;
+  for (const row of [answer ?? []].flat()) {
     const copy = document.importNode(template.content, true);
+    const key = String(row.id ?? "");
+    const earlier = place.querySelector(`[data-shown="${key}"]`);
+    // A list that is pasted again must not wipe out a password that was shown only once.
+    if (earlier && Object.values(row).includes(null)) continue;
+    earlier?.remove();
+    copy.firstElementChild?.setAttribute("data-shown", key);
     for (const cell of copy.querySelectorAll("[data-field]")) {
       cell.textContent = row[cell.getAttribute("data-field") ?? ""] ?? "";
     }
     template.before(copy);
   }
-  place.hidden = false;
   place.scrollIntoView({ block: "nearest" });
 }
 

@@ -27,6 +27,7 @@ from tests.platform.life.desk_acts import DeskActs
 from tests.platform.life.document_acts import DocumentActs
 from tests.platform.life.label_acts import LabelActs
 from tests.platform.life.linking import LinkingActs
+from tests.platform.life.people_acts import PeopleActs
 from tests.platform.life.reading_acts import ReadingActs
 from tests.platform.life.review_acts import ReviewActs
 from tests.platform.life.rules import (
@@ -48,6 +49,7 @@ ACTS = {
     "send_back": 1, "return_to_queue": 1, "add_label": 2, "ask_about_label": 2, "draw": 1,
     "import_labels": 2, "undo_import": 1, "let_leases_end": 1, "ask": 1, "export": 1,
     "guide_rules": 1,
+    "mend_name_and_login": 1, "paste_list_again": 1,
     "give_document": 2, "draw_documents": 1, "edit_document": 1, "withdraw_for_a_while": 1,
     "merge_names": 1, "settle_name": 1,
     "open_document": 1, "correct_in_text": 3,
@@ -79,6 +81,7 @@ class Acts(
     DocumentActs,
     LabelActs,
     LinkingActs,
+    PeopleActs,
     ReadingActs,
     ReviewActs,
     RuleBasedStateMachine,
