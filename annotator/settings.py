@@ -63,7 +63,6 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "axes",
     "rest_framework",
-    "rest_framework.authtoken",
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "annotator.projects",
@@ -85,6 +84,8 @@ INSTALLED_APPS = [
     "annotator.lifecycle",
     "annotator.demo",
     "frontend",
+    # For its migrations, which earlier databases have. Its command must come after ours.
+    "rest_framework.authtoken",
 ]
 MIDDLEWARE = [
     "csp.middleware.CSPMiddleware",
@@ -232,7 +233,7 @@ KEPT_MODELS = max(env.int("ZHUANMING_KEPT_MODELS", default=5), 1)
 MAX_UPLOAD_BYTES = 2 * 1024**3
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "rest_framework.authentication.TokenAuthentication",
+        "annotator.projects.tokens.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],

@@ -3,11 +3,10 @@ from typing import Any
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.urls import path
-from rest_framework.authtoken.models import Token
 from rest_framework.request import Request
 
 from annotator.common.api import Endpoint, operation
-from annotator.projects import audit, enrolling, people
+from annotator.projects import audit, enrolling, people, tokens
 from annotator.projects import serializers as shapes
 from annotator.projects.access import ProjectEndpoint, may_create_projects
 from annotator.projects.class_list import read_class_list
@@ -40,15 +39,14 @@ class Me(Endpoint):
 
 class MyToken(Endpoint):
     @operation(gives=shapes.TokenSerializer, status=201)
-    def post(self) -> Token:
-        """Create the caller's API token. An earlier one stops working."""
-        Token.objects.filter(user=self.user).delete()
-        return Token.objects.get_or_create(user=self.user)[0]
+    def post(self) -> dict[str, str]:
+        """Create the caller's API token, which is shown only here. Earlier ones stop working."""
+        return {"token": tokens.new_token(self.user, ends_earlier=True)}
 
     @operation(gives=None)
     def delete(self) -> None:
-        """Revoke the caller's API token."""
-        Token.objects.filter(user=self.user).delete()
+        """Revoke the caller's API tokens."""
+        tokens.revoke_tokens(self.user)
 
 
 class Projects(Endpoint):

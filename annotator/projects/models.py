@@ -3,6 +3,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from annotator.common.messages import json_with_messages
@@ -162,6 +163,12 @@ class Profile(models.Model):
     )
     password_handed_out = models.BooleanField(default=False, help_text="A supervisor has seen it.")
     practice_done = models.BooleanField(default=False)
+
+
+class ApiToken(models.Model):
+    user = models.ForeignKey(User, models.CASCADE, related_name="api_tokens")
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(default=timezone.now)
 
 
 class Invitation(models.Model):

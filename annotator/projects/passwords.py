@@ -4,9 +4,9 @@ from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import MinimumLengthValidator
 from django.utils.crypto import get_random_string
 from django.utils.translation import gettext as _
-from rest_framework.authtoken.models import Token
 
 from annotator.projects.models import Profile, Project
+from annotator.projects.tokens import revoke_tokens
 
 
 def new_password() -> str:
@@ -37,5 +37,5 @@ class EndEarlierAccess:
         return ""
 
     def password_changed(self, password: str, user: User) -> None:
-        Token.objects.filter(user=user).delete()
+        revoke_tokens(user)
         Profile.objects.filter(user=user).update(password_handed_out=False)

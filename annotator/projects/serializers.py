@@ -210,7 +210,7 @@ class MeChangeSerializer(serializers.Serializer):
 
 
 class TokenSerializer(serializers.Serializer):
-    token = serializers.CharField(source="key")
+    token = serializers.CharField()
 
 
 class MemberField(IdField):

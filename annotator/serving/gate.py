@@ -24,6 +24,7 @@ from waitress.task import ErrorTask
 
 from annotator.common.bodies import largest_body, largest_file
 from annotator.projects.access import require_role
+from annotator.projects.tokens import owner_of
 from annotator.serving.spooling import LostBody, Spool
 
 
@@ -104,13 +105,12 @@ def _allowed_file_bytes(path: str, headers: dict[str, str]) -> int:
 
 def _sender(headers: dict[str, str]) -> User | None:
     """Django's own look-up may write, and this thread, which serves everyone, must not wait."""
-    accounts = User.objects.filter(is_active=True)
     match headers.get("AUTHORIZATION", "").split():
         case [keyword, key] if keyword.lower() == "token":
-            return accounts.filter(auth_token__key=key).first()
+            return owner_of(key)
     cookies = parse_cookie(headers.get("COOKIE", ""))
     session = SessionStore(cookies.get(settings.SESSION_COOKIE_NAME))
-    account = accounts.filter(pk=session.get(SESSION_KEY, 0)).first()
+    account = User.objects.filter(is_active=True, pk=session.get(SESSION_KEY, 0)).first()
     proof = session.get(HASH_SESSION_KEY, "")
     is_current = account and constant_time_compare(proof, account.get_session_auth_hash())
     return account if is_current else None

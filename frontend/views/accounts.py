@@ -17,7 +17,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
-from rest_framework.authtoken.models import Token
 
 from annotator.common.messages import localised
 from annotator.projects import first_account, passwords, people
@@ -107,8 +106,8 @@ class AccountView(auth.PasswordChangeView):
         return f"{reverse('account')}?changed=1"
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        token = Token.objects.filter(user=user_of(self.request)).first()
-        return super().get_context_data(token_made_at=token and token.created, **kwargs)
+        token = user_of(self.request).api_tokens.order_by("pk").last()
+        return super().get_context_data(token_made_at=token and token.created_at, **kwargs)
 
 
 @never_cache

@@ -1,14 +1,17 @@
 """Wrong passwords and links, and what is left of someone's access after a change."""
 
 from datetime import timedelta
+from io import StringIO
 
 import pytest
 from axes.models import AccessAttempt
 from django.contrib.auth.models import User
+from django.core.management import call_command
 from django.db.models import F
 from django.test import Client
 
 from annotator.projects.first_account import setup_token
+from annotator.projects.models import ApiToken
 from tests.platform.support import LocalApi
 
 OWN = "quiet-reading-room"
@@ -151,3 +154,19 @@ def test_a_former_supervisor_keeps_no_download_and_no_link(project, add_member, 
     for client in (script, former.api.client):
         assert {client.get(url).status_code for url in downloads} <= {403, 404}
     assert Client().get(link).status_code == 404
+
+
+def test_the_command_adds_a_token_or_replaces_them_and_a_stored_hash_is_none(supervisor):
+    def script(token):
+        return Client(headers={"Authorization": f"Token {token}"})
+
+    def by_command(*options):
+        call_command("drf_create_token", "Supervisor", *options, stdout=(printed := StringIO()))
+        return script(printed.getvalue().split()[2])
+
+    scripts = [by_command(), by_command(), script(ApiToken.objects.first().digest)]
+    assert list(map(has_access, scripts)) == [True, True, False]
+    scripts.append(by_command("--reset"))
+    assert list(map(has_access, scripts)) == [False, False, False, True]
+    User.objects.update(is_active=False)
+    assert not has_access(scripts[-1])
