@@ -76,6 +76,7 @@ urlpatterns = [
     path("", projects.home, name="home"),
     path("projects/<id:project_id>/", include(project_pages)),
     path("login/", accounts.LoginView.as_view(), name="login"),
+    path("password/", accounts.own_password, name="own-password"),
     path("logout/", auth.LogoutView.as_view(), name="logout"),
     path("account/", accounts.AccountView.as_view(), name="account"),
     path("setup/<slug:token>/", accounts.set_up, name="setup"),

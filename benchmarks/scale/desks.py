@@ -14,8 +14,7 @@ REFILL_BELOW = 12
 
 def in_browser(server: Any, project: Any, account: dict[str, Any]) -> Any:
     """The project as a member sees it who is logged in with a cookie, not with a token."""
-    fields = {name: account[name] for name in ("username", "password")}
-    return project.seen_by(server._send_form(f"{server.url}/login/", **fields))
+    return project.seen_by(server.in_browser(account["username"], account["password"]))
 
 
 def enrol(server: Any, project: Any, name: str, count: int, role: str = "student") -> list[Any]:

@@ -3,18 +3,21 @@
 from typing import Any
 
 from django import forms
-from django.contrib.auth import authenticate, login
+from django.contrib.auth import authenticate, login, logout
 from django.contrib.auth import views as auth
 from django.contrib.auth.forms import (
     AuthenticationForm,
     PasswordChangeForm,
+    SetPasswordForm,
     UserCreationForm,
     UsernameField,
 )
+from django.contrib.auth.hashers import check_password
 from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
@@ -27,6 +30,10 @@ from frontend.views.pages import user_of
 from models_engine.messages import Refusal
 
 _BACKEND = "django.contrib.auth.backends.ModelBackend"
+_PASSWORD_RULE = _("At least 8 characters, not all of them digits.")
+_SAME_PASSWORD = _("The new password is the same as the old one.")
+_HALF_LOGGED_IN = "has_shown_a_handed_out_password"
+_SECONDS_TO_CHOOSE = 15 * 60
 
 
 class NewAccountForm(UserCreationForm):
@@ -40,7 +47,7 @@ class NewAccountForm(UserCreationForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["password1"].help_text = _("At least 8 characters, not all of them digits.")
+        self.fields["password1"].help_text = _PASSWORD_RULE
         self.fields["password2"].help_text = ""
 
     def clean_username(self) -> str:
@@ -77,7 +84,21 @@ class ThrottledPasswordChangeForm(PasswordChangeForm):
     def clean_new_password1(self) -> str:
         typed: str = self.cleaned_data["new_password1"]
         if typed == self.cleaned_data.get("old_password"):
-            raise forms.ValidationError(_("The new password is the same as the old one."))
+            raise forms.ValidationError(_SAME_PASSWORD)
+        return typed
+
+
+class OwnPasswordForm(SetPasswordForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["new_password1"].help_text = _PASSWORD_RULE
+        self.fields["new_password1"].widget.attrs["autofocus"] = True
+        self.fields["new_password2"].help_text = ""
+
+    def clean_new_password1(self) -> str:
+        typed: str = self.cleaned_data["new_password1"]
+        if check_password(typed, self.user.password):
+            raise forms.ValidationError(_SAME_PASSWORD)
         return typed
 
 
@@ -86,7 +107,12 @@ class LoginView(auth.LoginView):
     form_class = LoginForm
 
     def form_valid(self, form: Any) -> HttpResponse:
-        return remember_browser(super().form_valid(form), form.get_user())
+        account = form.get_user()
+        if passwords.is_handed_out(account):
+            return _ask_for_own_password(self.request, account, self.get_success_url())
+        if _HALF_LOGGED_IN in self.request.session:
+            self.request.session.flush()  # Someone else has begun here, and left.
+        return remember_browser(super().form_valid(form), account)
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         return super().get_context_data(no_account_yet=not User.objects.exists(), **kwargs)
@@ -108,6 +134,29 @@ class AccountView(auth.PasswordChangeView):
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         token = user_of(self.request).api_tokens.order_by("pk").last()
         return super().get_context_data(token_made_at=token and token.created_at, **kwargs)
+
+
+def _ask_for_own_password(request: HttpRequest, account: User, page: str) -> HttpResponse:
+    """Nobody is logged in until it is chosen, so no page or route has to ask about it."""
+    logout(request)
+    request.session[_HALF_LOGGED_IN] = [account.pk, account.get_session_auth_hash(), page]
+    request.session.set_expiry(_SECONDS_TO_CHOOSE)
+    return redirect("own-password")
+
+
+@never_cache
+def own_password(request: HttpRequest) -> HttpResponse:
+    account_id, proof, page = request.session.get(_HALF_LOGGED_IN, (None, "", ""))
+    account = User.objects.filter(pk=account_id, is_active=True).first()
+    if not (account and constant_time_compare(proof, account.get_session_auth_hash())):
+        return redirect("login")
+    form = OwnPasswordForm(account, request.POST or None)
+    if not form.is_valid():
+        return render(request, "frontend/accounts/own_password.html", {"form": form})
+    request.session.flush()
+    if not passwords.replace_handed_out(account, form.cleaned_data["new_password1"]):
+        return redirect("login")
+    return _enter(request, account, page)
 
 
 @never_cache
@@ -147,6 +196,6 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     return render(request, "frontend/accounts/join.html", {"form": form, "invitation": invitation})
 
 
-def _enter(request: HttpRequest, account: User) -> HttpResponse:
+def _enter(request: HttpRequest, account: User, page: str = "home") -> HttpResponse:
     login(request, account, _BACKEND)
-    return remember_browser(redirect("home"), account)
+    return remember_browser(redirect(page), account)

@@ -3,7 +3,7 @@ import re
 from django.urls import reverse
 
 from frontend.views.places import PLACES
-from tests.support.server import ROOT
+from tests.support.server import CHOSEN, ROOT, choose_instead_of
 
 AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
 
@@ -11,9 +11,14 @@ AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
 def log_in(page, url, username, password):
     page.goto(f"{url}/login/")
     page.fill("[name=username]", username)
-    page.fill("[name=password]", password)
+    page.fill("[name=password]", CHOSEN.get(password, password))
     page.click("main button")
     page.wait_for_url(lambda address: "/login/" not in address)
+    if page.url.endswith("/password/"):
+        for name, value in choose_instead_of(password).items():
+            page.fill(f"[name={name}]", value)
+        page.click("main button")
+        page.wait_for_url(lambda address: "/password/" not in address)
 
 
 def go_to(page, route):

@@ -11,10 +11,11 @@ from django.db.models import F
 from django.test import Client
 
 from annotator.projects.first_account import setup_token
-from annotator.projects.models import ApiToken
+from annotator.projects.models import ApiToken, Profile
+from annotator.projects.tokens import new_token
 from tests.platform.support import LocalApi
 
-OWN = "quiet-reading-room"
+FIRST, OWN = "first-of-their-own", "quiet-reading-room"
 LOGGED_IN, LOCKED = 302, 429
 
 
@@ -36,6 +37,10 @@ def script_of(browser):
     return Client(headers={"Authorization": f"Token {token}"})
 
 
+def account():
+    return User.objects.get(username="student")
+
+
 def has_access(client):
     return client.get("/api/v1/me/").status_code == 200
 
@@ -46,7 +51,8 @@ def student(project):
     [added] = project.post("members/", people="student")
     browser = Client()
     assert log_in("student", added["password"], browser) == LOGGED_IN
-    return added | {"browser": browser}
+    browser.post("/password/", change("", FIRST))
+    return added | {"browser": browser, "password": FIRST}
 
 
 @pytest.fixture
@@ -106,6 +112,35 @@ def test_guessing_at_a_link_shuts_that_link_and_no_other(project):
     assert Client().get(other).status_code == 200
 
 
+def test_a_handed_out_password_opens_nothing_until_it_is_replaced(project):
+    [added] = project.post("members/", people="student")
+    script = Client(headers={"Authorization": f"Token {new_token(account(), ends_earlier=True)}"})
+    browser, desk = Client(), f"/{project.path}desk/"
+    typed = {"username": "student", "password": added["password"], "next": desk}
+    assert browser.post("/login/", typed).url == "/password/"
+    for unfit in (added["password"], "short", "12345678901"):
+        assert browser.post("/password/", change("", unfit)).status_code == 200
+    assert browser.get(desk).url.startswith("/login/")
+    assert browser.post("/api/v1/me/token/").status_code == 401
+    assert browser.post("/password/", change("")).url == desk
+    assert list(map(has_access, (browser, script))) == [True, True]
+    assert browser.session.get_expiry_age() > 24 * 3600
+    assert log_in("student", added["password"]) != LOGGED_IN
+    assert Client().post("/login/", typed | {"password": OWN}).url == desk
+
+
+def test_a_reset_asks_for_a_new_password_and_ends_a_choice_that_was_begun(project, student):
+    reset, browsers = f"members/{student['id']}/password/", [Client(), Client(), Client()]
+    log_in("student", project.post(reset)["password"], browsers[0])
+    password = project.post(reset)["password"]
+    for browser in browsers[1:]:
+        log_in("student", password, browser)
+    assert not any(map(has_access, browsers))
+    for browser in (*browsers, Client()):
+        browser.post("/password/", change(""))
+    assert list(map(has_access, browsers)) == [False, True, False]
+
+
 def test_a_reset_ends_sessions_tokens_and_the_lock(project, student):
     script = script_of(student["browser"])
     guess("student")
@@ -130,6 +165,7 @@ def test_a_list_does_not_let_in_an_account_that_another_supervisor_made(student,
 
 
 def test_a_supervisor_cannot_follow_a_student_into_another_project(project, student, elsewhere):
+    Profile.objects.update(password_handed_out=True)  # As in a session from before 0.3.0.
     link, browser = elsewhere.post("invitations/")["url"], student["browser"]
     for form in ({}, change(student["password"], student["password"])):
         assert browser.post(link, form).status_code == 200

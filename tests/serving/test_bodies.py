@@ -72,8 +72,7 @@ def test_a_body_of_unstated_length_is_cut_off_at_the_limit(server):
 
 def test_a_supervisor_may_upload_with_a_token_or_from_a_browser(server, project):
     colleague = server.add_member(project, "uploader", "supervisor")
-    form = {"username": colleague.username, "password": colleague.password}
-    for api in (colleague.api, server._send_form(f"{server.url}/login/", **form)):
+    for api in (colleague.api, server.in_browser(colleague.username, colleague.password)):
         file = ("list.txt", b"\0" * 4 * MEGABYTE)
         answer = api.call("POST", project.path + "word-lists/", {}, file)
         assert "list.txt is not a text file" in answer.json()["error"]["message"]

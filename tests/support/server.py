@@ -19,6 +19,15 @@ PASSWORD = "quiet-reading-room"
 CLASSROOM_HOST = "classroom.test"
 """Not localhost, so browsers treat it as an insecure origin. Chromium maps it to loopback."""
 
+CHOSEN = {}
+"""By handed-out password, the one that took its place. Either serves the `log_in` helpers."""
+
+
+def choose_instead_of(handed_out):
+    """The fields of the form that follows a first login."""
+    CHOSEN[handed_out] = own = f"own-{handed_out}"
+    return {"new_password1": own, "new_password2": own}
+
 
 class Zhuanming:
     """``with Zhuanming(folder) as server:``; `env` may name DATABASE_URL and REDIS_URL."""
@@ -78,14 +87,15 @@ class Zhuanming:
     def setup_link(self):
         return re.findall(r"http\S+/setup/\S+", self.log.read_text("utf-8"))[-1]
 
-    def _send_form(self, url, **fields):
-        """A browser's session after posting the form at `url`."""
-        api = Api(self.url)
+    def _send_form(self, url, api=None, **fields):
+        """A browser's session after posting the form at `url`; `sent_to` is its next page."""
+        api = api or Api(self.url)
         api.session.get(url, timeout=60)
         fields["csrfmiddlewaretoken"] = api.session.cookies["zhuanming_csrf"]
         answer = api.session.post(url, fields, allow_redirects=False, timeout=60)
         assert answer.status_code == 302, answer.text
         api.session.headers["X-CSRFToken"] = api.session.cookies["zhuanming_csrf"]
+        api.sent_to = answer.headers["Location"]
         return api
 
     def _with_token(self, browser):
@@ -96,9 +106,16 @@ class Zhuanming:
         passwords = {"password1": PASSWORD, "password2": PASSWORD}
         return self._with_token(self._send_form(self.setup_link(), username=username, **passwords))
 
+    def in_browser(self, username, password):
+        """The API as someone calls it who is logged in with a cookie."""
+        typed = {"username": username, "password": CHOSEN.get(password, password)}
+        api = self._send_form(f"{self.url}/login/", **typed)
+        if api.sent_to == "/password/":
+            self._send_form(self.url + api.sent_to, api, **choose_instead_of(password))
+        return api
+
     def log_in(self, username, password):
-        login = self._send_form(f"{self.url}/login/", username=username, password=password)
-        return self._with_token(login)
+        return self._with_token(self.in_browser(username, password))
 
     def add_member(self, project, username, role="student"):
         """The project as a new member sees it. Its `password` logs them in to the pages."""
@@ -106,7 +123,7 @@ class Zhuanming:
         member = project.seen_by(self.log_in(username, added["password"]))
         member.username, member.password, member.member_id = (
             username,
-            added["password"],
+            CHOSEN[added["password"]],
             added["id"],
         )
         return member

@@ -81,7 +81,9 @@ def assert_is_whole(expected, restored):
     assert_tallies_equal_a_recount()
     browser = Client()
     with override_settings(PASSWORD_HASHERS=["django.contrib.auth.hashers.PBKDF2PasswordHasher"]):
-        assert browser.post("/login/", expected["student"]).status_code == 302
+        assert browser.post("/login/", expected["student"]).url == "/password/"
+    own = {"new_password1": "quiet-room", "new_password2": "quiet-room"}
+    assert browser.post("/password/", own).status_code == 302
     assert browser.get(f"/projects/{expected['project']}/my-work/").status_code == 200
 
     project = project_of("supervisor", expected["project"])

@@ -24,7 +24,11 @@ async function tryLogin(form) {
     const [body, headers] = [new FormData(form), { "X-CSRFToken": csrfToken() }];
     const fields = new URLSearchParams([...body].map(([name, value]) => [name, String(value)]));
     const answer = await fetch(LOGIN, { method: "POST", body: fields, headers, redirect: "manual" });
-    if (answer.type === "opaqueredirect") return "";
+    if (answer.type === "opaqueredirect") {
+      if ((await fetch("/api/v1/me/")).ok) return "";
+      open("/password/");
+      return gettext("This password was handed out. Choose your own in another tab, then type that one here.");
+    }
     const page = new DOMParser().parseFromString(await answer.text(), "text/html");
     const said = page.querySelectorAll(answer.ok ? "main .error" : "main :is(h1, h1 + p)");
     return [...said].map((line) => line.textContent).join("\n") || new ApiError(answer.status).message;

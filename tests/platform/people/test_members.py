@@ -5,13 +5,14 @@ from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.test import Client
 
-from annotator.projects.models import Membership
+from annotator.projects.models import Membership, Profile
 from annotator.workflows.projects import change_member
 from tests.platform.support import LocalApi
 
 
 def logged_in_as(username, password):
     browser = Client()
+    Profile.objects.update(password_handed_out=False)
     browser.post("/login/", {"username": username, "password": password})
     account = User.objects.filter(pk=browser.session.get("_auth_user_id")).first()
     return account and account.username
