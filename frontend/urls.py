@@ -5,6 +5,7 @@ from django.views.i18n import set_language
 
 from frontend.views import (
     accounts,
+    batches,
     corpus,
     desk,
     documents,
@@ -12,6 +13,7 @@ from frontend.views import (
     labels,
     models,
     names,
+    overview,
     people,
     planning,
     projects,
@@ -23,7 +25,7 @@ from frontend.views import (
 )
 
 project_pages = [
-    path("", projects.dashboard, name="dashboard"),
+    path("", overview.overview, name="dashboard"),
     path("desk/", desk.desk, name="desk"),
     path("my-work/", desk.my_work, name="my-work"),
     path("jobs/", projects.jobs_panel, name="jobs-panel"),
@@ -39,6 +41,7 @@ project_pages = [
     path("sentences/<id:sentence_id>/", reading.sentence_in_document, name="reading-at"),
     path("corpus/", corpus.corpus, name="corpus"),
     path("corpus/<id:import_id>/", corpus.preview, name="preview"),
+    path("batches/", batches.batches, name="batches"),
     path("documents/", documents.documents, name="documents"),
     path("documents/<id:document_id>/edit/", documents.edit, name="edit-document"),
     path("export/", corpus.export, name="export"),

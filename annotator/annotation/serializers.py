@@ -8,6 +8,7 @@ from annotator.common.api import IdField
 from annotator.common.messages import localised
 from annotator.common.serializers import SpanSerializer, spans_field
 from annotator.corpus.serializers import document_ids
+from annotator.jobs.serializers import JobSerializer
 from annotator.projects.serializers import MemberField
 from models_engine.messages import Refusal
 from models_engine.method.selection import SELECTED, STRATEGIES
@@ -143,3 +144,7 @@ class SkipSerializer(ActSerializer, ReasonSerializer):
 
 class StringSerializer(serializers.Serializer):
     text = serializers.CharField(max_length=200, trim_whitespace=False)
+
+
+class NextBatchSerializer(serializers.Serializer):
+    job = JobSerializer(allow_null=True, help_text="What to wait for before asking for work again.")

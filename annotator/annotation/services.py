@@ -15,6 +15,10 @@ from models_engine.messages import Message, Refusal
 from models_engine.method.selection import RANDOM, SELECTED
 
 
+def usual_batch_characters(project: Project) -> int:
+    return 1_500 if project.is_demo else 10_000
+
+
 def draw_seed_batch(
     *,
     project: Project,

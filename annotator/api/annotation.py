@@ -5,7 +5,7 @@ from django.urls import path
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.annotation import presenting, progress, services
+from annotator.annotation import alone, presenting, progress, services
 from annotator.annotation import serializers as shapes
 from annotator.annotation.highlighting import highlight_status
 from annotator.annotation.models import Assignment
@@ -37,6 +37,13 @@ class SeedSets(ProjectEndpoint):
                 overlap_share=data.get("overlap_share"),
             )
         return services.draw_seed_batch(project=self.project, user=self.user, **data)
+
+
+class NextSeedSet(ProjectEndpoint):
+    @operation(gives=shapes.NextBatchSerializer)
+    def post(self) -> dict[str, Job | None]:
+        """For one who works alone: draw a batch unless sentences are waiting or none is left."""
+        return {"job": alone.draw_if_needed(membership=self.membership)}
 
 
 class Progress(ProjectEndpoint):
@@ -138,6 +145,7 @@ urlpatterns = [
 ]
 project_urlpatterns = [
     path("seed-sets/", SeedSets.as_view()),
+    path("seed-sets/next/", NextSeedSet.as_view()),
     path("progress/", Progress.as_view()),
     path("highlights/", Highlights.as_view()),
     path("assignments/", Assignments.as_view()),

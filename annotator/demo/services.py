@@ -5,7 +5,7 @@ from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 
-from annotator.annotation.services import draw_seed_batch
+from annotator.annotation.services import draw_seed_batch, usual_batch_characters
 from annotator.corpus.models import Upload
 from annotator.exchange.services import upload_file
 from annotator.projects.models import Project, Role
@@ -36,4 +36,4 @@ def offer_demo() -> None:
         content = "\n".join(json.dumps(article, ensure_ascii=False) for article in articles)
         file = SimpleUploadedFile(f"demo-{role}.jsonl", content.encode())
         upload_file(project=project, user=None, file=file, role=role)
-    draw_seed_batch(project=project, user=None, characters=1_500)
+    draw_seed_batch(project=project, user=None, characters=usual_batch_characters(project))

@@ -20,7 +20,7 @@ class NeuralDriver(Driver):
     def advance(self, project: Project) -> None:
         services.advance(project=project)
 
-    def dashboard_status(self, project: Project) -> dict[str, Any]:
+    def panel_status(self, project: Project) -> dict[str, Any]:
         return selectors.status(project)
 
 

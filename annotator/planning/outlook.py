@@ -11,6 +11,7 @@ from annotator.planning.advice import ON_READ_DOCUMENTS, TOO_FEW_POINTS, Advice,
 from annotator.planning.effort import effort_of
 from annotator.planning.judging import has_chosen_seeds
 from annotator.planning.points import score_for, series_of
+from annotator.planning.savings import edits_saved
 from annotator.projects.models import Project
 from annotator.tagging.selectors import highlighting_of
 from annotator.training.models import System
@@ -54,14 +55,22 @@ class Outlook:
             "engine": series.engine,
             "engines": series.engines,
             "on": series.on,
+            "sentences": series.models[-1].score["sentences"] if series.models else None,
             "sets": series.sets,
             "on_hard_sentences": series.on == HELD_OUT
             and not self.flatters
             and has_chosen_seeds(self._project),
             "on_read_documents": self.flatters,
             "curves": [self._curve(label) for label in (None, *self._project.label_names())],
+            **self.estimates(),
+        }
+
+    def estimates(self) -> dict[str, Any]:
+        """How right an export would be now, and what work has been saved."""
+        return {
             "accuracy": corpus_accuracy(self._project),
             "labour": labour(corpus=self._corpus, corrected=self._corrected, effort=self._effort),
+            "edits": edits_saved(self._project),
         }
 
     def _curve(self, label: str | None) -> dict[str, Any]:

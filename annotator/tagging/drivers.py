@@ -69,8 +69,8 @@ class Driver:
     def advance(self, project: Project) -> None:
         """Starts whatever it does by itself, once its scores or tags have changed."""
 
-    def dashboard_status(self, project: Project) -> dict[str, Any] | None:
-        """For the template ``parts/<engine>.html``, if it has a panel on the dashboard."""
+    def panel_status(self, project: Project) -> dict[str, Any] | None:
+        """For the template ``parts/<engine>.html``, if it has a panel on the Models page."""
         return None
 
 

@@ -6,7 +6,7 @@ from django import template
 
 from annotator.projects.models import Membership, Project
 from annotator.quality.checks import without_checks
-from annotator.quality.selectors import feedback_for, review_counts
+from annotator.quality.selectors import feedback_for, open_flags
 from annotator.quality.students import singled_out
 
 register = template.Library()
@@ -16,7 +16,7 @@ register = template.Library()
 def review_notice(project: Project) -> dict[str, Any]:
     return {
         "project": project,
-        "counts": review_counts(project),
+        "flagged": open_flags(project).count(),
         "students": singled_out(project),
         "without_checks": without_checks(project),
     }

@@ -8,7 +8,9 @@ from django.conf import settings
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.translation import gettext_lazy as _
 
+from annotator.annotation.alone import works_alone
 from annotator.corpus.models import Upload
 from annotator.corpus.selectors import uploads_of
 from annotator.projects.models import Membership, Project, Role
@@ -17,6 +19,12 @@ from models_engine.formats.reading import FORMATS
 from models_engine.formats.writing import OUTPUTS
 
 _MOST_DOMAINS = 50
+_USES = {
+    Upload.Role.CORPUS: _("Text to annotate"),
+    Upload.Role.SEED: _("Corrected text to learn from (seed set)"),
+    Upload.Role.DEV: _("Corrected text to choose models by (dev set)"),
+    Upload.Role.TEST: _("Corrected text to report scores on (test set)"),
+}
 
 
 @lru_cache(maxsize=4096)
@@ -36,14 +44,15 @@ def _domains(project: Project) -> list[str]:
         documents.update(
             _documents_by_domain(upload, upload.created_at, upload.characters, upload.edits)
         )
-    return sorted(domain for domain, _ in documents.most_common(_MOST_DOMAINS))
+    return sorted(domain for domain, _count in documents.most_common(_MOST_DOMAINS))
 
 
 @project_page(Role.SUPERVISOR, "project/corpus.html")
 def corpus(request: HttpRequest, membership: Membership) -> Context:
     return {
         "page": page_of(request, uploads_of(membership.project).order_by("-id")),
-        "roles": Upload.Role.choices,
+        "roles": _USES.items(),
+        "is_alone": works_alone(membership.project),
         "largest_file": settings.MAX_UPLOAD_BYTES,
     }
 
@@ -67,7 +76,7 @@ def preview(request: HttpRequest, membership: Membership, import_id: int) -> Con
         "files": [f | {"format": FORMATS.get(f["format"], "")} for f in found.get("files", ())],
         "asked": chosen.union(found.get("questions", ())),
         "unused_labels": [label for label in labels if label in unused],
-        "roles": Upload.Role.choices,
+        "roles": _USES.items(),
         "formats": FORMATS.items(),
     }
 

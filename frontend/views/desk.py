@@ -3,6 +3,7 @@
 from django.http import HttpRequest
 
 from annotator.annotation import progress
+from annotator.annotation.alone import works_alone
 from annotator.annotation.models import Flag
 from annotator.entities.selectors import has_entities
 from annotator.projects.models import Membership, Profile, Role
@@ -33,6 +34,7 @@ def desk(request: HttpRequest, membership: Membership) -> Context:
     project = membership.project
     setup = editor_setup(membership) | {
         "today": sum(day["sentences"] for day in progress.recent_days(membership, 1)),
+        "alone": membership.supervises and works_alone(project),
         "guideline": project.guideline_version,
         "practised": Profile.objects.filter(user=membership.user, practice_done=True).exists(),
         "practice": practice(nested=project.nested),

@@ -5,18 +5,17 @@ from typing import Any
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from annotator.annotation.sizes import batch_sizes
+from annotator.annotation.highlighting import highlight_status
 from annotator.annotation.splits import DEV, HELD_OUT, TEST
 from annotator.brought.selectors import classifier_status, language_model_status
 from annotator.planning.judging import has_chosen_seeds
 from annotator.projects.models import Membership, Project, Role
-from annotator.tagging.selectors import live_layer
+from annotator.tagging.drivers import Driver
 from annotator.training.outside import MAX_OUTPUT_BYTES
 from annotator.training.selectors import comparison
 from annotator.training.teaching import MOST_TAUGHT_CHARACTERS
 from frontend.views.pages import Context, project_page
 from models_engine.llm.endpoints import FILE_NAME
-from models_engine.method.selection import SELECTED
 from models_engine.travel.zips import LARGEST_ZIP
 
 SET_TITLES = {TEST: _("Test set"), DEV: _("Dev set"), HELD_OUT: _("Held-out corrections")}
@@ -24,9 +23,7 @@ BASELINE_TITLES = {"fmm": _("FMM (maximum matching)"), "rules": _("Rules")}
 LAYER_TITLES = {"outer": _("Outer"), "inner": _("Inner")}
 
 
-def comparison_table(
-    project: Project, wanted: str | None, most_versions: int | None = None
-) -> Context:
+def comparison_table(project: Project, wanted: str | None) -> Context:
     """The systems' scores on the wanted set, or else on the most telling one that has any."""
     systems = comparison(project)
     available = [name for name in SET_TITLES if any(name in row["scores"] for row in systems)]
@@ -43,16 +40,13 @@ def comparison_table(
         parts = [scored(part) for part in row.get("components", ())]
         return row | {"title": title, "score": score, "by_group": by_group, "components": parts}
 
-    versions = [row for row in systems if "version" in row]
-    hidden = [row for row in versions[most_versions or len(versions) :] if not row["live"]]
-    rows = [scored(row) for row in systems if row not in hidden]
+    rows = [scored(row) for row in systems]
     sample: dict[str, Any] = next(
         (row["score"] for row in rows if row["score"] and "partial" not in row["score"]), {}
     )
     domains = list(sample.get("domains", ()))
     for row in rows:
         row["by_domain"] = [(row["score"] or {}).get("domains", {}).get(name) for name in domains]
-    selected = [size.sentences for size in batch_sizes(project) if size.batch.strategy == SELECTED]
     return {
         "on": on,
         "sets": [(name, SET_TITLES[name]) for name in available],
@@ -60,13 +54,8 @@ def comparison_table(
         "rows": rows,
         "sentences": sample.get("sentences"),
         "domains": domains if len(domains) > 1 else [],
-        "has_versions": bool(versions),
-        "hidden": len(hidden),
-        "seeds_selected": any(sentences.total() for sentences in selected),
+        "has_versions": any("version" in row for row in systems),
         "selected_corrected": on == HELD_OUT and has_chosen_seeds(project),
-        "live": " + ".join(
-            str(BASELINE_TITLES.get(name, name)) for name in live_layer(project).sources
-        ),
     }
 
 
@@ -74,6 +63,12 @@ def comparison_table(
 def models(request: HttpRequest, membership: Membership) -> Context:
     return {
         "comparison": comparison_table(membership.project, request.GET.get("on")),
+        "highlights": highlight_status(membership.project),
+        "tagger_panels": [
+            (f"frontend/parts/{engine}.html", status)
+            for engine, driver in Driver.by_engine.items()
+            if (status := driver.panel_status(membership.project))
+        ],
         "largest_file": MAX_OUTPUT_BYTES,
         "largest_model": LARGEST_ZIP,
         "classifier": classifier_status(membership.project),

@@ -45,6 +45,7 @@ PLACES = [
             Page("corpus", _("Upload text"), also=("preview",)),
             Page("labels", _("Labels")),
             Page("word-lists", _("Lists and patterns")),
+            Page("batches", _("Hand out work")),
         ],
     ),
     Place(

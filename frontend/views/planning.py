@@ -1,36 +1,17 @@
-"""When to stop, the next step, and the error browser."""
+"""When to stop, and the error browser."""
 
 from typing import Any
 
 from django.http import HttpRequest
-from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from annotator.planning.error_lists import FoundError, browsable_systems, error_list
-from annotator.planning.next_steps import next_steps
 from annotator.planning.outlook import Outlook
-from annotator.projects.models import Membership, Project, Role
+from annotator.projects.models import Membership, Role
 from frontend.views.models import BASELINE_TITLES, SET_TITLES
 from frontend.views.pages import Context, page_of, project_page
 from models_engine.scoring.errors import Kind
 
-_STEP_PAGES = {
-    "upload": (_("Upload text"), "corpus", ""),
-    "add_people": (_("Add people"), "people", ""),
-    "draw": (_("Draw a batch"), "dashboard", "#draw"),
-    "correct": (_("Open the desk"), "desk", ""),
-    "draw_test_set": (_("Draw a test set"), "corpus", "#evaluation"),
-    "draw_dev_set": (_("Draw a dev set"), "corpus", "#evaluation"),
-    "adjudicate": (_("Adjudicate"), "review", ""),
-    "tag_unreachable": (_("Show"), "unreachable", ""),
-    "answer_questions": (_("Questions"), "questions", ""),
-    "unpin": (_("All versions"), "models", ""),
-    "export": (_("Export"), "export", ""),
-}
-_STEP_JOBS = {
-    "train": (_("Train"), "training-runs/"),
-    "measure_curve": (_("Measure the curve"), "curve-runs/"),
-}
 KIND_TITLES = {
     Kind.MISSED: _("Missed"),
     Kind.SPURIOUS: _("Spurious"),
@@ -38,20 +19,6 @@ KIND_TITLES = {
     Kind.WRONG_BOUNDARY: _("Wrong boundary"),
 }
 _CONTEXT_CHARACTERS = 12
-
-
-def linked_steps(project: Project) -> list[Context]:
-    """Each with the page where it is done, or the job that does it."""
-    rows = []
-    for step, text in next_steps(project):
-        row: Context = {"step": step, "text": text}
-        if step in _STEP_PAGES:
-            row["action"], page, anchor = _STEP_PAGES[step]
-            row["url"] = reverse(page, args=[project.pk]) + anchor
-        elif step in _STEP_JOBS:
-            row["action"], row["route"] = _STEP_JOBS[step]
-        rows.append(row)
-    return rows
 
 
 @project_page(Role.SUPERVISOR, "project/outlook.html")
@@ -62,6 +29,8 @@ def outlook(request: HttpRequest, membership: Membership) -> Context:
     others = [] if chosen["label"] else [curve for curve in curves[1:] if curve["points"]]
     return {
         "outlook": found,
+        "accuracy": found["accuracy"],
+        "labour": found["labour"],
         "chosen": chosen,
         "chart": {"chosen": chosen, "others": others},
         "others": others,

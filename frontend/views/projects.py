@@ -1,4 +1,4 @@
-"""The list of projects, and a project's dashboard, jobs, settings and log."""
+"""The list of projects, and a project's jobs, settings and log."""
 
 from datetime import timedelta
 
@@ -8,11 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 
-from annotator.annotation import progress
-from annotator.annotation.highlighting import highlight_status
 from annotator.annotation.jobs import Replace, Reselect
-from annotator.annotation.models import Purpose
-from annotator.corpus.selectors import corpus_size
 from annotator.jobs.kinds import JobKind
 from annotator.jobs.models import Job
 from annotator.jobs.selectors import waits_for_worker
@@ -21,12 +17,9 @@ from annotator.projects.models import Membership, Project, Role
 from annotator.quality.checks import without_checks
 from annotator.slow.reading_ahead import ReadAhead
 from annotator.slow.scoring import Scores
-from annotator.tagging.drivers import Driver
 from annotator.training.desk_training import DeskTraining
 from annotator.training.publishing import Rescore
-from frontend.views.models import comparison_table
 from frontend.views.pages import Context, page_of, project_page, user_of
-from frontend.views.planning import linked_steps
 
 _RECENT = timedelta(minutes=30)
 _ROUTINE = (DeskTraining, Rescore, Reselect, Replace, Scores, ReadAhead)
@@ -41,33 +34,6 @@ def home(request: HttpRequest) -> HttpResponse:
         return redirect("desk", memberships[0].project_id)
     context = {"memberships": memberships, "may_create": may_create}
     return render(request, "frontend/home.html", context)
-
-
-@project_page(Role.STUDENT, "project/dashboard.html")
-def dashboard(request: HttpRequest, membership: Membership) -> Context | HttpResponse:
-    project = membership.project
-    if not membership.supervises:
-        return redirect("desk", project.pk)
-    batches = progress.batch_progress(project)
-    seed_batches = [batch for batch in batches if batch["purpose"] == Purpose.SEED]
-    return {
-        "next_steps": linked_steps(project),
-        "size": corpus_size(project),
-        "seed_batches": seed_batches,
-        "corrected": sum(batch["corrected_characters"] for batch in seed_batches),
-        "members": [
-            member
-            for member in progress.member_progress(project)
-            if member["sentences"] or (member["active"] and member["role"] == Role.STUDENT)
-        ],
-        "highlights": highlight_status(project),
-        "comparison": comparison_table(project, request.GET.get("on"), most_versions=4),
-        "tagger_panels": [
-            (f"frontend/parts/{engine}.html", status)
-            for engine, driver in Driver.by_engine.items()
-            if (status := driver.dashboard_status(project))
-        ],
-    }
 
 
 @project_page(Role.SUPERVISOR, "parts/jobs.html")

@@ -3,7 +3,8 @@ from contextlib import suppress
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
-from tests.support.server import CLASSROOM_HOST
+from tests.browser.filled import Filled
+from tests.support.server import CLASSROOM_HOST, Zhuanming
 from tests.support.services import HOST, find_chromium
 
 expect.set_options(timeout=30_000)
@@ -51,3 +52,10 @@ def new_context(browser):
 @pytest.fixture
 def page(new_context):
     return new_context().new_page()
+
+
+@pytest.fixture(scope="package")
+def filled(tmp_path_factory):
+    """For tests that look at every page, and change nothing."""
+    with Zhuanming(tmp_path_factory.mktemp("filled"), "--demo", "--workers", "1") as server:
+        yield Filled(server)

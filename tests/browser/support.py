@@ -1,11 +1,13 @@
 import re
 
 from django.urls import reverse
+from playwright.sync_api import Locator, expect
 
 from frontend.views.places import PLACES
 from tests.support.server import CHOSEN, ROOT, choose_instead_of
 
 AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
+_MOST_TABS = 200
 
 
 def log_in(page, url, username, password):
@@ -21,7 +23,7 @@ def log_in(page, url, username, password):
         page.wait_for_url(lambda address: "/password/" not in address)
 
 
-def go_to(page, route):
+def go_to(page, route, activate=Locator.click):
     """Clicks through the navigation to a page of the open project, named as in the URL table."""
     page.wait_for_url(re.compile(r"/projects/\d+/"))
     project_id = re.search(r"/projects/(\d+)/", page.url)[1]
@@ -32,7 +34,7 @@ def go_to(page, route):
 
     def follow(links):
         with page.expect_navigation():
-            links.first.click()
+            activate(links.first)
 
     if not links_to(route).count():
         by_place = ([one.route for one in place.pages] for place in PLACES)
@@ -48,3 +50,18 @@ def come_back(page):
             document.dispatchEvent(new Event("visibilitychange"));
         })"""
     )
+
+
+def tab_to(control):
+    """Presses Tab until the control has the focus."""
+    expect(control).to_be_visible()
+    for _ in range(_MOST_TABS):
+        if control.evaluate("control => control === document.activeElement"):
+            return
+        control.page.keyboard.press("Tab")
+    raise AssertionError(f"Tab does not reach {control}.")
+
+
+def by_keyboard(control, key="Enter"):
+    tab_to(control)
+    control.page.keyboard.press(key)

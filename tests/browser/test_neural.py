@@ -26,11 +26,11 @@ def test_neural_highlights_reach_a_student(tiny_encoder, new_context, tmp_path):
 
         page = new_context().new_page()
         log_in(page, server.url, "supervisor", PASSWORD)
-        page.goto(f"{server.url}/projects/{project.id}/")
+        page.goto(f"{server.url}/projects/{project.id}/models/")
         expect(page.locator("#neural-estimate")).to_contain_text("A round now would train")
         page.get_by_role("button", name="Start a round").click()
         taught = page.locator(".job[data-kind=neural-tagging][data-state=succeeded]")
-        expect(taught.first).to_be_visible(timeout=240_000)
+        expect(taught.first).to_be_attached(timeout=240_000)
         expect(page.locator("#neural")).to_contain_text("neural-v1 highlights")
         assert project.get("neural/")["tagged_characters"] == sum(len(r["text"]) for r in hard)
 

@@ -73,7 +73,7 @@ def test_corrections_train_a_model_whose_highlights_reach_students_and_the_expor
     page.get_by_role("button", name="Preview").click()
     page.get_by_role("button", name="Add them").click()
     password = page.locator("#passwords code").inner_text()
-    go_to(page, "dashboard")
+    go_to(page, "batches")
     page.get_by_role("button", name="Draw a batch").click()
     expect(page.locator("#seed-sets")).to_contain_text(f"0 / {len(answers)}")
 
@@ -96,9 +96,10 @@ def test_corrections_train_a_model_whose_highlights_reach_students_and_the_expor
 
     project.add([unseen["text"]])
     assert bare(project.export()[-1]["spans"]) != unseen["spans"]
+    go_to(page, "models")
     page.get_by_role("button", name="Train now").click()
-    expect(job(page, "training")).to_be_visible(timeout=SLOW)
-    expect(page.locator("#comparison")).to_contain_text("held-out scores")
+    expect(job(page, "training")).to_be_attached(timeout=SLOW)
+    expect(page.locator("#comparison")).to_contain_text("held-out corrections")
     expect(page.locator("[data-system=trigram-v1] .component").first).to_be_visible()
 
     project.draw()

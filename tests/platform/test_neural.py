@@ -247,23 +247,27 @@ def test_a_cancelled_training_stops_and_leaves_nothing(seeded, monkeypatch):
     assert not list(settings.HOME.glob("work/*"))
 
 
-def test_a_failed_download_is_explained_on_the_dashboard_and_not_tried_over_and_over(seeded):
+def test_a_failed_download_is_explained_on_the_models_page_and_not_tried_over_and_over(seeded):
     seeded.api.patch(seeded.path + "neural/", encoder=str(settings.HOME / "absent"))
     for _ in range(2):
         seeded.run("training-runs/")
         run_steps(slow=True)
     assert Job.objects.get(kind="neural-training").state == "failed"
-    assert "could not be downloaded" in seeded.api.download(f"/projects/{seeded.id}/").decode()
+    assert (
+        "could not be downloaded" in seeded.api.download(f"/projects/{seeded.id}/models/").decode()
+    )
     assert sources(seeded) == {"trigram-v1"}
 
 
-def test_without_a_neural_worker_nothing_starts_and_the_dashboard_says_how_to_get_one(
+def test_without_a_neural_worker_nothing_starts_and_the_page_says_how_to_get_one(
     project, add_member
 ):
     project.add(SEEDS, role="seed")
     project.run("training-runs/")
     assert not Job.objects.filter(kind__startswith="neural").exists()
-    assert "scripts/start --neural" in project.api.download(f"/projects/{project.id}/").decode()
+    assert (
+        "scripts/start --neural" in project.api.download(f"/projects/{project.id}/models/").decode()
+    )
     refused = project.api.call("POST", project.path + "neural/rounds/")
     assert refused.status_code == 400
     assert "scripts/start --neural" in refused.content.decode()

@@ -50,7 +50,8 @@ def test_the_home_page_leads_from_an_empty_project_to_the_export(project, add_me
     project.upload(unlabelled(SENTENCES))
     assert step() == "wait"
     run_steps()
-    assert step() == "add_people"
+    assert step() == "correct"
+    assert [row["step"] for row in project.get("next-step/")["also"]] == ["add_people"]
     student = add_member("student")
     assert step() == "draw_test_set"
     assert [row["step"] for row in project.get("next-step/")["also"]] == ["draw_dev_set", "draw"]
@@ -97,9 +98,9 @@ def test_one_person_finishes_the_proposed_sets_and_most_of_a_small_corpus_is_lef
     size = sum(len(row["text"]) for row in SENTENCES)
     for purpose in ("test", "dev"):
         proposed = project.get("evaluation-sets/")[purpose]["characters"]
-        assert f'name="characters" min="1" value="{proposed}"' in page(project, "corpus/")
+        assert f'name="characters" min="1" value="{proposed}"' in page(project, "batches/")
         assert proposed <= project.run("evaluation-sets/", purpose=purpose)["characters"]
-    assert project.get("next-step/")["step"] == "draw"
+    assert project.get("next-step/")["step"] == "correct"
     correct_all(project)
     done = project.get("progress/")["batches"]
     assert [batch["corrected_characters"] for batch in done] == [b["characters"] for b in done]
@@ -334,4 +335,4 @@ def test_no_set_is_proposed_from_a_few_sentences_that_are_left(project):
     project.add(SEEDS, role="seed")
     project.add(unlabelled(CORPUS[:3]))
     answer = project.get("next-step/")
-    assert [row["step"] for row in (answer, *answer["also"])] == ["train"]
+    assert [row["step"] for row in (answer, *answer["also"])] == ["train", "correct"]

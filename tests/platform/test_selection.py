@@ -117,7 +117,7 @@ def test_copies_of_test_text_are_never_selected(project):
 
 def test_held_out_scores_of_selected_seeds_are_said_to_be_hard(corpus):
     def warns():
-        page = corpus.api.call("GET", f"/projects/{corpus.id}/").content.decode()
+        page = corpus.api.call("GET", f"/projects/{corpus.id}/models/").content.decode()
         return "selected for being hard" in page
 
     corpus.add(SEEDS, role="seed")

@@ -102,7 +102,7 @@ def jobs() -> Iterator[Finding]:
             PROBLEM,
             Message(
                 "These jobs are stuck: %(ids)s. Restart the workers, or cancel the jobs on the "
-                "dashboard.",
+                "first page.",
                 ids=", ".join(map(str, sorted(stuck))),
             ),
         )
@@ -114,7 +114,7 @@ def jobs() -> Iterator[Finding]:
         yield Finding(
             WARNING,
             Message(
-                "Jobs that failed in the last day: %(count)s. The dashboards and the log in "
+                "Jobs that failed in the last day: %(count)s. The projects' pages and the log in "
                 "%(folder)s say why.",
                 count=failed,
                 folder=str(in_home("logs")),

@@ -42,6 +42,7 @@ offerAsking(desk);
 offerGuideline(desk);
 showStatus(desk);
 showTeamTags(desk);
+if (setup.alone) (await import("./alone.js")).keepSupplied(desk);
 if (setup.has_entities) {
   const { offerLinks } = await import("../editor/links.js");
   offerLinks(desk.editor, desk.session, desk, () => desk.item && `assignments/${desk.item.id}/`);

@@ -52,6 +52,7 @@
  * @property {number} project
  * @property {Label[]} labels
  * @property {boolean} has_entities
+ * @property {boolean} alone Nobody else works in the project.
  * @property {number} guideline The newest version that the student has been shown.
  * @property {boolean} practised
  * @property {number} today Sentences finished today.
