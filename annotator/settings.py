@@ -93,6 +93,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
+    "annotator.common.middleware.TurnedAwayMiddleware",
     "annotator.common.middleware.CommonMiddleware",
     "annotator.common.bodies.BodyLimitMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -237,6 +238,7 @@ REST_FRAMEWORK = {
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_THROTTLE_CLASSES": ["annotator.jobs.throttling.JobThrottle"],
     "DEFAULT_RENDERER_CLASSES": ["annotator.common.wire.Renderer"],
     "DEFAULT_PARSER_CLASSES": [
         "annotator.common.wire.Parser",

@@ -103,6 +103,7 @@ def operation(
                 return self.page_of(result, present)
             return Response(present(result), status=204 if gives is None else status)
 
+        handle.starts_job = status == 202  # type: ignore[attr-defined]
         answer: Any = _page_schema(serializer) if paged else gives
         if many and serializer:
             answer = serializer(many=True)

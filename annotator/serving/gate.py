@@ -7,16 +7,11 @@ headers. A request that fails goes on at once without its body, and Django gives
 from copy import copy
 from typing import Any
 
-from django.conf import settings
-from django.contrib.auth import HASH_SESSION_KEY, SESSION_KEY
-from django.contrib.auth.models import User
-from django.contrib.sessions.backends.db import SessionStore
 from django.core.exceptions import PermissionDenied
 from django.db import Error as DatabaseError
 from django.db import connection
-from django.http import Http404, parse_cookie
+from django.http import Http404
 from django.urls import resolve
-from django.utils.crypto import constant_time_compare
 from django.utils.http import parse_header_parameters
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
@@ -24,7 +19,7 @@ from waitress.task import ErrorTask
 
 from annotator.common.bodies import largest_body, largest_file
 from annotator.projects.access import require_role
-from annotator.projects.tokens import owner_of
+from annotator.serving.senders import account_of
 from annotator.serving.spooling import LostBody, Spool
 
 
@@ -93,7 +88,7 @@ def _allowed_file_bytes(path: str, headers: dict[str, str]) -> int:
         route: Any = resolve(path)
         content_type, _ = parse_header_parameters(headers.get("CONTENT_TYPE", ""))
         file_bytes = largest_file(route.func, content_type)
-        if not file_bytes or not (sender := _sender(headers)):
+        if not file_bytes or not (sender := account_of(headers)):
             return 0
         require_role(sender, route.kwargs["project_id"], route.func.cls.role)
     except (Http404, PermissionDenied, ValueError, LookupError):
@@ -101,16 +96,3 @@ def _allowed_file_bytes(path: str, headers: dict[str, str]) -> int:
     finally:
         connection.close()
     return file_bytes
-
-
-def _sender(headers: dict[str, str]) -> User | None:
-    """Django's own look-up may write, and this thread, which serves everyone, must not wait."""
-    match headers.get("AUTHORIZATION", "").split():
-        case [keyword, key] if keyword.lower() == "token":
-            return owner_of(key)
-    cookies = parse_cookie(headers.get("COOKIE", ""))
-    session = SessionStore(cookies.get(settings.SESSION_COOKIE_NAME))
-    account = User.objects.filter(is_active=True, pk=session.get(SESSION_KEY, 0)).first()
-    proof = session.get(HASH_SESSION_KEY, "")
-    is_current = account and constant_time_compare(proof, account.get_session_auth_hash())
-    return account if is_current else None

@@ -7,6 +7,8 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
 from annotator.serving import gate
+from annotator.serving.senders import sender_of
+from annotator.serving.turns import Turns
 from models_engine.messages import Refusal
 
 
@@ -18,7 +20,7 @@ def listen(host: str, port: int) -> Any:
             map=listeners,
             host=host,
             port=port,
-            threads=8,
+            _dispatcher=Turns(sender_of),
             connection_limit=480,  # Windows' select() takes 512 sockets.
             url_scheme="https" if settings.BEHIND_HTTPS else "http",
             ident="Zhuanming",

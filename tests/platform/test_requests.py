@@ -104,3 +104,17 @@ def test_a_very_long_guideline_still_shows_what_changed(project):
 def test_an_error_that_quotes_half_a_character_is_still_an_answer(project):
     answer = project.api.call("POST", project.path + "exports/", {"format": "\ud800"})
     assert list(answer.json()["error"]["fields"]) == ["format"]
+
+
+def test_one_account_cannot_fill_the_workers_queue(project, add_member, monkeypatch):
+    monkeypatch.setattr("annotator.jobs.throttling.MOST_UNFINISHED", 2)
+    project.add(["我去南京"])
+    for text in ("甲", "乙", "丙"):
+        project.upload([text])  # Imports take turns, and do not count.
+    exports = [project.post("exports/") for _ in range(2)]
+    refused = project.api.call("POST", project.path + "exports/", {})
+    assert (refused.status_code, refused["Retry-After"]) == (429, "10")
+    assert refused.json()["error"]["code"] == "throttled"
+    add_member("colleague", "supervisor").post("exports/")
+    project.api.post(f"jobs/{exports[0]['id']}/cancel/")
+    project.post("exports/")
