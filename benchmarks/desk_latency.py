@@ -2,13 +2,15 @@
 
 ``python -m benchmarks.desk_latency FOLDER [--sentences 45000] [--rounds 40]``. FOLDER holds
 doccano's virtual environment, which is installed if it is missing (Linux or macOS).
+With ``--beside CHECKOUT`` in place of FOLDER, the other desk is that of another checkout.
 """
 
 import argparse
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import median, quantiles
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 from typing import NamedTuple
 
 from playwright.sync_api import Browser, Page, Response
@@ -17,7 +19,7 @@ from benchmarks import corpora, peer_servers
 from benchmarks.desk.browser import chromium
 from benchmarks.interop import Bench
 from tests.browser.support import log_in
-from tests.support.server import Zhuanming
+from tests.support.server import ROOT, Zhuanming
 
 TARGET_RATIO = 0.2
 TARGET_BYTES = 100_000
@@ -70,8 +72,10 @@ def measure(page: Page, url: str, selector: str, keys: Sequence[str], rounds: in
     return Timing(times[WARM_UP_ROUNDS:], size)
 
 
-def time_desk(browser: Browser, bench: Bench, rounds: int) -> Timing:
-    with Zhuanming(bench.folder / "home", "--workers", "1") as server:
+def time_desk(browser: Browser, bench: Bench, rounds: int, checkout: Path = ROOT) -> Timing:
+    command = (sys.executable, checkout / "annotator" / "__main__.py")
+    home, env = mkdtemp(dir=bench.folder), {"PYTHONPATH": str(checkout), "PYTHONSAFEPATH": "1"}
+    with Zhuanming(home, "--workers", "1", env=env, command=command) as server:
         project = server.create_supervisor().new_project(auto_train_characters=0)
         project.add(bench.export("jsonl", bench.records).read_bytes())
         project.draw(SEED_CHARACTERS)
@@ -104,23 +108,28 @@ def time_doccano(browser: Browser, bench: Bench, rounds: int) -> Timing:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("environments", type=Path, metavar="FOLDER")
+    peer = parser.add_mutually_exclusive_group(required=True)
+    peer.add_argument("environments", type=Path, metavar="FOLDER", nargs="?")
+    peer.add_argument("--beside", type=Path, metavar="CHECKOUT")
     parser.add_argument("--sentences", type=int, default=45_000)
     parser.add_argument("--rounds", type=int, default=40)
     options = parser.parse_args()
     records = corpora.load("msra/train.bio")[: options.sentences]
     with TemporaryDirectory() as folder, chromium() as browser:
-        bench = Bench(options.environments.absolute(), Path(folder), records)
+        bench = Bench(Path(options.environments or folder).absolute(), Path(folder), records)
         desk = time_desk(browser, bench, options.rounds)
-        doccano = time_doccano(browser, bench, options.rounds)
-    for name, (times, size) in {"Zhuanming": desk, "doccano": doccano}.items():
+        if options.beside:
+            other = time_desk(browser, bench, options.rounds, options.beside.absolute())
+        else:
+            other = time_doccano(browser, bench, options.rounds)
+    for name, (times, size) in {"Zhuanming": desk, str(options.beside or "doccano"): other}.items():
         slow = quantiles(times, n=10, method="inclusive")[-1]
         print(
             f"{name:10} median {median(times):6.1f} ms, p90 {slow:6.1f} ms, {size:9,} B of script"
         )
-    ratio = median(desk.milliseconds) / median(doccano.milliseconds)
-    print(f"Ratio of medians {ratio:.3f} (target: at most {TARGET_RATIO})")
-    if ratio > TARGET_RATIO or desk.script_bytes >= TARGET_BYTES:
+    ratio = median(desk.milliseconds) / median(other.milliseconds)
+    print(f"Ratio of medians {ratio:.3f} (target beside doccano: at most {TARGET_RATIO})")
+    if (ratio > TARGET_RATIO and not options.beside) or desk.script_bytes >= TARGET_BYTES:
         raise SystemExit("A target is missed.")
 
 

@@ -6,15 +6,12 @@ from annotator.annotation import progress
 from annotator.annotation.alone import works_alone
 from annotator.annotation.models import Flag
 from annotator.entities.selectors import has_entities
+from annotator.guideline import rendering
+from annotator.guideline import selectors as guideline
 from annotator.projects.models import Membership, Profile, Role
 from frontend.practice import practice
+from frontend.templatetags.unsent import storage_owner
 from frontend.views.pages import Context, page_of, project_page
-
-
-def _storage_owner(membership: Membership) -> str:
-    """The id alone could be another person's, from an earlier installation at this address."""
-    user = membership.user
-    return f"{user.pk}-{user.date_joined.timestamp():.0f}"
 
 
 def editor_setup(membership: Membership) -> Context:
@@ -22,7 +19,7 @@ def editor_setup(membership: Membership) -> Context:
     labels = membership.project.labels.filter(archived=False)
     return {
         "user": membership.user_id,
-        "owner": _storage_owner(membership),
+        "owner": storage_owner(membership.user),
         "project": membership.project_id,
         "labels": list(labels.values("name", "title", "colour", "key")),
         "has_entities": has_entities(membership.project),
@@ -32,14 +29,20 @@ def editor_setup(membership: Membership) -> Context:
 @project_page(Role.STUDENT, "desk/desk.html")
 def desk(request: HttpRequest, membership: Membership) -> Context:
     project = membership.project
+    version = guideline.current_version(project)
     setup = editor_setup(membership) | {
         "today": sum(day["sentences"] for day in progress.recent_days(membership, 1)),
         "alone": membership.supervises and works_alone(project),
-        "guideline": project.guideline_version,
+        "guideline": version.number,
         "practised": Profile.objects.filter(user=membership.user, practice_done=True).exists(),
         "practice": practice(nested=project.nested),
     }
-    return {"setup": setup, "skip_reasons": Flag.Reason.choices}
+    return {
+        "setup": setup,
+        "own_store": "desk",
+        "skip_reasons": Flag.Reason.choices,
+        "guideline": rendering.sections_of(version.markdown, guideline.labels_of(project)),
+    }
 
 
 @project_page(Role.STUDENT, "desk/my_work.html")
@@ -47,5 +50,4 @@ def my_work(request: HttpRequest, membership: Membership) -> Context:
     return {
         "own": progress.own_progress(membership),
         "page": page_of(request, progress.finished_work(membership), size=20),
-        "owner": _storage_owner(membership),
     }

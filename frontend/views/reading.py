@@ -18,7 +18,7 @@ def _page(membership: Membership, document: Document, target: int | None = None)
         "target": target,
         "pages": reverse("dashboard", args=[membership.project_id]),
     }
-    return {"document": document, "setup": setup}
+    return {"document": document, "setup": setup, "own_store": "reading"}
 
 
 @project_page(Role.REVIEWER, "reading/reading.html")

@@ -1,5 +1,8 @@
 """The desk as a student handles it."""
 
+from contextlib import contextmanager
+from itertools import combinations
+
 from playwright.sync_api import expect
 
 from tests.support.server import CLASSROOM_HOST
@@ -18,6 +21,24 @@ def glance(page):
 def stop_the_clock(page):
     """From now on the page's time passes only by ``page.clock.run_for``."""
     page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 600)
+
+
+@contextmanager
+def composing(page, spelling, text):
+    """Type with an input method, whose keys come during and, as in Safari, after its work."""
+    keyboard = page.context.new_cdp_session(page)
+
+    def press(*keys):
+        for key in keys:
+            event = {"type": "keyDown", "key": key, "windowsVirtualKeyCode": 229}
+            keyboard.send("Input.dispatchKeyEvent", event | {"text": "\r" * (key == "Enter")})
+
+    caret = {"selectionStart": len(spelling), "selectionEnd": len(spelling)}
+    keyboard.send("Input.imeSetComposition", {"text": spelling, **caret})
+    press("1", "x", "Escape", "Enter")
+    yield
+    keyboard.send("Input.insertText", {"text": text})
+    press("Escape", "Enter")
 
 
 def origin(server, classroom=False):
@@ -97,6 +118,26 @@ class Desk:
         mouse.down()
         mouse.move(*end, steps=2)
         mouse.up()
+
+    def assert_tags_are_legible(self, count):
+        """None is cut short, outside the sentence's frame, or over another or over the text."""
+        frame, tags, chars = self.sentence.evaluate(
+            """(root) => {
+                const box = (node) => node.getBoundingClientRect().toJSON();
+                const all = (selector) => [...root.querySelectorAll(selector)];
+                const whole = all(".tag").filter((tag) => tag.scrollWidth <= tag.clientWidth);
+                return [box(root), whole.map(box), all(".char").map(box)];
+            }"""
+        )
+
+        def meet(a, b):
+            sides = [("left", "right"), ("top", "bottom")]
+            return all(a[low] + 1 < b[high] and b[low] + 1 < a[high] for low, high in sides)
+
+        assert len(tags) == count
+        assert not [pair for pair in combinations(tags, 2) if meet(*pair)]
+        assert not [tag for tag in tags if any(meet(tag, char) for char in chars)]
+        assert all(frame["top"] <= t["top"] and t["right"] <= frame["right"] + 1 for t in tags)
 
     def has_written(self):
         """A reading transaction waits for the writes before it."""

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.desk import glance, stop_the_clock
+from tests.browser.desk import composing, glance, stop_the_clock
 from tests.browser.support import log_in
 from tests.support.sentences import record
 from tests.support.server import CLASSROOM_HOST
@@ -45,12 +45,14 @@ def counting(project, text):
 def test_a_reviewer_picks_with_one_key_then_edits_the_next_sentence(page, server, project):
     open_sentence(page, server, project, TEXTS[0])
     page.keyboard.press("e")
-    page.keyboard.type("just the bare name")
+    with composing(page, "zhuanming", "专名"):
+        pass
+    expect(page.locator("#reason")).to_be_focused()
     page.keyboard.press("Enter")
     page.keyboard.press("k")
     expect(page.get_by_role("application", name=TEXTS[1])).to_be_focused()
     picked = counting(project, TEXTS[0])
-    assert (picked["kind"], picked["note"]) == ("ruling", "just the bare name")
+    assert (picked["kind"], picked["note"]) == ("ruling", "专名")
     assert picked["spans"] == record(ANSWERS[0][1])["spans"]
 
     page.locator('[data-take="1"]').first.click()

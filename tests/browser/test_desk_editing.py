@@ -1,9 +1,12 @@
 """Every edit by keys and by mouse. The model's analysis is scripted; the page is the real one."""
 
+import random
+import re
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.desk import glance
+from tests.browser.desk import composing, glance
 from tests.browser.scripted import scripted_desk, sentence
 from tests.support.sentences import record
 
@@ -13,6 +16,7 @@ def desk(server, browser):
     yield from scripted_desk(server, browser, "editing")
 
 
+FAMILY, VARIANT = "👨\u200d👩\u200d👧", "\U000e0100"
 TEACHER = sentence("[LOC 苏州]|的|[LOC 江山]|老师|来|了", doubt=1)
 SCHOOL = sentence(
     "在|[LOC 青河]|大学|[PER 东门]|等", doubt=0, others=["在[ORG 青河大学]", "在[LOC 青河大学东门]"]
@@ -60,6 +64,16 @@ BY_KEYS = {
         "f",
         "[PER 小葛\U000e0100]来",
     ),
+    "the end passes a family": (sentence(f"[PER 王]{FAMILY}来"), "f", f"[PER 王{FAMILY}]来"),
+    "the start passes a flag": (sentence("🇨🇳🇯🇵[ORG 队]"), "a", "🇨🇳[ORG 🇯🇵队]"),
+    "the end comes back whole": (sentence("[PER 王👍🏽]"), "d d", "[PER 王]👍🏽"),
+    "no cut in a keycap": (sentence("[LOC 1\ufe0f\u20e3号]"), "c", "[LOC 1\ufe0f\u20e3][LOC 号]"),
+    "a model's cut is mended": (sentence(f"[PER 小葛]{VARIANT}来"), "", f"[PER 小葛{VARIANT}]来"),
+    "a variant is another string": (
+        sentence(f"[PER 小葛]|，|小葛{VARIANT}"),
+        "t",
+        f"[PER 小葛]，小葛{VARIANT}",
+    ),
     "same string": (
         sentence("[LOC 南京]|好|，|[PER 南京]|美|，|[ORG 南京大学]|在|南京"),
         "t",
@@ -106,6 +120,25 @@ BY_MOUSE = {
         lambda d: d.drag(4.1, 5.9),
         "𠮷😀去了[LOC 南京]",
     ),
+    "a drag takes a whole family": (
+        sentence(f"去{FAMILY}家"),
+        lambda d: d.drag(0.1, 1.6),
+        f"[LOC 去{FAMILY}]家",
+    ),
+    "a handle leaves a whole family": (
+        sentence(f"[LOC 去{FAMILY}家]"),
+        lambda d: d.drag_handle("start", 1.8),
+        f"去{FAMILY}[LOC 家]",
+    ),
+    "a cut follows a variant": (
+        sentence(f"[PER 小葛{VARIANT}明]"),
+        lambda d: (
+            d.page.locator("#sentence .char")
+            .nth(1)
+            .click(modifiers=["Control"], position={"x": 25, "y": 15})
+        ),
+        f"[PER 小葛{VARIANT}][PER 明]",
+    ),
     "two touching spans": (
         sentence("北京|上海|都|下雨"),
         lambda d: (d.drag(0, 2), d.drag(2, 4)),
@@ -135,6 +168,45 @@ def test_the_mouse_edits_the_sentence(desk, shown, gesture, expected):
     gesture(desk)
     assert desk.marked == expected
     assert desk.accept() == record(expected)["spans"]
+
+
+def test_graphemes_are_those_of_the_browsers_own_segmenter(desk):
+    pieces = [*"葛aé 1\r\n👨👩❤🏴🇨🇳\u200d\ufe0f\u20e3\u0301\U0001f3fd\U000e0067ｶﾞ", VARIANT]
+    chance = random.Random(1)
+    # A mark on a line break is a grapheme of its own there, and harmless here.
+    texts = ["".join(chance.choices(pieces, k=8)) for _ in range(500)]
+    texts = [re.sub("[\r\n]+", "\r\n字", text) for text in texts]
+    differing = desk.page.evaluate(
+        """async (texts) => {
+            const { boundaries } = await import("/static/frontend/editor/graphemes.js");
+            return texts.filter((text) => {
+                let at = 0;
+                const segments = [...new Intl.Segmenter().segment(text)];
+                const ends = segments.map(({ segment }) => (at += [...segment].length));
+                return [...new Set(boundaries(text))].join() !== [0, ...ends].join();
+            });
+        }""",
+        texts,
+    )
+    assert differing == []
+
+
+@pytest.mark.parametrize("nested", [False, True])
+def test_tags_of_short_neighbours_are_shown_whole(desk, nested):
+    crowd = "".join(f"[Organisation {char}]" for char in "中美日韩") + "和[PER 王][LOC 京]"
+    desk.show(sentence(crowd * 6, nested=nested))
+    desk.assert_tags_are_legible(36)
+
+
+def test_the_focus_of_a_long_sentence_stays_on_screen(desk):
+    desk.show(sentence("[LOC 南京]" + "字" * 590 + "[LOC 上海]" + "字" * 60, doubt=1))
+    is_uncovered = """(cell) => {
+        const { x, y, width, height } = cell.getBoundingClientRect();
+        return document.elementFromPoint(x + width / 2, y + height / 2) === cell;
+    }"""
+    for keys in ("", "ArrowUp", "ArrowDown", "? ?", "f " * 55):
+        desk.press(keys)
+        assert desk.sentence.locator(".focused .char").last.evaluate(is_uncovered), keys
 
 
 def test_tagging_moves_no_text(desk):
@@ -205,16 +277,23 @@ def test_no_shortcut_fires_while_composing_a_note(desk):
     desk.show(TEACHER)
     desk.press("k 4")
     desk.page.focus("#skip-note")
-    keyboard = desk.page.context.new_cdp_session(desk.page)
-    keyboard.send("Input.imeSetComposition", {"text": "xi", "selectionStart": 2, "selectionEnd": 2})
-    for key, code in [("1", "Digit1"), ("x", "KeyX"), ("Enter", "Enter")]:
-        event = {"type": "rawKeyDown", "key": key, "code": code, "windowsVirtualKeyCode": 229}
-        keyboard.send("Input.dispatchKeyEvent", event)
-    keyboard.send("Input.insertText", {"text": "西"})
+    with composing(desk.page, "xi", "西"):
+        pass
     expect(desk.page.locator("#skip-note")).to_have_value("西")
     expect(desk.page.get_by_label("Another reason")).to_be_checked()
     desk.button("Cancel")
     assert desk.marked == "[LOC 苏州]的[LOC 江山]老师来了"
+
+
+def test_the_guideline_is_searched_only_for_what_was_composed(desk):
+    desk.show(MEETING)
+    desk.press("Shift+G")
+    nothing = desk.page.locator("#guideline-empty")
+    with composing(desk.page, "qqq", "鑫鑫"):
+        expect(nothing).to_be_hidden()
+    expect(nothing).to_be_visible()
+    expect(desk.page.locator("#guideline-search")).to_be_focused()
+    desk.press("Escape g")
 
 
 def test_a_held_enter_accepts_one_sentence(desk):

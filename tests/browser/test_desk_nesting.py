@@ -178,31 +178,17 @@ def test_whatever_is_pressed_the_server_would_take_it_and_undo_leads_back(desk):
     assert desk.accept() == shown["spans"]
 
 
-def tag_boxes(desk):
-    return [tag.bounding_box() for tag in desk.sentence.locator(".tag").all()]
-
-
-def assert_apart(boxes):
-    def meet(a, b):
-        sides = [("x", "width"), ("y", "height")]
-        return all(a[at] < b[at] + b[size] and b[at] < a[at] + a[size] for at, size in sides)
-
-    assert not [(a, b) for index, a in enumerate(boxes) for b in boxes[:index] if meet(a, b)]
-
-
 def test_nesting_three_deep_moves_no_text_and_no_tag_hides_another(desk):
     desk.show(INNER)
     before = desk.point(6)
     desk.press("o 3 v")
     assert desk.point(6) == before
-    assert len(tag_boxes(desk)) == 3
-    assert_apart(tag_boxes(desk))
+    desk.assert_tags_are_legible(3)
 
 
 def test_deeper_names_from_a_file_are_shown_reached_and_kept(desk):
     desk.show(nested("[ORG [ORG [LOC [LOC [PER 中山]路]小学]分校]食堂]"))
-    assert_apart(tag_boxes(desk))
-    assert tag_boxes(desk)[0]["y"] > desk.sentence.bounding_box()["y"]
+    desk.assert_tags_are_legible(5)
     desk.press("ArrowUp 3")
     assert desk.accept() == record("[ORG [ORG [LOC [LOC [ORG 中山]路]小学]分校]食堂]")["spans"]
 
@@ -210,7 +196,7 @@ def test_deeper_names_from_a_file_are_shown_reached_and_kept(desk):
 def test_a_name_that_wraps_has_its_type_on_every_line(desk):
     desk.show(nested("[ORG 字[LOC " + "字" * 45 + "]]"))
     expect(desk.sentence.locator(".tag")).to_have_text(["ORG", "LOC", "ORG", "LOC"])
-    assert_apart(tag_boxes(desk))
+    desk.assert_tags_are_legible(4)
 
 
 def test_the_same_string_elsewhere_keeps_the_names_inside_and_around_it(desk):

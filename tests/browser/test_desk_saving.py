@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.desk import Desk, enrol, origin
+from tests.browser.desk import Desk, enrol, origin, stop_the_clock
 from tests.browser.support import log_in
 from tests.support.sentences import bare
 
@@ -116,12 +116,61 @@ def test_unsent_work_survives_a_reload_and_a_closed_tab(desk, url, student):
     desk.page.reload()
     desk.ready().is_waiting(1)
     assert desk.text != text
-    desk.page.goto(desk.url.replace("desk", "my-work"))
-    expect(desk.page.get_by_text("only on this computer")).to_be_visible()
     desk.page.close()
     context.unroute(SUBMISSION)
     another_tab(desk, url, student).is_saved()
     assert stored(student, text) == FIRST_CHARACTER
+
+
+def test_any_page_warns_of_unsent_work_and_sends_it_when_it_can(server, open_desk, student):
+    desk = open_desk(origin(server, classroom=True), student)
+    page, notice = desk.page, desk.page.locator("#unsent")
+    for address in (SUBMISSION, "**/questions/"):
+        page.route(address, lambda route: route.abort())
+    desk.press("q")
+    text = correct(desk)
+    desk.press("b 1")
+    desk.has_written()
+    page.goto(desk.url.replace("desk", "guideline"))
+    expect(notice).to_contain_text("Open it at the desk (3)")
+    page.unroute_all()
+    expect(notice).to_contain_text("Open it at the desk (1)")
+    assert stored(student, text) == FIRST_CHARACTER
+    assert student.get("questions/")["results"][-1]["sentence"] == text
+    notice.get_by_role("link").click()
+    desk.ready().press("Enter")
+    desk.is_saved()
+    assert stored(student, text) == [{"start": 0, "end": 1, "label": "PER"}]
+
+
+def test_logging_out_sends_what_it_can_and_asks_about_the_rest(server, page, student):
+    log_in(page, server.url, student.username, student.password)
+    desk = Desk(page, server.url, student).open()
+    page.route(SUBMISSION, lambda route: route.abort())
+    text = correct(desk)
+    desk.is_waiting(1)
+    page.once("dialog", lambda dialog: dialog.dismiss())
+    with page.expect_event("dialog") as asked:
+        desk.button("Log out")
+    assert "Log out anyway?" in asked.value.message
+
+    # From now on the desk does not try again by itself.
+    stop_the_clock(page)
+    page.unroute_all()
+    desk.button("Log out")
+    page.wait_for_url("**/login/**")
+    assert stored(student, text) == FIRST_CHARACTER
+
+
+def test_a_notice_that_comes_by_itself_moves_nothing(server, open_desk, student):
+    desk = open_desk(server.url, student)
+    desk.press("Enter")
+    desk.is_saved()
+    top = desk.sentence.bounding_box()["y"]
+    desk.page.context.clear_cookies(name="zhuanming_session")
+    desk.press("Enter")
+    expect(desk.page.locator("#logged-out")).to_be_in_viewport(ratio=1)
+    assert desk.sentence.bounding_box()["y"] == top
 
 
 def test_a_lost_answer_and_a_revision_behind_it_make_no_conflict(desk, student):

@@ -1,5 +1,7 @@
 """What surrounds the editing: practice, history, skipping, time, languages, accessibility."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -73,6 +75,37 @@ def test_earlier_work_can_be_revised_in_this_visit_and_the_next(new_desk, studen
     desk.press("b Enter")
     desk.is_saved()
     assert latest(student)["revision"] == revision
+
+
+def test_revising_goes_on_after_a_reload_with_or_without_edits(new_desk):
+    desk = new_desk().open()
+    first = desk.text
+    desk.press("Enter")
+    second = desk.text
+    desk.is_saved()
+    for leave, edits in (("Escape", True), ("n", False)):
+        desk.press("b")
+        if edits:
+            desk.click(1, "Control")
+        desk.has_written()
+        desk.page.reload()
+        expect(desk.sentence).to_have_attribute("aria-label", first)
+        if edits:
+            desk.press(leave)
+            expect(desk.page.locator("#message")).to_contain_text("Press Enter to keep")
+            desk.press("z")
+        desk.press(leave)
+        expect(desk.sentence).to_have_attribute("aria-label", second)
+
+
+def test_the_practice_goes_on_in_the_other_language(new_desk):
+    desk = new_desk().open()
+    desk.press("?")
+    desk.button("Do the practice again")
+    expect(desk.page.locator("#practice-step")).to_have_text("Practice 1 of 7")
+    desk.press("Enter 1 Enter")
+    desk.button("中文")
+    expect(desk.page.locator("#practice-step")).to_have_text(re.compile("练习.*3"))
 
 
 def test_a_skip_needs_a_reason_and_can_be_taken_back_from_the_personal_page(new_desk, student):

@@ -122,6 +122,21 @@ def test_no_correction_is_lost_without_notice(server, page):
     assert read_by_people(project)[0] == record("[ORG 王明]住在[LOC 南京]。")
 
 
+def test_a_correction_left_behind_is_sent_from_another_page(server, page):
+    project = story(server)
+    reader = Reader(page, server, project)
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.route("**/reading/", lambda route: route.abort())
+    reader.find("王明")
+    reader.press("Enter Enter Escape")
+    reader.is_waiting(1)
+    page.goto(reader.pages + "guideline/")
+    expect(page.locator("#unsent")).to_contain_text("Open it in the text (1)")
+    page.unroute_all()
+    expect(page.locator("#unsent")).to_be_hidden()
+    assert read_by_people(project) == [record(STORY[0])]
+
+
 def test_marking_a_paragraph_passes_over_test_sentences_that_show_no_tags(server, page):
     project = story(server)
     project.run("evaluation-sets/", purpose="test", characters=1000, annotators=1)

@@ -2,13 +2,14 @@
 /** @import {Store} from "./store.js" */
 /** @import {Practice} from "./practice.js" */
 /** @import {Item, Setup, Skip} from "./types.js" */
-import { byId, fill } from "../editor/dom.js";
+import { byId, fill, onDemand, setAddress } from "../editor/dom.js";
 import { Editor } from "../editor/editor.js";
 import { Keymap } from "../editor/keys.js";
+import { inOrder, wholeGraphemes } from "../editor/spans.js";
 import { Clock, Interrupted } from "./clock.js";
 import { Outbox } from "./outbox.js";
 import { Queue } from "./queue.js";
-import { isRefusal, Session } from "./session.js";
+import { Session } from "./session.js";
 
 /** Puts the queue's current sentence in the editor. Fires "change" when it shows another. */
 export class Desk extends EventTarget {
@@ -26,6 +27,7 @@ export class Desk extends EventTarget {
     this.setup = setup;
     this.session = new Session(setup.user);
     this.outbox = new Outbox(this.session, store);
+    this.session.addEventListener("retry", () => this.outbox.send());
     this.queue = new Queue(setup.project, this.outbox, (items) => this.#prepare(items));
     this.#interrupted = new Interrupted(setup.owner);
     const keepTime = () => {
@@ -56,20 +58,12 @@ export class Desk extends EventTarget {
     this.keymap.offer(gettext("Desk"), key, title, run);
   }
 
-  /** Add a side panel, which its key opens and closes. The editor's keys go on working.
-   * @param {string} key @param {string} title @param {HTMLElement} panel An `aside.desk-panel`. */
-  addPanel(key, title, panel) {
-    this.addKey(key, title, () => {
-      this.openPanel(panel.hidden ? panel : null);
-      if (panel.hidden) this.editor.root.focus();
-    });
-  }
-
-  /** @param {HTMLElement | null} panel */
-  openPanel(panel) {
+  /** Open or close a side panel. The editor's keys go on working. @param {HTMLElement} panel */
+  togglePanel(panel, open = Boolean(panel.hidden)) {
     for (const each of document.querySelectorAll(".desk-panel")) {
-      each.toggleAttribute("hidden", each !== panel);
+      each.toggleAttribute("hidden", each !== panel || !open);
     }
+    this.editor.focus();
   }
 
   /** @param {string} text */
@@ -84,6 +78,7 @@ export class Desk extends EventTarget {
 
   /** A label or nesting may have been added since the page was loaded. @param {Item[]} items */
   async #prepare(items) {
+    for (const item of items) item.spans = wholeGraphemes(item.text, item.spans).sort(inOrder);
     if (items.some(({ nested }) => nested)) await this.editor.learnNesting();
     const known = new Set(this.setup.labels.map(({ name }) => name));
     const unknown = items.flatMap(({ labels }) => labels).filter((name) => !known.has(name));
@@ -116,20 +111,23 @@ export class Desk extends EventTarget {
     this.#bookTime();
     const item = (this.item = practice ? undefined : queue.current);
     if (item) this.#interrupted.resume(item);
-    if (practice) practice.draw();
-    else editor.show(item ?? { text: "", spans: [] }, this.setup.labels, item?.edited);
     byId("before").textContent = item?.before.join("") ?? "";
     byId("after").textContent = item?.after.join("") ?? "";
     byId("practice").hidden = !practice;
-    byId("revising").hidden = !item || (queue.back < 0 && item.state !== "submitted");
+    byId("revising").hidden = !item || queue.back < 0;
     byId("blind").hidden = !item?.blind;
     byId("sent-back").hidden = !item?.note;
     byId("sent-back").textContent = fill(gettext("Sent back: %(note)s"), { note: item?.note ?? "" });
     this.say("");
     this.refresh();
+    if (practice) practice.draw();
+    else {
+      editor.show(item ?? { text: "", spans: [] }, this.setup.labels, item?.edited);
+      setAddress(location.pathname + (queue.back < 0 ? "" : `?assignment=${item?.id}`));
+    }
     this.dispatchEvent(new Event("change"));
-    editor.root.focus({ preventScroll: true });
     scrollTo(0, 0);
+    editor.focus();
   }
 
   /** @param {Event} press */
@@ -153,7 +151,7 @@ export class Desk extends EventTarget {
   }
 
   /** Changes to finished work would be easy to forget, so they are settled first. */
-  #mayLeave() {
+  mayLeave() {
     const unsettled = this.queue.back >= 0 && this.item?.edited;
     if (unsettled) this.say(gettext("Press Enter to keep these changes, or Z to undo them."));
     return !unsettled && !this.practice;
@@ -161,33 +159,21 @@ export class Desk extends EventTarget {
 
   /** @param {number} back */
   #goTo(back) {
-    if (back < -1 || back === this.queue.back || !this.#mayLeave()) return;
+    if (back < -1 || back === this.queue.back || !this.mayLeave()) return;
     this.queue.back = back;
     this.show();
   }
 
   async #goBack() {
     const { queue, item } = this;
-    if (!queue.done[queue.back + 1]) await queue.fetchEarlier().catch(() => {});
+    if (!queue.done[queue.back + 1]) {
+      /** @type {typeof import("./earlier.js") | undefined} */
+      const earlier = await onDemand("desk/earlier.js");
+      if (!earlier || !(await earlier.fetchEarlier(queue))) return;
+    }
     if (queue.done[queue.back + 1]?.nested) await this.editor.learnNesting();
     if (item !== this.item) return;
     if (queue.done[queue.back + 1]) this.#goTo(queue.back + 1);
-    else if (!this.session.trouble) this.say(gettext("There is no earlier sentence."));
-  }
-
-  /** Open finished work.
-   * @param {number} id @param {Item} [mine] A version that did not count, to lay over the server's. */
-  async revise(id, mine) {
-    try {
-      const item =
-        (!mine && this.queue.find(id)) || (await this.session.call("GET", `assignments/${id}/`));
-      if (item.nested) await this.editor.learnNesting();
-      if (!this.#mayLeave()) return;
-      this.queue.reopen(item);
-      if (mine) this.queue.draft(item, mine.spans);
-      this.show();
-    } catch (/** @type {any} */ error) {
-      if (isRefusal(error)) this.say(error.message);
-    }
+    else this.say(gettext("There is no earlier sentence."));
   }
 }

@@ -12,6 +12,7 @@ import { showTeamTags } from "./team.js";
 
 /** @type {Setup} */
 const setup = JSON.parse(byId("desk-setup").textContent);
+const asked = new URLSearchParams(location.search);
 const desk = new Desk(setup, await Store.open(setup.owner));
 const { outbox, queue } = desk;
 
@@ -21,12 +22,12 @@ claimDesk(setup.owner, () => {
 });
 byId("take-over").onclick = () => location.reload();
 
-async function practise() {
+async function practise(step = 1) {
   const { Practice } = await import("./practice.js");
-  desk.practice = new Practice(desk);
+  desk.practice = new Practice(desk, step);
   desk.show();
 }
-byId("practise").onclick = practise;
+byId("practise").onclick = () => practise();
 
 let today = setup.today;
 const showToday = () => (byId("today").textContent = fill(gettext("Today: %(today)s"), { today }));
@@ -37,7 +38,7 @@ outbox.addEventListener("stored", (event) => {
 });
 showToday();
 
-offerSkip(desk);
+const askWhy = offerSkip(desk);
 offerAsking(desk);
 offerGuideline(desk);
 showStatus(desk);
@@ -47,17 +48,17 @@ if (setup.has_entities) {
   const { offerLinks } = await import("../editor/links.js");
   offerLinks(desk.editor, desk.session, desk, () => desk.item && `assignments/${desk.item.id}/`);
 }
-desk.addPanel("?", gettext("Show or hide the keys"), byId("keys"));
+desk.addKey("?", gettext("Show or hide the keys"), () => desk.togglePanel(byId("keys")));
 listKeys(desk.editor, desk);
 
 await outbox.load();
 await queue.load();
-const toCome = [...setup.practice.lessons, ...queue.open];
+const toCome = [...setup.practice.lessons, ...queue.open, ...queue.done];
 if (toCome.some(({ nested }) => nested)) await desk.editor.learnNesting();
-if (setup.practised) desk.show();
-else await practise();
-const wanted = Number(new URLSearchParams(location.search).get("assignment"));
-history.replaceState(null, "", location.pathname);
+const wanted = Number(asked.get("assignment"));
+if (asked.has("practice") || !(setup.practised || wanted)) await practise(Number(asked.get("practice")));
+else desk.show();
 outbox.send();
-if (wanted) await desk.revise(wanted);
+const isOpen = wanted && (await (await import("./earlier.js")).revise(desk, wanted));
+if (isOpen && asked.has("flag")) askWhy();
 queue.refill();

@@ -31,7 +31,6 @@ export class Outbox extends EventTarget {
     super();
     this.session = session;
     this.store = store;
-    session.addEventListener("retry", () => this.send());
   }
 
   async load() {

@@ -1,14 +1,15 @@
 /** @import {Desk} from "./desk.js" */
-import { byId, fill } from "../editor/dom.js";
+import { byId, fill, setAddress } from "../editor/dom.js";
 import { sameSpans } from "../editor/spans.js";
 
 /** Short lessons on invented sentences, in the real editor. Nothing is submitted. */
 export class Practice {
-  #index = 0;
+  #index;
 
-  /** @param {Desk} desk */
-  constructor(desk) {
+  /** @param {Desk} desk @param {number} step From 1. */
+  constructor(desk, step) {
     this.desk = desk;
+    this.#index = desk.setup.practice.lessons[step - 1] ? step - 1 : 0;
     byId("practice-end").onclick = () => this.#end();
   }
 
@@ -22,6 +23,7 @@ export class Practice {
     byId("practice-step").textContent = fill(gettext("Practice %(step)s of %(steps)s"), step);
     byId("practice-task").textContent = this.#lesson.instruction;
     this.desk.editor.show(this.#lesson, labels);
+    setAddress(`${location.pathname}?practice=${step.step}`);
   }
 
   check() {

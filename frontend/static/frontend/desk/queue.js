@@ -57,7 +57,7 @@ export class Queue extends EventTarget {
   }
 
   /** @param {Item} item */
-  #drop({ id }) {
+  drop({ id }) {
     this.open = this.open.filter((item) => item.id !== id);
     this.done = this.done.filter((item) => item.id !== id);
   }
@@ -66,13 +66,14 @@ export class Queue extends EventTarget {
   async load() {
     for (const { item } of this.outbox.entries) {
       if (item.project !== this.project) continue;
-      this.#drop(item);
+      this.drop(item);
       this.done.unshift({ ...item, spent: 0, withdraws: undefined });
     }
     for (const draft of await this.outbox.store.all("drafts")) {
       if (draft.project !== this.project) continue;
-      this.#drop(draft);
-      if (draft.unread) this.open.push(draft);
+      this.drop(draft);
+      if (draft.state !== "open") this.done.splice(++this.back, 0, draft);
+      else if (draft.unread) this.open.push(draft);
       else this.open.unshift(draft);
     }
   }
@@ -181,7 +182,12 @@ export class Queue extends EventTarget {
     // Going over finished work with Enter must not turn a skip into an answer.
     const finished = item.state !== "open" && !this.outbox.problemsWith(item).length;
     if (!finished || skip || item.edited || item.withdraws) {
+      const keepsEdits = skip && item.edited && item.state === "submitted";
       Object.assign(item, { edited: undefined, project: this.project, note: "" });
+      if (keepsEdits) {
+        this.outbox.add(Object.assign(item, { spans }));
+        item.spent = 0;
+      }
       item.state = skip && item.state !== "submitted" ? "skipped" : "submitted";
       if (skip || item.withdraws) item.flag = skip ?? null;
       if (!skip && item.remembers) this.#remember(item, spans);
@@ -195,26 +201,5 @@ export class Queue extends EventTarget {
     this.done.unshift(...this.open.splice(0, 1));
     const low = this.open.length < (this.exhausted ? 1 : REFILL_BELOW);
     if (low || Date.now() - this.#askedAt > FRESH_MS) this.refill();
-  }
-
-  /** Fetch the newest finished sentence that `done` lacks. */
-  async fetchEarlier() {
-    for (let query = ""; ; ) {
-      const page = await this.session.call("GET", `projects/${this.project}/my-work/${query}`);
-      const row = page.results.find((/** @type {Item} */ { id }) => !this.find(id));
-      if (row) {
-        const item = await this.session.call("GET", `assignments/${row.id}/`);
-        return void (this.find(item.id) ?? this.done.push(item));
-      }
-      if (!page.next) return;
-      query = new URL(page.next, location.href).search;
-    }
-  }
-
-  /** Revise a sentence now. @param {Item} item */
-  reopen(item) {
-    this.#drop(item);
-    this.done.unshift(item);
-    this.back = 0;
   }
 }

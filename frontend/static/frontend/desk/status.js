@@ -1,16 +1,12 @@
 /** @import {Desk} from "./desk.js" */
-import { button, byId, element, fill } from "../editor/dom.js";
-
-/** @type {(item: {text: string}) => string} */
-const beginning = ({ text }) => [...text].slice(0, 20).join("");
+import { byId, fill, onDemand } from "../editor/dom.js";
 
 /** Keep the page truthful about what the server has, and what only this computer has.
  * @param {Desk} desk */
 export function showStatus(desk) {
   const { outbox, session, queue, editor } = desk;
   const status = byId("save-state");
-  let listed = "";
-  let loggingIn = false;
+  let isWarned = false;
 
   const atRisk = () => outbox.entries.some(({ id }) => outbox.unwritten.get(id));
 
@@ -29,47 +25,31 @@ export function showStatus(desk) {
     return ["saved", gettext("All saved")];
   }
 
-  function listProblems() {
-    const entries = outbox.entries.filter(({ id }) => outbox.problems.has(id));
-    const ids = entries.map(({ id }) => id).join();
-    if (ids === listed) return;
-    listed = ids;
-    const notices = entries.map((entry) => {
-      const text = fill(gettext("Your work on “%(text)s” does not count yet. %(reason)s"), {
-        text: beginning(entry.item),
-        reason: outbox.problems.get(entry.id) ?? "",
-      });
-      const notice = element("p", "desk-notice", text);
-      if (entry.item.project === queue.project) {
-        notice.append(button(() => desk.revise(entry.item.id, entry.item), gettext("Open mine")));
-      }
-      const discard = () => confirm(gettext("Discard this work?")) && outbox.remove([entry]);
-      notice.append(button(discard, gettext("Discard mine")));
-      return notice;
-    });
-    byId("problems").replaceChildren(...notices);
+  /** @param {CustomEvent} [stored] */
+  async function notify(stored) {
+    /** @type {typeof import("./notices.js") | undefined} */
+    const notices = await onDemand("desk/notices.js");
+    notices?.listProblems(desk);
+    if (stored) notices?.showReceipt(stored.detail);
   }
 
   outbox.addEventListener("stored", (event) => {
-    const { item, message } = /** @type {CustomEvent} */ (event).detail;
-    if (!message) return;
-    const notice = element("p", "desk-notice", `“${beginning(item)}” ${message}`);
-    notice.append(button(() => notice.remove(), gettext("Close")));
-    byId("receipts").replaceChildren(notice);
+    if (event instanceof CustomEvent && event.detail.message) notify(event);
   });
 
   function draw() {
     [status.dataset.state, status.textContent] = summary();
     for (const trouble of ["offline", "logged-out"]) byId(trouble).hidden = session.trouble !== trouble;
-    listProblems();
+    if (outbox.problems.size) notify();
   }
 
   for (const source of [outbox, session, editor, desk]) source.addEventListener("change", draw);
   for (const link of document.querySelectorAll(".log-in")) {
-    link.addEventListener("click", () => (loggingIn = true));
+    link.addEventListener("click", () => (isWarned = true));
   }
+  addEventListener("warned", () => (isWarned = true));
   addEventListener("beforeunload", (event) => {
-    if (!atRisk() && (loggingIn || outbox.handedOver || !outbox.waiting.length)) return;
+    if (!atRisk() && (isWarned || outbox.handedOver || !outbox.waiting.length)) return;
     event.preventDefault();
     event.returnValue = true;
   });

@@ -1,7 +1,8 @@
 /** @typedef {"outbox" | "drafts" | "questions"} Table */
 /** @typedef {[table: Table, id: string | number, value?: object]} Change No value deletes. */
 
-const TABLES = ["outbox", "drafts", "questions"];
+/** @type {Table[]} */
+export const TABLES = ["outbox", "drafts", "questions"];
 
 /** @type {<T>(request: IDBRequest<T>) => Promise<T>} */
 const answer = (request) =>

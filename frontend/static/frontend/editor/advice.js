@@ -1,5 +1,6 @@
 /** @import {Range, Sentence, Span} from "./types.js" */
-import { bare, overlaps, recurrences, sameRange, sameSpan } from "./spans.js";
+import { boundaries } from "./graphemes.js";
+import { bare, overlaps, recurrences, sameRange, sameSpan, wholeGraphemes } from "./spans.js";
 
 const DOUBTFUL_BELOW = 0.9;
 const NEAR_MISS_FROM = 0.02;
@@ -17,17 +18,20 @@ export class Advice {
   /** @param {Sentence} sentence @param {string[]} labels */
   constructor(sentence, labels) {
     this.chars = [...sentence.text];
+    this.onward = boundaries(sentence.text);
     this.labels = labels;
     this.scores = sentence.label_scores ?? {};
-    this.candidates = (sentence.candidates ?? []).filter((c) => labels.includes(c.label));
-    this.options = [...sentence.spans.filter((s) => labels.includes(s.label)), ...this.candidates];
+    const usable = (/** @type {Span[]} */ spans) =>
+      wholeGraphemes(sentence.text, spans).filter(({ label }) => labels.includes(label));
+    this.candidates = usable(sentence.candidates ?? []);
+    this.options = [...usable(sentence.spans), ...this.candidates];
     const ends = sentence.word_ends?.length ? sentence.word_ends : this.chars.map((_, i) => i + 1);
-    this.wordEnds = ends.filter((end) => !this.#joins(end));
+    this.wordEnds = [...new Set(ends.map((end) => this.onward[end]))];
   }
 
-  /** Accents and variation selectors belong to the character before. @param {number} at */
+  /** @param {number} at */
   #joins(at) {
-    return at > 0 && /\p{M}/u.test(this.chars[at] ?? "");
+    return this.onward[at] > at;
   }
 
   /** @param {Range} range */
@@ -38,11 +42,11 @@ export class Advice {
   /** Whole characters, without white space at the edges; null if none is left.
    * @param {Range} range */
   tidy({ start, end }) {
-    while (this.#joins(start)) start--;
-    while (this.#joins(end)) end++;
     while (start < end && !this.chars[start]?.trim()) start++;
     while (start < end && !this.chars[end - 1]?.trim()) end--;
-    return start < end ? { start, end } : null;
+    if (start >= end) return null;
+    while (this.#joins(start)) start--;
+    return { start, end: this.onward[end] };
   }
 
   /** The words, cut where spans begin and end, without those spans and without punctuation.
@@ -54,7 +58,7 @@ export class Advice {
 
   /** @param {number[]} cuts */
   wordsCutAt(cuts) {
-    return [...new Set([0, ...this.wordEnds, ...cuts])]
+    return [...new Set([0, ...this.wordEnds, ...cuts.map((at) => this.onward[at])])]
       .sort((a, b) => a - b)
       .flatMap((start, i, all) => this.tidy({ start, end: all[i + 1] ?? this.chars.length }) ?? [])
       .filter((word) => /\P{P}/u.test(this.text(word)));

@@ -84,6 +84,6 @@ export class Controls {
     }
     const hadFocus = this.#offers.contains(document.activeElement);
     this.#offers.replaceChildren(...offers);
-    if (hadFocus) editor.root.focus();
+    if (hadFocus) editor.focus();
   }
 }

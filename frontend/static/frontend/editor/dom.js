@@ -27,3 +27,15 @@ export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(
 
 /** @type {(template: string, values: Record<string, string | number>) => string} */
 export const fill = (template, values) => interpolate(template, values, true);
+
+/** Where a reload, or a change of language, comes back to. @param {string} address */
+export function setAddress(address) {
+  if (address !== location.pathname + location.search) history.replaceState(null, "", address);
+  document.querySelector("header [name=next]")?.setAttribute("value", address);
+}
+
+let failures = 0;
+
+/** Load a rarely used module. Browsers remember a failure, so the next try has another address.
+ * @type {(path: string) => Promise<any>} */
+export const onDemand = (path) => import(`../${path}?${failures}`).catch(() => void failures++);

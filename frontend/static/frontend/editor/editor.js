@@ -6,6 +6,7 @@ import { bindKeys } from "./commands.js";
 import { Controls } from "./controls.js";
 import { element } from "./dom.js";
 import { Glance } from "./glance.js";
+import { reveal, spreadTags } from "./layout.js";
 import { Markup } from "./markup.js";
 import { listenToPointer } from "./pointer.js";
 import { bare } from "./spans.js";
@@ -43,6 +44,19 @@ export class Editor extends EventTarget {
     bindKeys(this);
     listenToPointer(this);
     this.#controls = new Controls(this, controls);
+    new ResizeObserver(() => requestAnimationFrame(() => spreadTags(this.root))).observe(this.root);
+  }
+
+  /** Take the keyboard, with the focus on screen. */
+  focus() {
+    this.root.focus({ preventScroll: true });
+    this.#reveal();
+  }
+
+  #reveal(endLast = false) {
+    const { focus } = this.markup.state;
+    const edges = focus ? [focus.end - 1, focus.start] : [];
+    for (const at of endLast ? edges.reverse() : edges) reveal(this.cells[at]);
   }
 
   /** Must be awaited before a sentence with `nested` is shown. */
@@ -93,15 +107,15 @@ export class Editor extends EventTarget {
   edit(change) {
     const { markup } = this;
     const before = markup.span;
-    const count = markup.state.spans.length;
+    const was = markup.state;
     change(markup);
     // Whoever works on a sentence has seen it.
     this.glance.end();
     this.#draw();
     const { focus, spans } = markup.state;
-    if (focus) this.cells[focus.start].scrollIntoView({ block: "nearest" });
+    this.#reveal(focus?.start === was.focus?.start);
     const focused = markup.span ?? markup.offer;
-    const gone = before && spans.length < count ? `${gettext("Removed")}; ` : "";
+    const gone = before && spans.length < was.spans.length ? `${gettext("Removed")}; ` : "";
     this.#speech.textContent = gone + (focused ? this.#describe(focused) : "");
     this.dispatchEvent(new Event("change"));
   }
@@ -124,5 +138,6 @@ export class Editor extends EventTarget {
     const described = [...state.spans, ...suggestions].map((s) => this.#describe(s));
     this.#list.replaceChildren(...described.map((text) => element("li", "", text)));
     this.#controls.draw();
+    spreadTags(this.root);
   }
 }

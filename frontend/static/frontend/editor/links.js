@@ -101,7 +101,7 @@ export function offerLinks(editor, session, page, path) {
     const isNamed = linked && (linked.entity || linked.candidates.length);
     const hadFocus = choices.contains(document.activeElement);
     choices.replaceChildren(...(isNamed ? choicesFor(linked) : []), ...open);
-    if (hadFocus) editor.root.focus();
+    if (hadFocus) editor.focus();
   }
 
   function follow() {

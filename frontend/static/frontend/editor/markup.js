@@ -235,9 +235,9 @@ export class Markup {
   split(at) {
     if (at) this.cycle = null;
     this.stepThrough("split", 1, (span) =>
-      (at ? [at] : this.advice.cuts(span, this.state.spans)).map((cut) => {
+      (at ? [this.advice.onward[at]] : this.advice.cuts(span, this.state.spans)).map((cut) => {
         const gap = Number(/[、，,/]/.test(this.advice.chars[cut]));
-        return [{ ...span, end: cut }, { ...span, start: cut + gap }]
+        return [{ ...span, end: cut }, { ...span, start: this.advice.onward[cut + gap] }]
           .flatMap((part) => this.advice.tidy(part) ?? [])
           .map((part) => ({ ...part, label: span.label }));
       }),

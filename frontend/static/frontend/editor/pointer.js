@@ -54,8 +54,9 @@ export function listenToPointer(editor) {
   /** @type {(from: NonNullable<typeof press>, event: MouseEvent) => Range} */
   function dragged({ offset, span, edge }, event) {
     const now = offsetAt(editor.cells, event);
+    const { onward } = editor.markup.advice;
     if (span && edge) {
-      const at = Math.round(now);
+      const at = onward[Math.round(now)];
       return editor.markup.snap(
         edge === "start"
           ? { start: Math.min(at, span.end - 1), end: span.end }
@@ -63,7 +64,7 @@ export function listenToPointer(editor) {
       );
     }
     const [low, high] = [Math.min(offset, now), Math.max(offset, now)];
-    const [start, end] = [Math.floor(low + COVER), Math.ceil(high - COVER)];
+    const [start, end] = [onward[Math.floor(low + COVER)], onward[Math.ceil(high - COVER)]];
     return start < end ? { start, end } : { start: Math.floor(offset), end: Math.floor(offset) + 1 };
   }
 

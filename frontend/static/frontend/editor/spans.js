@@ -1,5 +1,6 @@
 // Pure functions on lists of spans.
 /** @import {Range, Repeat, Span} from "./types.js" */
+import { boundaries } from "./graphemes.js";
 
 /** @type {(a: Range, b: Range) => boolean} */
 export const overlaps = (a, b) => a.start < b.end && b.start < a.end;
@@ -34,10 +35,15 @@ export function inOrder(a, b) {
 /** @type {(span: Span) => Span} */
 export const bare = ({ start, end, label }) => ({ start, end, label });
 
-/**
- * Add a span in place of those it overlaps.
- * @type {(spans: Span[], span: Span) => Span[]}
- */
+/** A model counts code points, and may cut a grapheme. @param {string} text @param {Span[]} spans */
+export function wholeGraphemes(text, spans) {
+  const onward = boundaries(text);
+  return spans
+    .map((span) => ({ ...span, start: onward[span.start], end: onward[span.end] }))
+    .filter((span, i, all) => span.start < span.end && all.findIndex((s) => sameSpan(s, span)) === i);
+}
+
+/** Add a span in place of those it overlaps. @type {(spans: Span[], span: Span) => Span[]} */
 export const place = (spans, span) =>
   [...spans.filter((other) => !overlaps(other, span)), span].sort(inOrder);
 
@@ -85,11 +91,12 @@ export function tagRecurrences(spans, found, { beside = [] }, nested) {
  *   nested?: boolean) => Span[]}
  */
 export function recurrences(chars, wordEnds, spans, { text, label }, nested) {
-  const wanted = [...text];
+  const [wanted, onward] = [[...text], boundaries(chars.join(""))];
+  const isSingle = boundaries(text)[1] === wanted.length;
   /** @type {(at: number) => boolean} */
   const isEdge = (at) =>
     at === 0 ||
-    (wanted.length === 1 ? wordEnds.includes(at) : !/^\w\w$/.test(chars[at - 1] + chars[at]));
+    (onward[at] === at && (isSingle ? wordEnds.includes(at) : !/^\w\w$/.test(chars[at - 1] + chars[at])));
   const found = [];
   for (let start = 0; start < chars.length; start++) {
     if (!wanted.every((char, i) => chars[start + i] === char)) continue;

@@ -25,13 +25,17 @@ export function colour(target, labels, name) {
 /**
  * Draw a sentence. Tags and handles lie between the lines, so no edit moves the text.
  * @param {HTMLElement} root @param {Markup} markup @param {Label[]} labels
- * @returns {HTMLElement[]} An element for each character.
+ * @returns {HTMLElement[]} An element for each code point.
  */
 export function drawSentence(root, markup, labels) {
   const { advice, state, suggestions, offer, span: focused } = markup;
-  const cells = advice.chars.map((char) => element("span", "char", char));
+  // A grapheme is drawn whole in its first cell.
+  const { onward } = advice;
+  const cells = advice.chars.map((_, start) =>
+    element("span", "char", onward[start] > start ? "" : advice.text({ start, end: onward[start + 1] })),
+  );
   const marked = [...state.spans, ...suggestions].sort(inOrder);
-  const boxes = marked.map((span, index) => {
+  const boxes = marked.map((span) => {
     const { start, end, label } = span;
     const real = state.spans.includes(span);
     const doubtful = real && isDoubtful(span);
@@ -41,7 +45,6 @@ export function drawSentence(root, markup, labels) {
     box.classList.toggle("offered", sameRange(span, offer ?? null));
     Object.assign(box.dataset, { start, end, label });
     const tag = element("span", "tag", titleOf(labels, label) + (doubtful ? " ?" : ""));
-    tag.style.setProperty("--room", String((marked[index + 1]?.start ?? end + 9) - start));
     // Read aloud, the tag would cut the name in two.
     tag.setAttribute("aria-hidden", "true");
     cells[start].append(tag);

@@ -3,7 +3,7 @@ import { newId } from "../desk/outbox.js";
 import { isRefusal } from "../desk/session.js";
 import { byId, fill } from "../editor/dom.js";
 
-/** @typedef {{key: string, assignment: number, body: object, atRisk?: boolean}} Question */
+/** @typedef {{key: string, project: number, assignment: number, body: object, atRisk?: boolean}} Question */
 
 /** One key asks about the focus. The question stays on this computer until the server has it.
  * @param {Desk} desk */
@@ -24,7 +24,7 @@ export async function offerAsking(desk) {
     const key = `${Date.now()}-${newId()}`;
     const body = { question_id: key, start, end, label: span?.label, note: note.slice(0, 2000) };
     /** @type {Question} */
-    const question = { key, assignment: desk.item.id, body };
+    const question = { key, project: desk.setup.project, assignment: desk.item.id, body };
     waiting.push(question);
     desk.say(fill(gettext("Asked about “%(text)s”. Go on."), { text: [...text].slice(0, 20).join("") }));
     const writing = outbox.store.write(["questions", key, question]);

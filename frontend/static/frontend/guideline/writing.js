@@ -2,6 +2,7 @@
 import { request } from "../api.js";
 import { colourLabels } from "../colours.js";
 import { refresh } from "../live.js";
+import { setAddress } from "../editor/dom.js";
 import { reasonOf } from "../messages.js";
 
 const PAUSE_MS = 300;
@@ -29,7 +30,7 @@ function follow(form, preview) {
   function showTouched() {
     const query = new URLSearchParams(fields("[data-query]").map(({ name, value }) => [name, value]));
     if (["", location.search.slice(1)].includes(`${query}`)) return;
-    history.replaceState(null, "", `?${query}`);
+    setAddress(`${location.pathname}?${query}`);
     refresh();
   }
 

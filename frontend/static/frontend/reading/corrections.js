@@ -26,11 +26,12 @@ export class Corrections extends EventTarget {
     this.project = project;
     this.session = session;
     this.store = store;
-    session.addEventListener("retry", () => this.send());
   }
 
   async load() {
-    for (const correction of await this.store.all("drafts")) this.all.set(correction.id, correction);
+    for (const correction of await this.store.all("drafts")) {
+      if (correction.project === this.project) this.all.set(correction.id, correction);
+    }
   }
 
   get drafts() {

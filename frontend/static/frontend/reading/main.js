@@ -1,6 +1,6 @@
 /** @import {Setup} from "./types.js" */
 import { Store } from "../desk/store.js";
-import { byId } from "../editor/dom.js";
+import { byId, setAddress } from "../editor/dom.js";
 import { Keymap, listKeys } from "../editor/keys.js";
 import { Reader } from "./reader.js";
 import { showStatus } from "./status.js";
@@ -9,7 +9,7 @@ const SETTLE_MS = 400;
 
 /** @type {Setup} */
 const setup = JSON.parse(byId("reading-setup").textContent);
-const reader = new Reader(setup, await Store.open(`${setup.owner}-reading-${setup.project}`));
+const reader = new Reader(setup, await Store.open(`${setup.owner}-reading`));
 const { scroll, corrections, keymap } = reader;
 const asked = new URLSearchParams(location.search);
 const place = /** @type {HTMLInputElement} */ (byId("place"));
@@ -69,7 +69,7 @@ scroll.addEventListener("moved", () => {
   clearTimeout(timer);
   // A reload or a bookmark comes back to this place.
   const address = `${setup.pages}documents/${setup.document}/?from=${top.line.id}`;
-  timer = setTimeout(() => history.replaceState(null, "", address), SETTLE_MS);
+  timer = setTimeout(() => setAddress(address), SETTLE_MS);
 });
 place.oninput = showShare;
 place.onchange = async () => {

@@ -5,7 +5,7 @@ import { isRefusal, Session } from "../desk/session.js";
 import { byId } from "../editor/dom.js";
 import { Editor } from "../editor/editor.js";
 import { Keymap } from "../editor/keys.js";
-import { bare, inOrder, sameSpans } from "../editor/spans.js";
+import { bare, inOrder, sameSpans, wholeGraphemes } from "../editor/spans.js";
 import { Corrections } from "./corrections.js";
 import { drawMarks, isDisputed, stateOf } from "./drawing.js";
 import { Scroll, steadily } from "./scroll.js";
@@ -46,7 +46,10 @@ export class Reader extends EventTarget {
       this.#stored(correction, revision);
     });
     this.scroll.addEventListener("moved", () => this.line && !this.#slot.isConnected && this.close());
-    this.session.addEventListener("retry", () => this.scroll.fill());
+    this.session.addEventListener("retry", () => {
+      this.scroll.fill();
+      this.corrections.send();
+    });
   }
 
   /** @param {string} query @returns {Promise<Stretch>} */
@@ -62,7 +65,9 @@ export class Reader extends EventTarget {
       const all = await session.call("GET", `${project}labels/`);
       setup.labels = all.filter(({ archived }) => !archived);
     }
-    for (const line of stretch.sentences) Object.assign(line, { in_force, nested }).spans.sort(inOrder);
+    for (const line of stretch.sentences) {
+      Object.assign(line, { in_force, nested, spans: wholeGraphemes(line.text, line.spans).sort(inOrder) });
+    }
     return stretch;
   }
 
@@ -112,7 +117,7 @@ export class Reader extends EventTarget {
     scrollBy(0, editor.cells[0].getBoundingClientRect().top - top);
     if (focus) editor.edit((markup) => markup.focus(focus));
     this.#slot.scrollIntoView({ block: "nearest" });
-    editor.root.focus({ preventScroll: true });
+    editor.focus();
     this.dispatchEvent(new Event("change"));
     this.#advise(line).catch(() => {});
   }
@@ -149,7 +154,8 @@ export class Reader extends EventTarget {
   #correction(line, spans, marked) {
     const earlier = this.corrections.all.get(line.id);
     const seen = earlier?.seen ?? seenIn(line);
-    return { id: line.id, document: this.setup.document, text: line.text, spans, seen, marked };
+    const { project, document } = this.setup;
+    return { id: line.id, project, document, text: line.text, spans, seen, marked };
   }
 
   #keepEdits() {

@@ -34,6 +34,12 @@ export class Scroll extends EventTarget {
         this.fill();
       });
     }
+    // Notices come and go in the head, and must not move the text under the pointer.
+    let height = head.offsetHeight;
+    new ResizeObserver(() => {
+      scrollBy(0, head.offsetHeight - height);
+      height = head.offsetHeight;
+    }).observe(head);
   }
 
   /** @param {number} id */

@@ -79,8 +79,10 @@ export function showStatus(reader) {
   byId("discard-drafts").onclick = () => {
     if (confirm(gettext("Discard this work?"))) for (const { id } of leftOpen()) corrections.drop(id);
   };
+  let isWarned = false;
+  addEventListener("warned", () => (isWarned = true));
   addEventListener("beforeunload", (event) => {
-    if (!corrections.all.size) return;
+    if (!corrections.all.size || (isWarned && !corrections.isAtRisk)) return;
     event.preventDefault();
     event.returnValue = true;
   });

@@ -45,6 +45,7 @@
  * Tags for a sentence that the server has not confirmed. Never changed in place.
  * @typedef {object} Correction
  * @property {number} id The sentence's.
+ * @property {number} project
  * @property {number} document
  * @property {string} text
  * @property {Span[]} spans

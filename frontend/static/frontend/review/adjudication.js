@@ -4,7 +4,7 @@ import { request } from "../api.js";
 import { byId } from "../editor/dom.js";
 import { Editor } from "../editor/editor.js";
 import { Keymap } from "../editor/keys.js";
-import { inOrder, inside, overlaps, sameSpans } from "../editor/spans.js";
+import { inOrder, inside, overlaps, sameSpans, wholeGraphemes } from "../editor/spans.js";
 import { loggedIn } from "../login.js";
 import { reasonOf, tell } from "../messages.js";
 
@@ -43,11 +43,11 @@ async function save(spans, press) {
 /** @param {Span[]} spans */
 function load(spans) {
   editor.edit((markup) => markup.commit({ spans: [...spans].sort(inOrder), focus: null }));
-  editor.root.focus();
+  editor.focus();
 }
 
 if (sentence.nested) await editor.learnNesting();
-editor.show(sentence, labels);
+editor.show({ ...sentence, spans: wholeGraphemes(sentence.text, sentence.spans) }, labels);
 byId("keys").append(...keymap.tables());
 
 /** These keys are written on the page, so they are in no table.
@@ -81,8 +81,8 @@ byId("save").onclick = (click) => {
 };
 // Enter ends the reason without saving: the version is still to be chosen.
 reason.addEventListener("keydown", (event) => {
-  if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
+  if (!["Enter", "Escape"].includes(event.key)) return;
   event.preventDefault();
-  editor.root.focus();
+  editor.focus();
 });
-editor.root.focus({ preventScroll: true });
+editor.focus();

@@ -20,8 +20,6 @@ export function stack({ root, cells, markup, labels }) {
     Object.assign(colour(tag, labels, span.label).dataset, box.dataset);
     tag.classList.toggle("of-focus", span === focused);
     tag.classList.toggle("of-entity", state.spans.includes(span));
-    const next = marked[layers.indexOf(layer, index + 1)];
-    tag.style.setProperty("--room", String((next?.start ?? span.end + 9) - span.start));
     for (const part of [box, tag]) part.style.setProperty("--layer", String(layer));
   });
   for (const handle of all(root, ".handle")) handle.remove();
@@ -44,7 +42,6 @@ export function carryTagsOver(root, cells) {
       if (places[at].offsetTop - places[at - 1].offsetTop <= places[at].offsetHeight) continue;
       const copy = /** @type {HTMLElement} */ (tag.cloneNode(true));
       copy.classList.add("carried");
-      copy.style.setProperty("--room", String(Number(tag.style.getPropertyValue("--room")) + start - at));
       cells[at].append(copy);
     }
   }

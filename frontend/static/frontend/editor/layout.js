@@ -1,0 +1,35 @@
+const MARGIN = 40;
+
+/** Raise each tag that would cover another, and part the lines if they lack the room.
+ * @param {HTMLElement} root */
+export function spreadTags(root) {
+  const tags = /** @type {HTMLElement[]} */ ([...root.querySelectorAll(".tag")]);
+  const limit = root.getBoundingClientRect().right;
+  const boxes = tags.map((tag) => {
+    const { x, y } = /** @type {Element} */ (tag.parentNode).getBoundingClientRect();
+    const { offsetLeft, offsetTop: top, offsetWidth: width, offsetHeight: height } = tag;
+    const shift = Math.max(x + offsetLeft + width - limit, 0);
+    return { tag, line: y, left: x + offsetLeft - shift, top, width, height, shift };
+  });
+  let headroom = 0;
+  boxes.sort((a, b) => b.top - a.top || b.left - a.left);
+  boxes.forEach((box, index) => {
+    const { tag, line, left, top, width, height } = box;
+    const rivals = boxes.slice(0, index).filter((other) =>
+      Math.abs(other.line - line) < height && other.left < left + width && left < other.left + other.width);
+    while (rivals.some((other) => Math.abs(other.top - box.top) < height)) box.top--;
+    if (box.top < top) headroom = Math.max(headroom, -box.top);
+    tag.style.setProperty("--lift", `${top - box.top}px`);
+    tag.style.setProperty("--shift", `${box.shift}px`);
+  });
+  root.style.setProperty("--headroom", `${headroom}px`);
+}
+
+/** Scroll a cell into view, clear of the bars that stick to the window. @param {HTMLElement} cell */
+export function reveal(cell) {
+  const [head, dock] = [".reader-head", ".dock"].map((bar) => document.querySelector(bar)?.getBoundingClientRect());
+  const { top, bottom } = cell.getBoundingClientRect();
+  const above = top - MARGIN - Math.max(head?.bottom ?? 0, 0);
+  const below = bottom + MARGIN / 2 - Math.min(dock?.top ?? innerHeight, innerHeight);
+  scrollBy(0, Math.min(above, Math.max(below, 0)));
+}
