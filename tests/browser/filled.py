@@ -69,6 +69,7 @@ class Filled:
         self.project.api.patch(f"{self.project.path}members/{added['id']}/", quota=2_000)
         student = self.project.seen_by(self.server.log_in(login, added["password"]))
         student.api.patch("me/", practice_done=True)
+        student.member_id = added["id"]
         student.account = login, added["password"]
         return student
 
