@@ -37,10 +37,10 @@
   const isReached = (control) =>
     reached.has(control) ||
     (control.type === "radio" && [...reached].some(({ name }) => name === control.name));
-  /** Within the editor, its own keys do what clicks do. */
+  /** In the editor and the reading view, their own keys do what clicks do. */
   const onlyClickable = (element) =>
     getComputedStyle(element).cursor === "pointer" &&
-    !element.closest(`${CONTROLS}, label, [role=application]`);
+    !element.closest(`${CONTROLS}, label, [role=application], .reader .line`);
 
   return {
     count: controls().length,

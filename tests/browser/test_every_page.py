@@ -85,8 +85,8 @@ def test_the_checks_find_what_they_look_for(page):
 
 def test_job_notices_cover_no_control(server, page):
     project = server.supervisor.new_project()
-    project.api.wait(project.post("seed-sets/", characters=10))
-    project.api.wait(project.post("training-runs/"))
+    for _ in range(3):  # With no text, each fails, and its notice stays.
+        project.api.wait(project.post("seed-sets/", characters=10))
     log_in(page, server.url, "supervisor", PASSWORD)
     page.goto(f"{server.url}/projects/{project.id}/models/")
     expect(page.locator(".job[data-state=failed]").first).to_be_visible()
