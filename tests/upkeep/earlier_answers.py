@@ -39,7 +39,7 @@ def changed_answers(project_id, stored_answers):
 
 
 def _rows_of(sheet):
-    return list(csv.DictReader(io.StringIO(sheet)))
+    return list(csv.DictReader(io.StringIO(sheet.removeprefix("\ufeff"))))
 
 
 def _differences(earlier, now, *place):

@@ -5,12 +5,12 @@ from tests.platform.life.rules import STUDENTS
 
 class PeopleActs:
     def mend_name_and_login(self):
-        """Their work follows the login, which is then changed back."""
+        """Their work follows the login. Both are then changed back."""
         who = self.pick(STUDENTS)
         path, before = f"{self.api.path}members/{self.members[who]}/", self.sources()
-        self.api.api.patch(path, username="mended", name=self.pick(["张伟", "李娜", ""]))
+        self.api.api.patch(path, username="mended", name=self.pick(["张伟", "李娜"]))
         assert self.sources() == ["mended" if source == who else source for source in before]
-        self.api.api.patch(path, username=who)
+        self.api.api.patch(path, username=who, name="")
 
     def paste_list_again(self):
         listed = "\n".join(STUDENTS).upper()
