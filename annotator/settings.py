@@ -80,6 +80,7 @@ INSTALLED_APPS = [
     "annotator.planning",
     "annotator.quality",
     "annotator.exchange",
+    "annotator.releases",
     "annotator.upkeep",
     "annotator.lifecycle",
     "annotator.demo",

@@ -103,7 +103,11 @@ def check_datasets(bench: Bench) -> Iterator[Comparison]:
     with zipfile.ZipFile(bench.export("huggingface", bench.records)) as archive:
         archive.extractall(bench.folder / "dataset")
     splits = {"seed": "train", "dev": "validation", "test": "test"}
-    wanted = [[splits[record.provenance["set"]], *_essence(record)] for record in bench.records]
+    prefixes = {"person": "", "model": "machine_"}
+    wanted = [
+        [prefixes[r.provenance["tagged_by"]] + splits[r.provenance["set"]], *_essence(r)]
+        for r in bench.records
+    ]
     found = bench.probe("datasets", bench.folder / "dataset")
     yield "datasets.load_dataset", sorted(wanted), sorted(found)
 

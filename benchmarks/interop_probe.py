@@ -34,6 +34,21 @@ def dataset_rows(folder: Path) -> Any:
     return rows
 
 
+def release_rows(folder: Path) -> Any:
+    """The splits that load by default, and the rows of every part, with their tags spelt out."""
+    from datasets import get_dataset_config_names, load_dataset
+
+    rows = {}
+    for part in get_dataset_config_names(str(folder)):
+        for split, dataset in load_dataset(str(folder), part).items():
+            names = dataset.features["ner_tags"].feature.names
+            keys = [key for key in dataset.features if key.startswith("ner_tags")]
+            rows[f"{part}/{split}"] = [
+                row | {key: [names[tag] for tag in row[key]] for key in keys} for row in dataset
+            ]
+    return list(load_dataset(str(folder))), rows
+
+
 def seqeval_scores(path: Path) -> Any:
     from seqeval.metrics import classification_report
     from seqeval.scheme import IOB2
@@ -47,5 +62,10 @@ def seqeval_scores(path: Path) -> Any:
 
 
 if __name__ == "__main__":
-    probes = {"spacy": spacy_entities, "datasets": dataset_rows, "seqeval": seqeval_scores}
+    probes = {
+        "spacy": spacy_entities,
+        "datasets": dataset_rows,
+        "release": release_rows,
+        "seqeval": seqeval_scores,
+    }
     print(json.dumps(probes[sys.argv[1]](Path(sys.argv[2]))))

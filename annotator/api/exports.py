@@ -10,14 +10,16 @@ from annotator.annotation.splits import IN_NO_SET
 from annotator.annotation.tags import PERSON
 from annotator.common.api import operation
 from annotator.common.files import download
-from annotator.exchange.exporting import export_path, start_export
+from annotator.common.serializers import KeepingSerializer
+from annotator.exchange import export_files
+from annotator.exchange.exporting import start_export
+from annotator.exchange.models import ExportFile
 from annotator.jobs.models import Job
 from annotator.jobs.serializers import JobSerializer
 from annotator.projects.access import ProjectEndpoint
 from models_engine.formats.links import MODEL
 from models_engine.formats.nesting import COLUMNS, LAYERS
 from models_engine.formats.writing import OUTPUTS
-from models_engine.messages import Refusal
 from models_engine.text.records import HELD_BACK
 
 
@@ -54,8 +56,26 @@ class ExportSerializer(serializers.Serializer):
     )
 
 
+class FinishedExportSerializer(serializers.ModelSerializer):
+    id = serializers.IntegerField(source="job_id", help_text="That of its job.")
+    url = serializers.CharField()
+    filters = serializers.DictField()
+
+    class Meta:
+        model = ExportFile
+        fields = [
+            "id", "url", "format", "title", "kept", "filters", "estimate", "by_person", "by_model",
+            "bytes", "created_at",
+        ]  # fmt: skip
+
+
 class Exports(ProjectEndpoint):
     open_when_archived = True
+
+    @operation(gives=FinishedExportSerializer, paged=True)
+    def get(self) -> list[ExportFile]:
+        """The exports that can be downloaded, the newest first, with filters and estimated F."""
+        return export_files.available_exports(self.project)
 
     @operation(takes=ExportSerializer, gives=JobSerializer, status=202)
     def post(self, data: dict[str, Any]) -> Job:
@@ -63,18 +83,32 @@ class Exports(ProjectEndpoint):
         return start_export(project=self.project, user=self.user, **data)
 
 
-class ExportFile(ProjectEndpoint):
+class OneExport(ProjectEndpoint):
+    open_when_archived = True
+
+    @operation(takes=KeepingSerializer, gives=FinishedExportSerializer)
+    def patch(self, job_id: int, data: dict[str, Any]) -> ExportFile:
+        """Name an export, keep it, or let it be pruned again."""
+        export = self.project.exports.get(job=job_id)
+        return export_files.describe_export(export=export, user=self.user, changes=data)
+
+    @operation(gives=None)
+    def delete(self, job_id: int) -> None:
+        """Delete its file."""
+        export_files.delete_export(export=self.project.exports.get(job=job_id), user=self.user)
+
+
+class ExportDownload(ProjectEndpoint):
     @operation(gives=OpenApiTypes.BINARY)
     def get(self, job_id: int) -> FileResponse:
-        """Download a finished export."""
+        """Download a finished export. It is then kept."""
         export = self.project.exports.get(job=job_id)
         suffix = ".zip" if export.job.params.get("by_document") else OUTPUTS[export.format].suffix
-        if not export_path(job_id).exists():
-            raise Refusal("This export has been removed to save space. Export the corpus again.")
-        return download(export_path(job_id), f"{self.project.name}-{job_id}{suffix}")
+        return download(export_files.kept_path(export), export_files.file_stem(export) + suffix)
 
 
 project_urlpatterns = [
     path("exports/", Exports.as_view()),
-    path("exports/<id:job_id>/file/", ExportFile.as_view()),
+    path("exports/<id:job_id>/", OneExport.as_view()),
+    path("exports/<id:job_id>/file/", ExportDownload.as_view()),
 ]

@@ -43,6 +43,9 @@ class KeepingSerializer(serializers.Serializer):
     )
     kept = serializers.BooleanField(help_text="What is kept is never pruned.")
 
+    def validate(self, changes: dict[str, Any]) -> dict[str, Any]:
+        return {"kept": True} | changes if changes.get("title") else changes
+
 
 def _label() -> serializers.CharField:
     return serializers.CharField(max_length=100, allow_blank=True)

@@ -3,25 +3,27 @@
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 from django.contrib.auth.models import User
 
 from annotator.annotation.tags import PERSON
 from annotator.common.bulk import chunks
-from annotator.common.files import in_home
 from annotator.entities.selectors import register_of
+from annotator.exchange.export_files import export_path, summary_of
 from annotator.exchange.filtering import Filters, sure_enough
-from annotator.exchange.snapshot import Snapshot
+from annotator.exchange.snapshot import EXPORT_JOB, Snapshot
 from annotator.jobs.kinds import Finish, JobKind
 from annotator.jobs.models import Job
 from annotator.jobs.services import enqueue
+from annotator.planning.gauging import Gauge
+from annotator.planning.judging import Sieve
 from annotator.projects.models import Project
 from annotator.tagging.taggers import tagger_of
 from models_engine.formats.links import MODEL
 from models_engine.formats.writing import WITHOUT_DOCUMENTS, write_records, writer_for
-from models_engine.messages import Message
+from models_engine.messages import Message, Refusal
 from models_engine.storage import atomic_file
 from models_engine.tagger import Tagger
 from models_engine.text.records import Record
@@ -29,10 +31,6 @@ from models_engine.text.spans import INNER
 from models_engine.text.words import words_around
 
 _UNCHECKED = "unchecked"
-
-
-def export_path(job_id: int) -> Path:
-    return in_home(f"exports/{job_id}/corpus")
 
 
 def start_export(
@@ -53,25 +51,33 @@ def start_export(
 
 
 class Export(JobKind):
-    name = "export"
+    name = EXPORT_JOB
     runs_when_archived = True
     priority = 1
 
-    def _records(self) -> Iterator[Record]:
-        params, snapshot = self.job.params, Snapshot(self.project)
-        filters, version = Filters(**params["filters"]), snapshot.layer.version
-        records = snapshot.records(filters.domains, self.step.report)
+    def _sieve(self, snapshot: Snapshot) -> Sieve | None:
+        if not (least := Filters(**self.job.params["filters"]).min_confidence):
+            return None
+        version = snapshot.layer.version
+        model = tagger_of(self.project, version) if version else None
+        return partial(sure_enough, least=least, model=model)
+
+    def _records(self, snapshot: Snapshot) -> Iterable[Record]:
+        params = self.job.params
+        filters = Filters(**params["filters"])
+        records: Iterable[Record] = snapshot.records(filters.domains, self.step.report)
         if filters.tagged_by or filters.sets:
             records = filter(filters.admit, records)
-        if filters.min_confidence:
-            model = tagger_of(self.project, version) if version else None
-            records = sure_enough(records, filters.min_confidence, model)
+        if sieve := self._sieve(snapshot):
+            records = sieve(records)
         if params["words"]:
-            records = _with_words(records, tagger_of(self.project, version))
+            records = _with_words(records, tagger_of(self.project, snapshot.layer.version))
         return records
 
     def start(self) -> Finish:
-        params, records = self.job.params, self._records()
+        params, snapshot = self.job.params, Snapshot(self.project)
+        gauge = Gauge(self.project, snapshot.layer)
+        records = gauge.watching(self._records(snapshot))
         counts: Counter[str] = Counter()
         path = export_path(self.job.pk)
         draft = path.with_name(str(self.step.row.lease))
@@ -86,6 +92,11 @@ class Export(JobKind):
                 nesting=params.get("nesting"),
                 by_document=params.get("by_document", False),
             )
+        if not counts[PERSON] + counts[MODEL]:
+            if any(params["filters"].values()):
+                raise Refusal("No sentence passes these filters, so there is nothing to export.")
+            raise Refusal("The corpus has no sentence yet, so there is nothing to export.")
+        estimate = gauge.estimate(self._sieve(snapshot))
 
         def publish() -> dict[str, object]:
             draft.replace(path)
@@ -94,8 +105,10 @@ class Export(JobKind):
                 "by_person": counts[PERSON],
                 "by_model": counts[MODEL],
                 "notes": [*notes, *_notes(counts)],
+                "estimate": estimate,
             }
             file = self.project.exports.create(job=self.job, format=params["format"], **facts)
+            facts |= {"filters": file.filters, "summary": summary_of(file)}
             return facts | {"url": file.url, "sentences": counts[PERSON] + counts[MODEL]}
 
         return Finish(publish)

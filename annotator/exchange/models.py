@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 from django.utils import timezone
 
@@ -16,10 +18,17 @@ class ExportFile(models.Model):
     by_person = models.PositiveIntegerField()
     by_model = models.PositiveIntegerField()
     notes = json_with_messages(default=list)
+    estimate = models.JSONField(null=True, help_text="Of its F, with the range.")
+    title = models.CharField(max_length=100, blank=True, help_text="What a person has named it.")
+    kept = models.BooleanField(default=False, help_text="A person has named or downloaded it.")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["-job_id"]
+
+    @property
+    def filters(self) -> dict[str, Any]:
+        return self.job.params.get("filters", {})
 
     @property
     def url(self) -> str:

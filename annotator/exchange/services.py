@@ -14,10 +14,10 @@ from annotator.annotation.models import Item, Revision
 from annotator.common.files import keep_upload
 from annotator.corpus.models import Upload, UploadReport
 from annotator.exchange.drawn_sentences import give_back_items
-from annotator.exchange.exporting import Export
 from annotator.exchange.importing import Import, Preview, RemoveUpload, UploadJob
 from annotator.exchange.missing_rows import FindMissingRows, ImportMissingRows
 from annotator.exchange.recovering import RecoverSources
+from annotator.exchange.snapshot import JOBS_WITH_SNAPSHOTS
 from annotator.jobs.models import Job, Step
 from annotator.jobs.services import enqueue
 from annotator.projects import audit
@@ -123,7 +123,9 @@ def remove_upload(*, upload: Upload, user: User) -> Job:
 
 def _withdraw(upload: Upload) -> None:
     project = upload.project
-    readers = Q(job__lane__in=[CORPUS_LANE, TrainingRun.lane]) | Q(job__kind=Export.name)
+    readers = Q(job__lane__in=[CORPUS_LANE, TrainingRun.lane]) | Q(
+        job__kind__in=JOBS_WITH_SNAPSHOTS
+    )
     steps = Step.objects.filter(readers, job__project=project, job__state__in=Job.UNFINISHED)
     if steps.exists() or upload.pending_opinions.exists():
         raise Refusal("Another job is reading the corpus. Try again when it has ended.")

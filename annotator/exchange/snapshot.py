@@ -24,6 +24,7 @@ from models_engine.formats.links import MODEL, TAGGED_BY
 from models_engine.text.records import Record
 from models_engine.text.spans import INNER, Span, spans_from_json
 
+EXPORT_JOB, RELEASE_JOB = JOBS_WITH_SNAPSHOTS = "export", "release"
 _CHARACTERS_AT_ONCE = 500_000
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
 from typing import Any
@@ -21,9 +21,9 @@ from annotator.planning.judging import Sample
 from annotator.projects.models import Project
 from models_engine.scoring.counts import Counts, score
 from models_engine.scoring.weighting import ByPeople, Tagged, estimate_corpus
-from models_engine.text.spans import spans_from_json
+from models_engine.text.spans import INNER, spans_from_json
 
-_MOST_BLOCKS, _MOST_SENTENCES = 50, 6_000
+_MOST_BLOCKS, MOST_SENTENCES = 50, 6_000
 _MOST_UNJUDGED_SHARE = 0.02
 
 
@@ -33,13 +33,27 @@ def corpus_accuracy(project: Project) -> dict[str, Any] | None:
     sample = Sample(project, reader.machine.layer)
     if not sample.sources:
         return None
-    corpus = list(_machine_tagged(project, reader, sample.labels))
-    judged = [tagged for tagged in corpus if tagged.source in sample.sources]
+    corpus = list(_machine_tagged(project, reader))
+    by_people = corrections_by_people(project, sample.labels)
+    return accuracy_of(project, sample, corpus, _machine_characters(project), by_people)
+
+
+def accuracy_of(
+    project: Project,
+    sample: Sample,
+    corpus: Sequence[Tagged],
+    characters: Mapping[str, float],
+    by_people: ByPeople,
+) -> dict[str, Any] | None:
+    """`corpus` stands for machine-tagged text that has so many `characters` in each domain."""
+    judged = [
+        sample.comparable(one._replace(spans=[s for s in one.spans if s.label in sample.labels]))
+        for one in corpus
+        if one.source in sample.sources
+    ]
     if len(judged) < (1 - _MOST_UNJUDGED_SHARE) * len(corpus):
         return None  # As when the export would hold suggestions of which the sample has none.
-    judged = [sample.comparable(tagged) for tagged in judged]
-    by_people = _by_people(project, sample.labels)
-    estimate = estimate_corpus(judged, _machine_characters(project), sample.checked, by_people)
+    estimate = estimate_corpus(judged, characters, sample.checked, by_people)
     if estimate is None:
         return None
     return {
@@ -49,7 +63,7 @@ def corpus_accuracy(project: Project) -> dict[str, Any] | None:
         "on": max(sample.sentences, key=sample.sentences.__getitem__),
         "sentences": sample.sentences.total(),
         "imported": sample.has_imported,
-        "labels_left_out": sorted(reader.labels - sample.labels),
+        "labels_left_out": sorted(project.in_force() - sample.labels - {INNER}),
         "unsampled_share": estimate.unsampled_share,
     }
 
@@ -67,13 +81,11 @@ def labour(*, corpus: int, corrected: int, effort: Effort) -> dict[str, Any]:
     }
 
 
-def _machine_tagged(
-    project: Project, reader: TagReader, labels: frozenset[str]
-) -> Iterator[Tagged]:
+def _machine_tagged(project: Project, reader: TagReader) -> Iterator[Tagged]:
     """Sentences that nobody has read, from all over the corpus, as an export would give them."""
     blocks = list(blocks_of(project).values_list("pk", "size"))
     blocks = blocks[:: math.ceil(len(blocks) / _MOST_BLOCKS)]
-    one_in = math.ceil(sum(size for _, size in blocks) / _MOST_SENTENCES)
+    one_in = math.ceil(sum(size for _, size in blocks) / MOST_SENTENCES)
     sentences = in_use(project, Sentence.objects.filter(retired=False, item__current=None))
     sentences = sentences.alias(lot=F("id") % one_in).filter(lot=0)
     for block_id, _ in blocks:
@@ -82,16 +94,16 @@ def _machine_tagged(
         )
         places = [(Place(pk, block_id, slot), None) for pk, slot, _, _ in rows]
         for (*_, domain, length), tags in zip(rows, reader.read(places), strict=True):
-            yield Tagged(tags.source, domain, length, [s for s in tags.spans if s.label in labels])
+            yield Tagged(tags.source, domain, length, tags.spans)
 
 
-def _by_people(project: Project, labels: frozenset[str]) -> ByPeople:
+def corrections_by_people(project: Project, labels: frozenset[str]) -> ByPeople:
     """The corrections are those of sentences that one person alone has read, with highlights."""
     alone = teaching_items(project).filter(
         status=Item.Status.CORRECTED, copies=1, blind=False, current__assignment__isnull=False
     )
     count = alone.count()
-    some = alone.alias(lot=F("id") % (count // _MOST_SENTENCES + 1)).filter(lot=0)
+    some = alone.alias(lot=F("id") % (count // MOST_SENTENCES + 1)).filter(lot=0)
     rows = list(some.values_list("current__spans", "current__assignment__shown"))
     by_label = score(*([spans_from_json(row[side]) for row in rows] for side in (0, 1))).by_label
     shown = sum((by_label[label] for label in labels & by_label.keys()), Counts())

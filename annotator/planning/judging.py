@@ -1,7 +1,7 @@
 """The corrected sentences that can stand for the corpus, beside what the machines say of them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -9,17 +9,19 @@ from django.db.models import Q
 
 from annotator.annotation.models import Batch
 from annotator.annotation.selectors import Labelled, labelled
-from annotator.annotation.splits import DEV, HELD_OUT, TEST, scored_items
+from annotator.annotation.splits import DEV, HELD_OUT, IN_NO_SET, TEST, scored_items
 from annotator.projects.models import Project
 from annotator.tagging.models import Layer
 from annotator.tagging.selectors import LayerReader, MachineTags
 from annotator.training.models import System
 from annotator.training.scoring import learnt_by, predicted_spans, seen_by
 from annotator.training.sets import FAIRLY_READ
+from models_engine.formats.links import MODEL
 from models_engine.method.held_out import FEWEST_DEV_ENTITIES
 from models_engine.method.selection import RANDOM
 from models_engine.scoring.checked import checked_spans
 from models_engine.scoring.weighting import Checked, Tagged
+from models_engine.text.records import Record
 from models_engine.text.spans import Span
 
 UNCHOSEN = FAIRLY_READ | Q(batch__strategy__in=[RANDOM, Batch.RANDOM_DOCUMENTS])
@@ -42,6 +44,19 @@ def held_out_flatters(project: Project) -> bool:
     return held_out.filter(_RUNNING_TEXT).count() > _MOST_RUNNING_TEXT * held_out.count()
 
 
+Sieve = Callable[[Iterable[Record]], Iterable[Record]]
+"""Lets some of the machine's sentences through."""
+_Compared = tuple[Labelled, list[Span], str]
+"""With the spans and the name of a source."""
+
+
+def _sifted(compared: Sequence[_Compared], sieve: Sieve) -> list[_Compared]:
+    as_unread = {"tagged_by": MODEL, "set": IN_NO_SET}
+    records = [Record(one.record.text, spans, provenance=as_unread) for one, spans, _ in compared]
+    kept = set(map(id, sieve(records)))
+    return [each for each, record in zip(compared, records, strict=True) if id(record) in kept]
+
+
 class _Facts(NamedTuple):
     set_name: str
     block_id: int
@@ -53,7 +68,7 @@ class _Facts(NamedTuple):
 class Sample:
     """Test, dev and held-out sentences together, each for the sources that have not learnt it."""
 
-    def __init__(self, project: Project, layer: Layer) -> None:
+    def __init__(self, project: Project, layer: Layer, sieve: Sieve | None = None) -> None:
         self._project, self._layer = project, layer
         self._facts: dict[int, _Facts] = {}
         sentences = [one for name in (TEST, DEV, HELD_OUT) for one in self._read(name)]
@@ -65,7 +80,8 @@ class Sample:
 
         live = layer.version
         self._self_taught = layer.source if live and live.has_learnt_machine_tags else None
-        compared = list(self._compared(sentences))
+        tagged = list(self._compared(sentences))
+        compared = [self._checked(*each) for each in (_sifted(tagged, sieve) if sieve else tagged)]
         entities: Counter[str] = Counter()
         for _, checked in compared:
             entities[checked.tagged.source] += len(checked.gold)
@@ -93,7 +109,7 @@ class Sample:
         # Work goes on between the two queries.
         return [one for one in labelled(self._project, items) if one.sentence_id in self._facts]
 
-    def _compared(self, sentences: Sequence[Labelled]) -> Iterator[tuple[int, Checked]]:
+    def _compared(self, sentences: Sequence[Labelled]) -> Iterator[_Compared]:
         """Overlays cover people's sentences more than the rest, so each source is read apart."""
         systems = self._project.systems.filter(
             kind=System.Kind.VERSION, name__in=self._layer.sources
@@ -104,7 +120,7 @@ class Sample:
             for one in seen_by(system, sentences) if system.is_slow else ():
                 if one.fingerprint not in learnt[system.name]:
                     spans = predicted_spans(system, one.sentence_id, self.labels)
-                    yield self._checked(one, spans, system.name)
+                    yield one, spans, system.name
         by_block = defaultdict(list)
         for one in sentences:
             by_block[self._facts[one.sentence_id].block_id].append(one)
@@ -119,7 +135,7 @@ class Sample:
             tagged = _quick_tags(self._layer, block_id, slots, state)
             for one, (spans, source) in zip(in_block, tagged, strict=True):
                 if one.fingerprint not in learnt.get(source, ()):
-                    yield self._checked(one, spans, source)
+                    yield one, spans, source
 
     def _uploads(self) -> tuple[int, ...]:
         return tuple(self._project.uploads.filter(published=True).values_list("pk", flat=True))

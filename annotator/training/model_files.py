@@ -36,11 +36,9 @@ def packed_model(*, project: Project, number: int) -> tuple[ModelVersion, IO[byt
 def describe_model(
     *, project: Project, user: User, number: int, changes: Mapping[str, Any]
 ) -> ModelVersion:
-    """A name also keeps it."""
     project.lock()
     version = usable_version(project, number)
-    wanted = {"kept": True, **changes} if changes.get("title") else changes
-    if changed := audit.apply_changes(version, wanted):
+    if changed := audit.apply_changes(version, changes):
         what = Message("Changed %(name)s (%(changes)s).", name=version.name, changes=changed)
         audit.record(project, user, what)
     return version

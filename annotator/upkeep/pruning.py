@@ -12,7 +12,7 @@ from django.utils import timezone
 from filelock import Timeout
 
 from annotator.common.bulk import delete_gradually
-from annotator.exchange.exporting import export_path
+from annotator.exchange.export_files import export_path
 from annotator.projects.models import Project
 from annotator.tagging.services import prune_layers
 from annotator.upkeep.leftovers import remove, remove_leftovers
@@ -59,7 +59,7 @@ def _prune_exports(project: Project) -> int:
     removed = 0
     for newer, export in enumerate(project.exports.all()):
         life = _EXPORT_LIFE if newer < _KEPT_EXPORTS else _TIME_TO_DOWNLOAD
-        if newer and export.created_at < timezone.now() - life:
+        if newer and not export.kept and export.created_at < timezone.now() - life:
             with suppress(OSError):  # Gone already, or being downloaded on Windows.
                 remove(export_path(export.job_id).parent)
                 removed += 1

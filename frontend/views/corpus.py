@@ -13,6 +13,8 @@ from django.utils.translation import gettext_lazy as _
 from annotator.annotation.alone import works_alone
 from annotator.corpus.models import Upload
 from annotator.corpus.selectors import uploads_of
+from annotator.exchange.export_files import available_exports, described_estimate, summary_of
+from annotator.planning.accuracy import corpus_accuracy
 from annotator.projects.models import Membership, Project, Role
 from frontend.views.pages import Context, page_of, project_page
 from models_engine.formats.reading import FORMATS
@@ -84,8 +86,10 @@ def preview(request: HttpRequest, membership: Membership, import_id: int) -> Con
 @project_page(Role.SUPERVISOR, "project/export.html")
 def export(request: HttpRequest, membership: Membership) -> Context:
     project = membership.project
+    estimate = corpus_accuracy(project)
     return {
         "formats": [(name, writer.title) for name, writer in OUTPUTS.items()],
         "domains": _domains(project),
-        "exports": project.exports.select_related("job")[:10],
+        "estimate": estimate and described_estimate(estimate),
+        "exports": [(each, summary_of(each)) for each in available_exports(project)],
     }

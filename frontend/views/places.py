@@ -110,6 +110,7 @@ PLACES = [
         _("Export"),
         [
             Page("export", _("Export")),
+            Page("releases", _("Releases")),
         ],
     ),
     Place(

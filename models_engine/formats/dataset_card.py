@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
 import yaml
 
 from models_engine.formats import tags
+from models_engine.formats.export import plain_label
 from models_engine.formats.source import Source
 from models_engine.text.records import HELD_BACK
 
@@ -36,7 +37,8 @@ Chinese named entities ({labels}), exported from Zhuanming.
 |---|---|---|---|
 {rows}
 
-Tags from a model have not been checked by a person.
+Nobody has checked a model's tags, so they are in splits of their own, named `machine_…`. Texts
+that a person read before a label was added are in `partly_checked_train`.
 {held_back}
 ```python
 from datasets import load_dataset
@@ -54,55 +56,67 @@ drawn for validation or test and not yet tagged, or they repeat a text of those 
 
 def card(
     title: str,
-    labels: Iterable[str],
+    labels: Collection[str],
     splits: Sequence[str],
     counts: Mapping[tuple[str, str | None], int],
-    tag_keys: Sequence[str],
+    depth: int,
 ) -> str:
     """`counts` holds the number of texts by split and tagger."""
-    title = " ".join(title.split()) or "Named entities"
-    names = ["O", *(f"{place}-{label}" for label in labels for place in "BI")]
+    title = title.strip() or "Named entities"
     held_back = sum(count for (split, _), count in counts.items() if split == HELD_BACK)
     splits = [split for split in splits if split != HELD_BACK]
     files = [{"split": split, "path": f"{split}.jsonl"} for split in splits]
-    features = [
+    rows = "\n".join(
+        f"| {split} | {' | '.join(str(counts[split, by]) for by in (*tags.TAGGERS, None))} |"
+        for split in splits
+    )
+    body = _BODY.format(
+        title=as_text(title),
+        labels=as_text(", ".join(labels)),
+        rows=rows,
+        deeper="".join(
+            f"| `{key}` | The same for the entities directly inside those of `{outer}` |\n"
+            for outer, key in pairwise(tags.keys_by_depth(depth))
+        ),
+        held_back=_HELD_BACK.format(count=held_back) if held_back else "",
+    )
+    configs = [{"config_name": "default", "data_files": files}]
+    return header(title, configs=configs, dataset_info={"features": features(labels, depth)}) + body
+
+
+def features(labels: Iterable[str], depth: int) -> list[dict[str, Any]]:
+    spelt = dict.fromkeys(map(plain_label, labels))
+    names = ["O", *(f"{place}-{label}" for label in spelt for place in "BI")]
+    return [
         {"name": "text", "dtype": "string"},
         {"name": "tokens", "sequence": "string"},
-        *({"name": key, "sequence": {"class_label": {"names": [*names]}}} for key in tag_keys),
+        *(
+            {"name": key, "sequence": {"class_label": {"names": names}}}
+            for key in tags.keys_by_depth(depth)
+        ),
         {"name": "tagged_by", "dtype": "string"},
         {"name": "document", "dtype": "string"},
         {"name": "document_id", "dtype": "int64"},
         {"name": "source_file", "dtype": "string"},
         {"name": "meta", "dtype": "string"},
     ]
-    header = {
-        "pretty_name": title,
+
+
+def header(title: str, **more: Any) -> str:
+    fields = {
+        "pretty_name": " ".join(title.split()),
         "language": ["zh"],
         "task_categories": ["token-classification"],
         "task_ids": ["named-entity-recognition"],
-        "configs": [{"config_name": "default", "data_files": files}],
-        "dataset_info": {"features": features},
-    }
-    rows = "\n".join(
-        f"| {split} | {' | '.join(str(counts[split, by]) for by in (*tags.TAGGERS, None))} |"
-        for split in splits
-    )
-    body = _BODY.format(
-        title=_as_text(title),
-        labels=_as_text(", ".join(labels)),
-        rows=rows,
-        deeper="".join(
-            f"| `{key}` | The same for the entities directly inside those of `{outer}` |\n"
-            for outer, key in pairwise(tag_keys)
-        ),
-        held_back=_HELD_BACK.format(count=held_back) if held_back else "",
-    )
-    return f"---\n{yaml.safe_dump(header, allow_unicode=True, sort_keys=False)}---\n{body}"
+    } | more
+    # Through JSON, or YAML would write a repeated list as a reference, which `datasets` alters.
+    unshared = json.loads(json.dumps(fields))
+    return f"---\n{yaml.safe_dump(unshared, allow_unicode=True, sort_keys=False)}---\n"
 
 
-def _as_text(typed: str) -> str:
-    """In Markdown."""
-    return re.sub(r"[\\`*_\[\]<>&]", r"\\\g<0>", typed)
+def as_text(typed: str) -> str:
+    """On one line of Markdown, or in a cell of a table."""
+    return re.sub(r"[\\`*_\[\]<>&|~#$]", r"\\\g<0>", " ".join(typed.split()))
 
 
 def is_description(source: Source) -> bool:

@@ -12,8 +12,9 @@ from tempfile import TemporaryFile
 from typing import IO, Any
 
 from models_engine.formats import dataset_card, jsonl, span_shapes, tag_sets, tags
-from models_engine.formats.export import Export, Loss, plain_label, to_json
+from models_engine.formats.export import Export, Loss, to_json
 from models_engine.formats.json_fields import take_text, text_key, token_key
+from models_engine.formats.links import MODEL
 from models_engine.formats.source import Source
 from models_engine.messages import Message, Refusal
 from models_engine.text.records import HELD_BACK, Record
@@ -245,41 +246,51 @@ def _unpack_document(fields: dict[str, Any]) -> None:
                 fields["meta"] = meta
 
 
+def row_of(record: Record, export: Export) -> dict[str, Any]:
+    """With the columns of `dataset_card.features`."""
+    spans, tagged_by = export.respelled(record.spans), record.provenance.get("tagged_by")
+    columns = tags.tags_by_depth(len(record.text), spans, tags.BIO, export.depth)
+    return {
+        "text": record.text,
+        "tokens": list(record.text),
+        **dict(zip(tags.keys_by_depth(export.depth), columns, strict=True)),
+        "tagged_by": tagged_by if tagged_by in tags.TAGGERS else None,
+        "document": record.document or "",
+        "document_id": record.document_id or 0,
+        "source_file": record.source_file,
+        "meta": to_json(record.meta),
+    }
+
+
+def _split_of(record: Record) -> str:
+    """Whoever loads ``train`` gets no model's guesses."""
+    split = _SPLITS.get(str(record.provenance.get("set")), "train")
+    if split != HELD_BACK and record.provenance.get("tagged_by") == MODEL:
+        return f"machine_{split}"
+    return "partly_checked_train" if split == "train" and record.unchecked else split
+
+
 def write(records: Iterable[Record], export: Export) -> None:
     """The files spell the tags out; the card makes `datasets` load them as class numbers."""
-    labels = dict.fromkeys(map(plain_label, export.labels))
+    labels = dict.fromkeys(export.labels)
     counts: Counter[tuple[str, str | None]] = Counter()
-    keys = tags.keys_by_depth(export.depth)
     with ExitStack() as stack:
         # Splits come mixed, and an archive takes one member at a time.
         files: dict[str, IO[bytes]] = {}
         kept = Loss.TAGGER, Loss.DOCUMENTS, Loss.METADATA
         for record in export.keeping(export.fully_tagged(records), *kept, has_sets=True):
-            split = _SPLITS.get(str(record.provenance.get("set")), "train")
+            split, row = _split_of(record), row_of(record, export)
             if split not in files:
                 files[split] = stack.enter_context(TemporaryFile())
-            spans = export.respelled(record.spans)
-            labels.update((span.label, None) for span in spans)
-            tagged_by = record.provenance.get("tagged_by")
-            tagged_by = tagged_by if tagged_by in tags.TAGGERS else None
-            columns = tags.tags_by_depth(len(record.text), spans, tags.BIO, export.depth)
-            row = {
-                "text": record.text,
-                "tokens": list(record.text),
-                **dict(zip(keys, columns, strict=True)),
-                "tagged_by": tagged_by,
-                "document": record.document or "",
-                "document_id": record.document_id or 0,
-                "source_file": record.source_file,
-                "meta": to_json(record.meta),
-            }
+            labels.update((span.label, None) for span in record.spans)
             files[split].write(to_json(row).encode("utf-8") + b"\n")
-            counts[split, tagged_by] += 1
+            counts[split, row["tagged_by"]] += 1
             export.losses[Loss.HELD_BACK] += split == HELD_BACK
-        splits = [split for split in ("train", *_SPLITS.values()) if split in files]
+        usual = [split for split in ("train", *_SPLITS.values()) if split in files]
+        splits = list(dict.fromkeys([*usual, *sorted(files)]))
         with export.archive() as archive:
             archive.writestr(
-                "README.md", dataset_card.card(export.title, labels, splits, counts, keys)
+                "README.md", dataset_card.card(export.title, labels, splits, counts, export.depth)
             )
             for split in splits:
                 files[split].seek(0)

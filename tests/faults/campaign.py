@@ -12,7 +12,7 @@ from tests.faults.aiming import Aim, phase_of
 from tests.faults.deployment import PATIENCE_SECONDS, wait_until
 from tests.faults.faults import FAULTS, Moment
 from tests.faults.observer import Observer, half_states
-from tests.faults.stages import EXPORT, STAGES, Story, stray_files
+from tests.faults.stages import RETAGGING, STAGES, Story, stray_files
 
 CLEAR_MESSAGES = ("The server's disk is full.",)
 """No other fault may fail a job."""
@@ -118,7 +118,7 @@ class Campaign:
         self._settle()
         found = {"view": observer.look(), "rows": story.row_counts()} | story.outcome(stage, job)
         expected = self._expected.setdefault(stage, found)
-        assert stage == EXPORT or expected["view"]["highlights"] != before.view["highlights"]
+        assert (stage in RETAGGING) == (expected["view"]["highlights"] != before.view["highlights"])
         trial.looks = len(observer.seen)
         trial.findings += [
             *observer.findings,

@@ -39,13 +39,14 @@ class Observer(Client):
         versions = [row for row in self._get("models/")["results"] if "version" in row]
         for row in versions:
             if row["name"] not in self._files:
-                self._files[row["name"]] = self._checksums(row["engine"])
+                self._files[row["name"]] = self._checksums(row)
         return [(row["name"], row["live"], self._files[row["name"]]) for row in versions]
 
-    def _checksums(self, engine):
+    def _checksums(self, row):
         """Of the model's files at first sight."""
-        jobs = self._get("jobs/?kind=training")["results"]
-        folder = self.site.server.home / "models" / str(jobs[0]["id"]) / f"{engine}-0"
+        kind, name = ("adopt", "model") if row["uploaded"] else ("training", f"{row['engine']}-0")
+        jobs = self._get(f"jobs/?kind={kind}")["results"]
+        folder = self.site.server.home / "models" / str(jobs[0]["id"]) / name
         files = [path for path in folder.rglob("*") if path.is_file()]
         assert files, f"{folder} holds no model."
         return {

@@ -1,12 +1,16 @@
-"""A project's four jobs, and what each must leave behind."""
+"""A project's jobs, and what each must leave behind."""
 
 import json
 import re
 from hashlib import sha256
 
 from tests.faults import text
+from tests.support.releases import rows_of, unzipped
 
-IMPORT, TRAINING, REANNOTATION, EXPORT = STAGES = ("import", "training", "re-annotation", "export")
+IMPORT, TRAINING, REANNOTATION, EXPORT = ("import", "training", "re-annotation", "export")
+RELEASE, MODEL_UPLOAD, MODEL_DELETION = ("release", "model upload", "model deletion")
+STAGES = (IMPORT, TRAINING, REANNOTATION, EXPORT, RELEASE, MODEL_UPLOAD, MODEL_DELETION)
+RETAGGING = (IMPORT, TRAINING, REANNOTATION, MODEL_DELETION)
 
 
 class Story:
@@ -32,18 +36,32 @@ class Story:
             rows = project.get("models/")["results"]
             [other] = [row["version"] for row in rows if "version" in row and not row["live"]]
             return project.api.put(project.path + "live-model/", version=other)
+        if stage == RELEASE:
+            return project.post("releases/", name="1.0")
+        if stage == MODEL_UPLOAD:
+            model = project.api.download(project.path + "models/1/file/")
+            return project.api.ok("POST", project.path + "models/", {}, file=("model.zip", model))
+        if stage == MODEL_DELETION:
+            [live] = [row["version"] for row in project.get("models/")["results"] if row["live"]]
+            return project.api.delete(f"{project.path}models/{live}/")
         return project.post("exports/", format="jsonl")
 
     def rewind(self, stage):
         """Whether the stage's job, which has succeeded, can be had once more."""
         if stage == REANNOTATION:
             self.project.api.finish(self.start(stage))
-        return stage in (REANNOTATION, EXPORT)
+        if stage == RELEASE:
+            [release] = self.project.get("releases/")["results"]
+            self.project.api.delete(f"{self.project.path}releases/{release['id']}/")
+        return stage in (REANNOTATION, EXPORT, RELEASE)
 
     def outcome(self, stage, job):
         """The job's result and the whole corpus with its tags, less what names this project."""
         export = job["result"] if stage == EXPORT else self.project.run("exports/", format="jsonl")
         content = re.sub(rb'"document_id": ?\d+', b"", self.project.api.download(export["url"]))
+        if stage == RELEASE:  # Its card has the date, and the result has its checksum.
+            rows = rows_of(unzipped(self.project.api.download(job["result"].pop("url"))))
+            job["result"]["sha256"] = sha256(json.dumps(rows).encode()).hexdigest()
         result = {k: v for k, v in job["result"].items() if k not in ("import", "url", "bytes")}
         return {"result": json.dumps(result, sort_keys=True), "export": sha256(content).hexdigest()}
 
@@ -60,6 +78,7 @@ class Story:
             f"tagging_blocktags WHERE layer_id IN (SELECT id FROM {layers})",
             f"tagging_modelversion WHERE {ours}",
             f"training_system WHERE {ours}",
+            f"releases_release WHERE {ours}",
         ]
         return {rows.split()[0]: self.site.count(rows) for rows in tables}
 
@@ -70,7 +89,8 @@ def stray_files(site):
     succeeded = {
         str(pk) for (pk,) in site.rows("SELECT id FROM jobs_job WHERE state = 'succeeded'")
     }
-    uploads = {home / path for (path,) in site.rows("SELECT path FROM corpus_upload")}
+    kept = "SELECT path FROM corpus_upload UNION SELECT path FROM releases_release"
+    uploads = {home / path for (path,) in site.rows(kept)}
     stray = [
         *home.glob("work/*"),
         *home.rglob("*.unfinished"),

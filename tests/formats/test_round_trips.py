@@ -167,11 +167,11 @@ def test_brat_joins_the_sentences_of_a_document(read):
 def test_a_dataset_has_splits_and_a_card_that_names_every_label():
     content, _ = written(FULL, "huggingface", labels=["PER", "LOC"], title="新闻: a\nb")
     archive = zipfile.ZipFile(BytesIO(content))
-    assert archive.namelist() == ["README.md", "train.jsonl", "test.jsonl"]
+    assert archive.namelist() == ["README.md", "train.jsonl", "machine_test.jsonl"]
     card = yaml.safe_load(archive.read("README.md").decode().split("\n---")[0])
     names = card["dataset_info"]["features"][2]["sequence"]["class_label"]["names"]
     assert names == ["O", "B-PER", "I-PER", "B-LOC", "I-LOC"]
-    assert json.loads(archive.read("test.jsonl"))["tagged_by"] == "model"
+    assert json.loads(archive.read("machine_test.jsonl"))["tagged_by"] == "model"
 
 
 def test_text_without_words_is_segmented_around_its_entities():

@@ -1,4 +1,7 @@
+from urllib.parse import unquote
+
 import pytest
+from django.utils.html import escape
 
 from annotator.exchange.filtering import sure_enough
 from annotator.exchange.snapshot import Snapshot
@@ -9,7 +12,8 @@ from models_engine.tagger import Analysis
 from models_engine.text.records import Record
 from models_engine.text.spans import Span
 from tests.support.api import jsonl
-from tests.support.sentences import bare, record
+from tests.support.releases import rows_of, unzipped
+from tests.support.sentences import bare, record, unlabelled
 
 TRICKY = record("𠮷😀去了[LOC 南京]，[LOC 北京][LOC 上海]\u3000都 下\u00a0雨。")
 
@@ -94,3 +98,46 @@ def test_a_sentence_is_sure_only_if_the_model_doubts_none_of_its_gaps():
     by_model = {"tagged_by": "model", "set": "corpus"}
     records = [Record(chance, provenance=by_model) for chance in ("0.05", "0.4")]
     assert [each.text for each in sure_enough(records, 0.9, Doubting())] == ["0.05"]
+
+
+def test_an_empty_export_is_a_message_and_leaves_no_file(mixed, settings):
+    assert "no sentence yet" in mixed.api.wait(mixed.api.new_project().post("exports/"))["error"]
+    assert "No sentence passes" in mixed.api.wait(mixed.post("exports/", sets=["dev"]))["error"]
+    assert not mixed.get("exports/")["results"]
+    assert not list(settings.HOME.glob("exports/*"))
+
+
+def test_a_hugging_face_export_has_no_machine_sentence_in_train(mixed):
+    rows = rows_of(unzipped(mixed.api.download(mixed.run("exports/", format="huggingface")["url"])))
+    assert {name: [row["tagged_by"] for row in own] for name, own in rows.items()} == {
+        "train": ["person"],
+        "test": ["person"],
+        "machine_train": ["model", "model"],
+    }
+
+
+def test_an_export_shows_its_own_filters_and_estimate_before_and_after_download(project):
+    def said(text, numbers, domain):
+        return [record(text.format(n)) | {"domain": domain} for n in numbers]
+
+    easy, hard = "第{}天到了[LOC 北京]。", "第{}天见了[PER 雨]，到了[LOC 北京]。"
+    project.add(said(easy, range(20), "易") + said(hard, range(20), "难"), role="test")
+    project.add(unlabelled(said(easy, range(20, 40), "易") + said(hard, range(20, 40), "难")))
+    whole = project.run("exports/")["estimate"]
+    assert whole["f"] == pytest.approx(project.get("outlook/")["accuracy"]["f"])
+    assert project.run("exports/", tagged_by="person")["estimate"] is None
+    result = project.run("exports/", tagged_by="model", domains=["难"])
+    assert result["estimate"]["f"] == pytest.approx(2 / 3, abs=0.01)
+    assert result["summary"][1] == "Only these domains: 难."
+
+    def shown():
+        page = project.api.call("GET", f"/projects/{project.id}/export/").text
+        row = project.get("exports/")["results"][0]
+        return all(escape(line) in page for line in result["summary"]), row["filters"], row["kept"]
+
+    filters = {"tagged_by": "model", "domains": ["难"]}
+    assert shown() == (True, filters, False)
+    answer = project.api.call("GET", result["url"])
+    assert b"".join(answer)
+    assert unquote(answer["Content-Disposition"]).endswith("-model-难-F66.2.jsonl")
+    assert shown() == (True, filters, True)

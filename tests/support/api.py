@@ -118,5 +118,8 @@ class ProjectApi:
 
     def export(self, **options):
         """The records of a JSON lines export."""
-        content = self.api.download(self.run("exports/", format="jsonl", **options)["url"])
+        job = self.api.wait(self.post("exports/", format="jsonl", **options))
+        if "nothing to export" in (job["error"] or ""):
+            return []
+        content = self.api.download(self.api.finish(job)["url"])
         return [json.loads(line) for line in content.decode().split("\n") if line]

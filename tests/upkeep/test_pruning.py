@@ -106,6 +106,14 @@ def test_an_old_export_goes_and_its_download_says_so(aged):
     old = Job.objects.get(kind="export")
     new = aged.run("exports/", format="jsonl")
     ExportFile.objects.update(created_at=F("created_at") - timedelta(days=400))
+    path = f"{aged.path}exports/{old.pk}/"
+    for keep in (
+        lambda: aged.api.download(f"{path}file/"),
+        lambda: aged.api.patch(path, title="甲"),
+    ):
+        keep()
+        assert "exports: 0" in zhuanming("prune")
+        aged.api.patch(path, kept=False)
     assert "exports: 1" in zhuanming("prune")
     assert "Export the corpus again" in refusal(aged, "GET", f"exports/{old.pk}/file/")
     assert aged.api.download(new["url"])

@@ -1,4 +1,5 @@
 import json
+import os
 import zipfile
 
 from django.apps import apps
@@ -6,11 +7,13 @@ from django.contrib.auth.models import User
 
 from annotator.annotation.models import Assignment
 from annotator.jobs.models import Job
+from annotator.releases.models import Release
 from annotator.serving.database import prepare_database
 from annotator.upkeep import locks, restoring
 from annotator.upkeep.archive import FOLDERS, open_archive
 from annotator.upkeep.backup_folder import make_daily_backup
 from tests.platform.support import run_steps
+from tests.support.releases import assert_sound, rows_of, unzipped
 from tests.upkeep.support import export_as_released, project_of, zhuanming
 
 
@@ -56,6 +59,20 @@ def test_models_share_their_lexicon_again_after_a_restore(home, move_to, tmp_pat
     tries = list(restored.glob("models/**/lexicon/trie.npy"))
     different = {trie.read_bytes() for trie in tries}
     assert len({trie.stat().st_ino for trie in tries}) == len(different) < len(tries)
+
+
+def test_a_release_outlasts_pruning_and_comes_back_from_a_backup(home, move_to, tmp_path):
+    url = project_of("supervisor").run("releases/", name="1.0")["url"]
+    content = project_of("supervisor").api.download(url)
+    os.utime(home / Release.objects.get().path, (0, 0))
+    zhuanming("prune")
+    zhuanming("backup", tmp_path / "backup.zip")
+    move_to(tmp_path / "server", "postgresql")
+    zhuanming("restore", tmp_path / "backup.zip")
+    project = project_of("supervisor")
+    assert project.api.download(url) == content
+    again = project.api.download(project.run("releases/", name="1.1")["url"])
+    assert rows_of(unzipped(again)) == assert_sound(unzipped(content))
 
 
 def test_everything_moves_to_postgresql_and_back_unchanged(home, move_to, tmp_path):

@@ -29,6 +29,7 @@ from tests.platform.life.label_acts import LabelActs
 from tests.platform.life.linking import LinkingActs
 from tests.platform.life.people_acts import PeopleActs
 from tests.platform.life.reading_acts import ReadingActs
+from tests.platform.life.release_acts import ReleaseActs
 from tests.platform.life.review_acts import ReviewActs
 from tests.platform.life.rules import (
     LABELS,
@@ -50,6 +51,7 @@ ACTS = {
     "import_labels": 2, "undo_import": 1, "let_leases_end": 1, "ask": 1, "export": 1,
     "guide_rules": 1,
     "mend_name_and_login": 1, "paste_list_again": 1,
+    "release": 2, "name_and_delete_export": 0.3, "try_a_model": 0.3,
     "give_document": 2, "draw_documents": 1, "edit_document": 1, "withdraw_for_a_while": 1,
     "merge_names": 1, "settle_name": 1,
     "open_document": 1, "correct_in_text": 3,
@@ -83,6 +85,7 @@ class Acts(
     LinkingActs,
     PeopleActs,
     ReadingActs,
+    ReleaseActs,
     ReviewActs,
     RuleBasedStateMachine,
 ):

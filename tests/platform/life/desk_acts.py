@@ -47,6 +47,9 @@ class DeskActs:
         differing = {name for name, _ in sent.items() ^ self.unaided[work.id].items()}
         if not row["blind"] and (aliased := differing & self.aliases):
             differing, work.shown = differing - aliased, sent
+        # Open work loses an undone fix when its highlights are renewed.
+        if not is_new and (undone := differing & {f.name for f in work.sentence.fixes if f.undone}):
+            differing, work.shown = differing - undone, sent
         if not row["remembers"]:
             assert not differing
             return

@@ -42,6 +42,7 @@ class Life(Acts):
         self.no_dev_or_test_text_trains(rows)
         self.no_act_has_vanished()
         self.no_sentence_is_stranded()
+        self.releases_are_as_they_were()
 
     def export_follows_the_rules(self, rows):
         assert list(rows) == list(self.by_text)

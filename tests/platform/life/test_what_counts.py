@@ -282,7 +282,7 @@ def test_the_exported_test_set_is_the_one_that_is_scored(project, first, second)
     def split(name):
         return [json.loads(line)["text"] for line in archive.read(f"{name}.jsonl").splitlines()]
 
-    assert (split("test"), split("train")) == (texts[:2], ["别处无事。"])
+    assert (split("test"), split("machine_train")) == (texts[:2], ["别处无事。"])
     assert [row["text"] for row in project.export(sets=["held-back"])] == [
         texts[2],
         "孔明第０次到新野。",

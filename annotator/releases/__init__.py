@@ -1,0 +1,1 @@
+"""Named, frozen datasets, with splits and a card."""
