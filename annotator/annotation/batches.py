@@ -223,3 +223,15 @@ def discard_batch(batch: Batch) -> None:
     """For a batch that is not published and that nobody has worked on."""
     delete_items(batch.project, batch.items.all())
     batch.delete()
+
+
+@transaction.atomic
+def delete_if_empty(project: Project, batch_ids: Collection[int]) -> None:
+    """A file's own batch stays, as does one to which undoing an import would give items back."""
+    if not batch_ids:
+        return
+    project.lock()
+    owed = [pk for moved in project.uploads.values_list("moved_items", flat=True) for pk in moved]
+    drawn = project.batches.filter(pk__in=batch_ids, upload=None).exclude(pk__in=owed)
+    drawn = drawn.exclude(number=None)
+    drawn.filter(~Exists(Item.objects.filter(batch=OuterRef("pk")))).delete()

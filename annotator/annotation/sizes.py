@@ -30,12 +30,13 @@ def in_review(by_status: Counter[str]) -> int:
 
 
 def batch_sizes(project: Project) -> list[BatchSize]:
-    """Of the published batches, by number."""
+    """Of the published batches that hold anything, by number."""
     sentences = tallies.read(project.pk, counting.SENTENCES)
     characters = tallies.read(project.pk, counting.CHARACTERS)
     return [
         BatchSize(batch, sentences[str(batch.pk)], characters[str(batch.pk)])
         for batch in project.batches.exclude(number=None).order_by("number")
+        if sentences[str(batch.pk)].total()
     ]
 
 

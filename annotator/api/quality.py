@@ -3,6 +3,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.urls import path
+from django.utils import timezone
 from rest_framework.response import Response
 
 from annotator.annotation.assigning import unreachable_items
@@ -12,13 +13,19 @@ from annotator.common.api import operation
 from annotator.jobs.models import Job
 from annotator.jobs.serializers import JobSerializer
 from annotator.projects.access import ProjectEndpoint
-from annotator.projects.models import Role
+from annotator.projects.models import Project, Role
 from annotator.quality import cases, consistency, selectors, students
 from annotator.quality import serializers as shapes
 from annotator.quality.agreement import agreement_report
 from annotator.quality.checks import known_answers, without_checks
 from annotator.quality.models import Variation
-from annotator.quality.sending_back import ask_about_inner_spans, ask_about_label, send_back
+from annotator.quality.sending_back import (
+    Work,
+    ask_about_inner_spans,
+    ask_about_label,
+    count_to_send_back,
+    send_back,
+)
 from annotator.workflows import review
 
 
@@ -118,9 +125,20 @@ class SendBack(ReviewEndpoint):
     @operation(takes=shapes.SendBackSerializer, gives=JobSerializer, status=202)
     def post(self, data: dict[str, Any]) -> Job:
         """Queue again the sentences that rest on one member's answer alone."""
-        author = self.project.memberships.get(pk=data.pop("author"))
-        reader = self.project.memberships.get(pk=data.pop("reader") or author.pk)
-        return send_back(author=author, reader=reader, user=self.user, **data)
+        return send_back(_work_in(self.project, data), user=self.user, note=data["note"])
+
+
+class SendBackPreview(ReviewEndpoint):
+    @operation(takes=shapes.SendBackSerializer)
+    def post(self, data: dict[str, Any]) -> dict[str, int]:
+        """How many sentences that would be. Refused if there is none."""
+        return {"sentences": count_to_send_back(_work_in(self.project, data))}
+
+
+def _work_in(project: Project, data: dict[str, Any]) -> Work:
+    author = project.memberships.get(pk=data["author"])
+    reader = project.memberships.get(pk=data["reader"] or author.pk)
+    return Work(author, reader, data["since"], until=timezone.now())
 
 
 class LabelQueue(ProjectEndpoint):
@@ -182,6 +200,7 @@ project_urlpatterns = [
     path("review/agreement/", Agreement.as_view()),
     path("review/students/", Students.as_view()),
     path("review/send-backs/", SendBack.as_view()),
+    path("review/send-backs/preview/", SendBackPreview.as_view()),
     path("review/consistency/", Consistency.as_view()),
     path("review/consistency/strings/", Variations.as_view()),
     path("review/consistency/doubts/", Doubts.as_view()),

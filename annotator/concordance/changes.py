@@ -20,7 +20,7 @@ class Action(models.TextChoices):
 
 
 class Outcome(models.TextChoices):
-    CHANGED = "changed", _("Changed")
+    CHANGED = "changed", _("Will be changed")
     ALREADY = "already", _("Already so")
     LONGER = "longer", _("Left alone: part of a longer name")
     UNFIT = "unfit", _("Left alone: the name is not there")

@@ -6,11 +6,11 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from annotator.annotation.batches import withdraw_batch
 from annotator.annotation.jobs import CORPUS_LANE
-from annotator.annotation.models import Item, Revision
+from annotator.annotation.models import Flag, Item, Revision
 from annotator.common.files import keep_upload
 from annotator.corpus.models import Upload, UploadReport
 from annotator.exchange.drawn_sentences import give_back_items
@@ -22,6 +22,7 @@ from annotator.jobs.models import Job, Step
 from annotator.jobs.services import enqueue
 from annotator.projects import audit
 from annotator.projects.models import Project
+from annotator.projects.shown_names import shown_name
 from annotator.training.run import TrainingRun
 from annotator.training.services import forget_withdrawn_labels
 from models_engine.messages import Message, Refusal
@@ -140,15 +141,47 @@ def _withdraw(upload: Upload) -> None:
     items = Item.objects.filter(Q(sentence__block__upload=upload) | Q(batch__upload=upload))
     # First, so that no student takes one of these sentences after we have looked.
     project.vacancies.filter(item__in=items).delete()
-    from_files = Q(kind=Revision.Kind.IMPORT) & (Q(item__batch__upload=upload) | Q(withdrawn=True))
-    if (
-        project.assignments.filter(item__in=items).exists()
-        or Revision.objects.filter(item__in=items).exclude(from_files).exists()
-        or project.span_fixes.filter(sentence__block__upload=upload).exists()
-    ):
-        raise Refusal("People have worked on %(file)s, so it cannot be undone.", file=upload.name)
+    _refuse_if_built_upon(upload, items)
     upload.published, upload.missing_rows = False, 0
     upload.documents.filter(withdrawn=True).update(withdrawn=False)  # Or it would count twice.
     for batch in upload.batches.exclude(number=None):
         withdraw_batch(batch)
         forget_withdrawn_labels(project=project)
+
+
+def _refuse_if_built_upon(upload: Upload, items: QuerySet[Item]) -> None:
+    project, revisions = upload.project, Revision.objects.filter(item__in=items)
+    assignments = project.assignments.filter(item__in=items)
+    imported = Q(kind=Revision.Kind.IMPORT)
+    if (
+        revisions.exclude(imported).exclude(kind=Revision.Kind.EDIT).exists()
+        or Flag.objects.filter(assignment__in=assignments).exists()
+    ):
+        raise Refusal(
+            "People have worked on %(file)s, so it cannot be undone. You can withdraw its "
+            "documents instead.",
+            file=upload.name,
+        )
+    if assignment := assignments.order_by("pk").first():
+        raise Refusal(
+            "%(file)s cannot be undone: some of its sentences have been on the desk of %(name)s, "
+            "whose answers may still arrive. You can withdraw its documents instead.",
+            file=upload.name,
+            name=shown_name(assignment.user),
+        )
+    if (
+        revisions.exclude(imported).exists()
+        or project.span_fixes.filter(sentence__block__upload=upload).exists()
+    ):
+        raise Refusal(
+            "%(file)s cannot be undone: a bulk fix was made in its sentences, and the record of "
+            "that is kept. You can withdraw its documents instead.",
+            file=upload.name,
+        )
+    others = revisions.filter(withdrawn=False).exclude(item__batch__upload=upload)
+    if other := others.order_by("pk").last():
+        raise Refusal(
+            "%(later)s repeats text of %(file)s, and would lose it. Undo that import first.",
+            later=other.upload.name if other.upload else "",
+            file=upload.name,
+        )

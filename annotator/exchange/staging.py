@@ -27,7 +27,10 @@ def discard(upload: Upload) -> None:
     """All that was staged, or that has been hidden again."""
     for batch in upload.batches.all():
         batches.discard_batch(batch)
-    batches.delete_items(upload.project, Item.objects.filter(sentence__block__upload=upload))
+    drawn = Item.objects.filter(sentence__block__upload=upload)
+    drawn_into = set(drawn.values_list("batch", flat=True).distinct())
+    batches.delete_items(upload.project, drawn)
+    batches.delete_if_empty(upload.project, drawn_into)
     delete_gradually(upload.pending_opinions.all(), 100)
     delete_gradually(upload.suggestions.all(), 100)
     corpus.delete_text(upload=upload)

@@ -1,8 +1,9 @@
 """Has finished work read again: one student's, or all that is silent about something newer."""
 
 from collections.abc import Collection
-from datetime import date
+from datetime import date, datetime
 from functools import cached_property
+from typing import NamedTuple
 
 from django.contrib.auth.models import User
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
@@ -14,8 +15,9 @@ from annotator.annotation.models import Item, Mention, Purpose, Revision
 from annotator.annotation.opinions import lineage
 from annotator.annotation.requeuing import queue_again
 from annotator.annotation.selectors import silence_about
-from annotator.annotation.settling import history_of
+from annotator.annotation.settling import History, histories, history_of
 from annotator.annotation.splits import EVALUATION, items_in, items_of
+from annotator.common.bulk import chunks
 from annotator.common.messages import localised
 from annotator.jobs.models import Job
 from annotator.jobs.services import enqueue
@@ -25,61 +27,93 @@ from models_engine.messages import Message, Refusal
 from models_engine.text.spans import INNER
 
 
-def send_back(
-    *, author: Membership, reader: Membership, user: User, note: str, since: date | None
-) -> Job:
-    if author.left_out:
-        raise Refusal("%(name)s is left out, so that work is queued already.", name=author.name)
-    require_annotator(reader)
+class Work(NamedTuple):
+    """One student's answers, as far as the `reader` may be asked to read them again."""
+
+    author: Membership
+    reader: Membership
+    since: date | None
+    until: datetime
+
+    def candidates(self) -> QuerySet[Item]:
+        answered = self.author.user.revisions.filter(kind=Revision.Kind.ANSWER).values("item")
+        items = items_of(self.author.project).filter(pk__in=answered, status=Item.Status.CORRECTED)
+        if self.reader != self.author and not self.reader.reviews:
+            items = items.exclude(batch__purpose__in=EVALUATION)
+        return items
+
+    def is_unconfirmed(self, history: History) -> bool:
+        """It rests on the author's word alone. A bulk fix or an added label confirms nothing."""
+        given = [lineage(opinion, history.revisions)[0] for opinion in history.opinions.all]
+        own = [
+            r
+            for r in given
+            if r.kind == Revision.Kind.ANSWER and r.author_id == self.author.user_id
+        ]
+        if not own or any(
+            r not in own and not r.adds_labels and not own[0].adds_labels for r in given
+        ):
+            return False
+        at = own[0].created_at
+        return at <= self.until and timezone.localdate(at) >= (self.since or date.min)
+
+
+def _check(work: Work) -> None:
+    if work.author.left_out:
+        raise Refusal(
+            "%(name)s is left out, so that work is queued already.", name=work.author.name
+        )
+    require_annotator(work.reader)
+
+
+def count_to_send_back(work: Work) -> int:
+    _check(work)
+    count = sum(
+        work.is_unconfirmed(history)
+        for chunk in chunks(work.candidates())
+        for history in histories(work.author.project, chunk).values()
+    )
+    if not count:
+        raise Refusal(
+            "There is nothing to send back: of that time, no sentence rests on the answer of "
+            "%(name)s alone.",
+            name=work.author.name,
+        )
+    return count
+
+
+def send_back(work: Work, *, user: User, note: str) -> Job:
+    _check(work)
     params = {
-        "author": author.pk,
-        "reader": reader.pk,
+        "author": work.author.pk,
+        "reader": work.reader.pk,
         "note": note,
-        "since": since and since.isoformat(),
+        "since": work.since and work.since.isoformat(),
     }
-    title = Message("Send back the work of %(name)s", name=author.name)
-    return enqueue(SendBack, project=author.project, user=user, title=title, params=params)
+    title = Message("Send back the work of %(name)s", name=work.author.name)
+    return enqueue(SendBack, project=work.author.project, user=user, title=title, params=params)
 
 
 class SendBack(ItemsJob):
     name = "send-back"
 
     @cached_property
-    def _reader(self) -> Membership:
-        return self.project.memberships.get(pk=self.job.params["reader"])
-
-    @cached_property
-    def _author(self) -> Membership:
-        return self.project.memberships.get(pk=self.job.params["author"])
+    def _work(self) -> Work:
+        params, members = self.job.params, self.project.memberships
+        since = date.fromisoformat(params["since"]) if params["since"] else None
+        author, reader = members.get(pk=params["author"]), members.get(pk=params["reader"])
+        return Work(author, reader, since, until=self.job.created_at)
 
     def item_ids(self) -> list[int]:
-        answered = self._author.user.revisions.filter(kind=Revision.Kind.ANSWER).values("item")
-        items = items_of(self.project).filter(pk__in=answered, status=Item.Status.CORRECTED)
-        if self._reader != self._author and not self._reader.reviews:
-            items = items.exclude(batch__purpose__in=EVALUATION)
-        return ids_of(items)
+        return ids_of(self._work.candidates())
 
     def treat(self, item: Item) -> bool:
-        return self._is_unconfirmed(item) and queue_again(
-            project=self.project, item_id=item.pk, note=self.job.params["note"], reader=self._reader
+        work, note = self._work, self.job.params["note"]
+        return (
+            item.status == Item.Status.CORRECTED
+            and work.is_unconfirmed(history_of(self.project, item))
+            and queue_again(project=self.project, item_id=item.pk, note=note, reader=work.reader)
         )
-
-    def _is_unconfirmed(self, item: Item) -> bool:
-        """It rests on the author's word alone. A bulk fix or an added label confirms nothing."""
-        history = history_of(self.project, item)
-        given = [lineage(opinion, history.revisions)[0] for opinion in history.opinions.all]
-        own = [
-            r
-            for r in given
-            if r.kind == Revision.Kind.ANSWER and r.author_id == self._author.user_id
-        ]
-        if not own or any(
-            r not in own and not r.adds_labels and not own[0].adds_labels for r in given
-        ):
-            return False
-        at, since = own[0].created_at, self.job.params["since"] or ""
-        is_in_time = at <= self.job.created_at and timezone.localdate(at).isoformat() >= since
-        return is_in_time and item.status == Item.Status.CORRECTED
 
 
 def unasked_about(project: Project, label: str, purposes: Collection[str]) -> QuerySet[Item]:

@@ -9,6 +9,7 @@ from django.db import transaction
 from annotator.annotation.models import Purpose
 from annotator.annotation.splits import items_in
 from annotator.common.files import in_home, keep_upload
+from annotator.common.model_names import model_title
 from annotator.projects import audit
 from annotator.projects.models import Project
 from annotator.training import scoring
@@ -32,6 +33,7 @@ def add_outside_system(
     sets = scoring_sets(project)
     if not sets.test:
         raise Refusal("The project has no test set yet. Import or draw one first.")
+    _check_name(project, name)
     label_map_in(project, [], label_map)  # Refuses before the file is read.
     test = _every_test_sentence(project, sets)
     path = in_home(keep_upload(file, max_bytes=MAX_OUTPUT_BYTES))
@@ -60,9 +62,26 @@ def add_outside_system(
     if not system.scores:
         raise Refusal("The file holds none of the test sentences that people have tagged so far.")
     with transaction.atomic():
+        project.lock()
+        _check_name(project, name)
         system.save()
         audit.record(project, user, Message("Added the output of %(name)s.", name=name))
     return system
+
+
+def _check_name(project: Project, name: str) -> None:
+    taken = project.systems.filter(kind=System.Kind.OUTSIDE).values_list("name", flat=True)
+    if name.casefold() in map(str.casefold, taken):
+        raise Refusal(
+            "The table already has a system called %(system)s. Choose another name, or remove "
+            "that one first.",
+            system=name,
+        )
+    if model_title(name.casefold()):
+        raise Refusal(
+            "%(system)s is what one of the project's own models is called. Choose another name.",
+            system=name,
+        )
 
 
 def remap_outside_system(*, system: System, user: User, label_map: LabelMap) -> System:

@@ -52,8 +52,10 @@ async function submit(event) {
   if (reason) refuse(form, reason);
 }
 
-/** @param {Event} event */
-async function press({ target }) {
+/** @param {MouseEvent} event */
+async function press({ target, detail }) {
+  // After the first half of a double click, another row's button may lie under the pointer.
+  if (detail > 1) return;
   const button = target instanceof Element && target.closest("button[data-api]");
   if (!(button instanceof HTMLButtonElement) || button.form || button.hasAttribute("aria-busy")) return;
   const reason = await send(button, { more: JSON.parse(button.dataset.body ?? "{}") });

@@ -1,5 +1,4 @@
 /** Goes on with a search whose page ran out of time, and hides the fields that a fix does not use. */
-import { colourLabels } from "./colours.js";
 
 async function fillPage() {
   /** @type {HTMLAnchorElement | null} */
@@ -16,7 +15,7 @@ async function fillPage() {
       onward.querySelector("[role=status]")?.remove();
     }
     document.getElementById("onward")?.replaceWith(onward);
-    colourLabels();
+    document.dispatchEvent(new Event("refreshed"));
   }
 }
 

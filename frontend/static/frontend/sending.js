@@ -60,13 +60,13 @@ function call(source, route, values) {
   });
 }
 
-/** Says what a job did, once it has. @param {HTMLElement} source @param {any} job @param {string} done */
+/** Says what a job did, once it has. @param {HTMLElement} source @param {any} job @param {(job: any) => string} done */
 async function reportEnd(source, job, done) {
   tell(source, `${job.title}…`, "muted");
   try {
     const ended = await endOf(job);
     await refresh();
-    if (ended.state === "succeeded") tell(source, filled(done, ended));
+    if (ended.state === "succeeded") tell(source, done(ended));
     else tell(source, ended.error ?? gettext("It was cancelled."), "error");
   } catch (error) {
     tell(source, reasonOf(error), "error");
@@ -99,8 +99,9 @@ export async function send(source, { controls = [], more, button }) {
     if (how.show) show(how.show, answer);
     if ("reset" in how && source instanceof HTMLFormElement) source.reset();
     const done = how.done ?? ("onChange" in how ? gettext("Saved.") : "");
-    if (done.includes("{result.")) reportEnd(source, answer, done);
-    else tell(source, filled(done, { ...values, ...answer }));
+    const told = (/** @type {object} */ outcome) => filled(done, { ...values, ...outcome });
+    if (done.includes("{result.")) reportEnd(source, answer, told);
+    else tell(source, told(answer));
     await Promise.all([refresh(), pollJobs()]);
     return "";
   } catch (error) {

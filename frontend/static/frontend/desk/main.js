@@ -1,5 +1,5 @@
 /** @import {Setup} from "./types.js" */
-import { byId, fill } from "../editor/dom.js";
+import { byId } from "../editor/dom.js";
 import { listKeys } from "../editor/keys.js";
 import { offerAsking } from "../guideline/asking.js";
 import { offerGuideline } from "../guideline/panel.js";
@@ -9,6 +9,7 @@ import { showStatus } from "./status.js";
 import { Store } from "./store.js";
 import { claimDesk } from "./tabs.js";
 import { showTeamTags } from "./team.js";
+import { showToday } from "./today.js";
 
 /** @type {Setup} */
 const setup = JSON.parse(byId("desk-setup").textContent);
@@ -29,15 +30,7 @@ async function practise(step = 1) {
 }
 byId("practise").onclick = () => practise();
 
-let today = setup.today;
-const showToday = () => (byId("today").textContent = fill(gettext("Today: %(today)s"), { today }));
-outbox.addEventListener("stored", (event) => {
-  const { item } = /** @type {CustomEvent} */ (event).detail;
-  if (item.revision === null && item.project === setup.project) today++;
-  showToday();
-});
-showToday();
-
+showToday(desk, setup.today);
 const askWhy = offerSkip(desk);
 offerAsking(desk);
 offerGuideline(desk);
