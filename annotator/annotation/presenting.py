@@ -12,6 +12,7 @@ from annotator.annotation.highlighting import may_remember
 from annotator.annotation.models import Assignment, Flag
 from annotator.annotation.neighbours import neighbours
 from annotator.annotation.selectors import team_tags
+from annotator.common import phrases
 from annotator.common.bulk import update_rows
 from annotator.projects.models import Project
 from annotator.tagging.selectors import SUGGESTION
@@ -79,7 +80,7 @@ def _describe(assignment: Assignment, flag: Flag | None, labels: Sequence[str]) 
         "flag": flag and {"reason": flag.reason, "note": flag.note},
         "revision": assignment.latest_id,
         "state": assignment.state,
-        "note": assignment.note,
+        "note": phrases.notes().for_reader(assignment.note),
         "finished_at": assignment.finished_at,
     }
 

@@ -1,6 +1,7 @@
 """``--help`` and click's own messages, in the language of the user's system.
 
-The catalogue takes each command's docstring and each option's ``help``.
+The catalogue takes each command's docstring and each option's ``help``, and the
+libraries' own words from `annotator.library_messages`.
 """
 
 import gettext
@@ -9,33 +10,20 @@ import os
 
 import click
 
-from annotator.cli.output import LOCALE, LOCALE_FOLDER, catalogue, system_language
+from annotator.cli.output import LOCALE, LOCALE_FOLDER, catalogue, system_language, translated
 from models_engine.messages import Message
 
-# What users often see of click. Named here only so that the catalogue takes it.
-_CLICK_MESSAGES = (
-    Message("Usage:"),
-    Message("Options"),
-    Message("Commands"),
-    Message("Show this message and exit."),
-    Message("Show the version and exit."),
-    Message("default: {default}"),
-    Message("required"),
-    Message("Error: {message}"),
-    Message("Try '{command} {option}' for help."),
-    Message("Invalid value for {param_hint}: {message}"),
-    Message("Missing argument"),
-    Message("Missing option"),
-    Message("No such option {name!r}."),
-    Message("No such command {name!r}."),
-    Message("{name} {filename!r} does not exist."),
-    Message("{value} is not in the range {range}."),
-    Message("Aborted!"),
-)
+_KINDS_OF_VALUE = {
+    "text": Message("TEXT"),
+    "integer": Message("INTEGER"),
+    "integer range": Message("INTEGER"),
+    "float": Message("NUMBER"),
+    "float range": Message("NUMBER"),
+}
 
 
 def translate_click() -> None:
-    """click asks gettext's default domain, which goes by the environment alone."""
+    """click and argparse ask gettext's default domain, which goes by the environment alone."""
     if system_language() != "en":
         os.environ["LANGUAGE"] = LOCALE
         gettext.bindtextdomain("django", LOCALE_FOLDER)
@@ -50,4 +38,9 @@ def with_translated_help(command: click.Command) -> click.Command:
     for option in command.params:
         if isinstance(option, click.Option) and option.help:
             option.help = translate(option.help)
+        if isinstance(option, click.Option) and (kind := _KINDS_OF_VALUE.get(option.type.name)):
+            option.metavar = option.metavar or translated(kind)
+    command.options_metavar = translated(Message("[OPTIONS]"))
+    if isinstance(command, click.Group):
+        command.subcommand_metavar = translated(Message("COMMAND [ARGS]..."))
     return command

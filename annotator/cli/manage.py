@@ -2,6 +2,7 @@ from contextlib import ExitStack
 
 import click
 
+from annotator.cli.output import system_language
 from annotator.startup import set_up_django
 
 
@@ -10,8 +11,9 @@ from annotator.startup import set_up_django
 def command(arguments: tuple[str, ...]) -> None:
     """Run a Django command, such as createsuperuser or drf_create_token."""
     set_up_django()
-    from django.core.management import execute_from_command_line
+    from django.utils import translation
 
+    from annotator.cli.django_commands import TranslatedCommands
     from annotator.serving.database import database_refusals, prepare_database
     from annotator.upkeep.upgrading import safe_to_migrate
 
@@ -22,4 +24,5 @@ def command(arguments: tuple[str, ...]) -> None:
         if arguments[:1] == ("migrate",):
             guards.enter_context(database_refusals())
             guards.enter_context(safe_to_migrate())
-        execute_from_command_line(["zhuanming manage", *arguments])
+        guards.enter_context(translation.override(system_language()))
+        TranslatedCommands(["zhuanming manage", *arguments]).execute()

@@ -1,9 +1,11 @@
 """Messages on standard error, in the language of the user's system."""
 
+import ctypes
 import errno
 import gettext
 import locale
 import os
+import sys
 from functools import cache
 
 import click
@@ -15,8 +17,17 @@ LOCALE_FOLDER, LOCALE = str(LOCALE_FOLDERS[0]), "zh_Hans"
 
 
 def system_language() -> str:
-    language = os.environ.get("LANGUAGE") or os.environ.get("LANG") or locale.getlocale()[0] or ""
-    return "zh-hans" if language.lower().startswith(("zh", "chinese")) else "en"
+    chosen = (os.environ.get(name, "") for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
+    # "C" is no choice. Python itself may set it, and so do some terminals on Windows.
+    language = next((each for each in chosen if each.split(".")[0] not in ("", "C", "POSIX")), "")
+    return "zh-hans" if (language or _display_language()).lower().startswith("zh") else "en"
+
+
+def _display_language() -> str:
+    """Windows has it in no variable, and its locale gives only the format of dates and numbers."""
+    if sys.platform == "win32":
+        return locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "")
+    return ""
 
 
 @cache

@@ -4,7 +4,6 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
-from annotator.guideline.starter import starter_for
 from annotator.projects.models import Project, Role
 from annotator.projects.services import usual_title
 
@@ -20,6 +19,5 @@ def give_demo_to_new_administrator(instance: User, created: bool, **_: Any) -> N
 def _adopt_language(project: Project) -> None:
     """The demo is made before any browser has said which language its user reads."""
     labels = project.label_names()
-    project.guideline_versions.filter(number=1).update(markdown=starter_for(labels))
     for name in labels:
         project.labels.filter(name=name).update(title=usual_title(name))

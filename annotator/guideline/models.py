@@ -2,6 +2,8 @@ from django.contrib.auth.models import User
 from django.db import models
 
 from annotator.annotation.models import Assignment
+from annotator.common import phrases
+from annotator.guideline.starter import own_lines
 from annotator.jobs.models import Job
 from annotator.projects.models import Project
 
@@ -21,6 +23,15 @@ class GuidelineVersion(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["project", "number"], name="guideline_version_once")
         ]
+
+    @property
+    def text(self) -> str:
+        """The Markdown, with the product's own lines in the reader's language."""
+        return own_lines().for_reader(self.markdown)
+
+    @property
+    def shown_summary(self) -> str:
+        return phrases.notes().for_reader(self.summary)
 
 
 class Ruling(models.Model):

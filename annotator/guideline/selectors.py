@@ -22,7 +22,7 @@ def labels_of(project: Project) -> rendering.Labels:
 def changes_since(number: int, version: GuidelineVersion) -> list[rendering.Difference]:
     project = version.project
     old = project.guideline_versions.filter(number=number).first()
-    return rendering.differences(old.markdown, version.markdown, labels_of(project)) if old else []
+    return rendering.differences(old.text, version.text, labels_of(project)) if old else []
 
 
 def questions_of(project: Project) -> QuerySet[Question]:

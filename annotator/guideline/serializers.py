@@ -35,6 +35,7 @@ class DifferenceSerializer(serializers.Serializer):
 
 
 class GuidelineVersionSerializer(serializers.ModelSerializer):
+    summary = serializers.CharField(source="shown_summary")
     author = serializers.CharField(source="author.username", allow_null=True)
 
     class Meta:
@@ -52,7 +53,7 @@ class GuidelineSerializer(GuidelineVersionSerializer):
 
     @extend_schema_field(SectionSerializer(many=True))
     def get_sections(self, version: GuidelineVersion) -> Any:
-        sections = rendering.sections_of(version.markdown, labels_of(version.project))
+        sections = rendering.sections_of(version.text, labels_of(version.project))
         return [section._asdict() for section in sections]
 
     @extend_schema_field(DifferenceSerializer(many=True))

@@ -4,6 +4,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotator.guideline.models import GuidelineVersion
+from annotator.guideline.starter import own_lines
 from annotator.projects import audit
 from annotator.projects.models import Project
 from models_engine.messages import Message, Refusal
@@ -24,7 +25,7 @@ def publish(
             lines=MOST_LINES,
         )
     last = project.guideline_versions.first()
-    if last and last.markdown == markdown:
+    if last and last.text == own_lines().for_reader(markdown):
         raise Refusal("The text is the same as in the current version.")
     project.guideline_version = last.number + 1 if last else 1
     project.save(update_fields=["guideline_version"])

@@ -7,6 +7,7 @@ from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from annotator.common import model_names
 from annotator.common.marks import marked
 from annotator.common.messages import localised
 from annotator.projects.shown_names import own_name, shown_name
@@ -46,6 +47,11 @@ def pairs(mapping: Mapping[str, Any]) -> list[tuple[str, Any]]:
 @register.filter
 def text(message: Message | str) -> str:
     return localised(message) if isinstance(message, Message) else message
+
+
+@register.filter
+def model_title(name: Message | str) -> str:
+    return text(model_names.model_title(str(name)) or name)
 
 
 @register.simple_tag

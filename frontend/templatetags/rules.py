@@ -11,7 +11,7 @@ from models_engine.lexicon.word_lists import LARGEST_FILE
 
 register = template.Library()
 
-_TYPES = {
+RULE_TYPES = {
     "person": (_("Persons"), "李白"),
     "place": (_("Countries, regions and towns"), "南京"),
     "landform": (_("Mountains, rivers and lakes"), "黄山"),
@@ -38,7 +38,7 @@ _TYPES = {
 def name_sources(context: template.Context, project: Project) -> dict[str, Any]:
     """Word lists, patterns and the rules' labels, for any of a supervisor's pages."""
     types = [
-        row | dict(zip(("title", "example"), _TYPES[row["type"]], strict=True))
+        row | dict(zip(("title", "example"), RULE_TYPES[row["type"]], strict=True))
         for row in rule_labels(project)
     ]
     return {

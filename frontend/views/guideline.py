@@ -22,7 +22,7 @@ _MOST_ALIKE = 50
 
 def _text_of(version: GuidelineVersion) -> Context:
     labels = selectors.labels_of(version.project)
-    return {"version": version, "sections": rendering.sections_of(version.markdown, labels)}
+    return {"version": version, "sections": rendering.sections_of(version.text, labels)}
 
 
 def _touched(project: Project, **subject: Any) -> Context:

@@ -14,12 +14,12 @@ from annotator.tagging.drivers import Driver
 from annotator.training.outside import MAX_OUTPUT_BYTES
 from annotator.training.selectors import comparison
 from annotator.training.teaching import MOST_TAUGHT_CHARACTERS
+from frontend.templatetags.display import model_title
 from frontend.views.pages import Context, project_page
 from models_engine.llm.endpoints import FILE_NAME
 from models_engine.travel.zips import LARGEST_ZIP
 
 SET_TITLES = {TEST: _("Test set"), DEV: _("Dev set"), HELD_OUT: _("Held-out corrections")}
-BASELINE_TITLES = {"fmm": _("FMM (maximum matching)"), "rules": _("Rules")}
 LAYER_TITLES = {"outer": _("Outer"), "inner": _("Inner")}
 
 
@@ -36,7 +36,7 @@ def comparison_table(project: Project, wanted: str | None) -> Context:
         # Where neither side has an inner span, all spans are outer ones.
         by_group = [({"outer": score} | (score or {})).get(layer) for layer in layers]
         by_group += [score["labels"].get(label) if score else None for label in labels]
-        title = BASELINE_TITLES[row["name"]] if row["kind"] == "baseline" else row["title"]
+        title = row["title"] if row["kind"] == "outside" else model_title(row["title"])
         parts = [scored(part) for part in row.get("components", ())]
         return row | {"title": title, "score": score, "by_group": by_group, "components": parts}
 

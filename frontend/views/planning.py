@@ -62,7 +62,7 @@ def errors(request: HttpRequest, membership: Membership) -> Context:
     return {
         "found": found,
         "filters": filters,
-        "models": [(name, BASELINE_TITLES.get(name, name)) for name in names],
+        "models": [(name, model_title(name)) for name in names],
         "kinds": [(kind, KIND_TITLES[kind], count) for kind, count in found.counts.items()],
         "total": sum(found.counts.values()),
         "page": page,
