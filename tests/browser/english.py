@@ -45,8 +45,10 @@ _TEXTS = """() => {
         if (!(node instanceof Element) || node.matches("style, code, kbd, [lang=en]")) return;
         if (node.matches("script")) {
             // A script's data has keys and codes; only its sentences are for people.
-            const strings = (key, value) => (/^[^<]*\\w \\w/.test(value) && typeof value === "string" && found.push(value), value);
-            return node.type === "application/json" && JSON.parse(node.textContent, strings);
+            if (node.type !== "application/json") return;
+            return JSON.parse(node.textContent, (key, value) => {
+                if (typeof value === "string" && /\\w \\w/.test(value)) found.push(value);
+            });
         }
         for (const { name, value } of node.attributes) {
             const isSaid = ["data-confirm", "data-done"].includes(name)
