@@ -68,7 +68,8 @@ DJANGO_COMMANDS = (
     _("Available subcommands:"),
     _("Show program's version number and exit."),
     _(
-        "Verbosity level; 0=minimal output, 1=normal output, 2=verbose output, 3=very verbose output"
+        "Verbosity level; 0=minimal output, 1=normal output, 2=verbose output, "
+        "3=very verbose output"
     ),
     _(
         'The Python path to a settings module, e.g. "myproject.settings.main". If this isn\'t '
@@ -90,8 +91,6 @@ DJANGO_COMMANDS = (
     ),
     _("Change a user's password for django.contrib.auth."),
     _("Username to change password for; by default, it's the current username."),
-    _("Create DRF Token for a given user"),
-    _("Reset existing User token and create a new one"),
 )
 
 DRF = (_("A valid biginteger is required."), _("Integer value too large to convert to float"))

@@ -19,8 +19,8 @@ FIELD_TITLES: dict[str, Promise | str] = {
     "auto_train_characters": _("Train by itself after this many corrected characters"),
     "live_policy": _("The live model is"),
     "lease_minutes": _("Minutes until abandoned sentences go to someone else"),
-    "overlap_share": _("Sentences of a new batch that go to two students (%)"),
-    "check_share": _("Check items among a student's sentences (%)"),
+    "overlap_share": _("Share that goes to two students"),
+    "check_share": _("Share of check items"),
     "target_f": _("Target F"),
     "nested": _("Nested names"),
     "archived": _("Archived"),
@@ -65,7 +65,7 @@ def _value(field: str, stored: str) -> str:
     if stored in ("", "None"):
         return "–"
     if field in _SHARES and re.fullmatch(r"[\d.]+", stored):
-        return f"{100 * float(stored):g}"
+        return f"{100 * float(stored):g}%"
     if field in _SWITCHES:
         return gettext("yes") if stored == "True" else gettext("no")
     choices = {"role": dict(Role.choices), "live_policy": dict(Project.LivePolicy.choices)}

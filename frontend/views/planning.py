@@ -8,7 +8,8 @@ from django.utils.translation import gettext_lazy as _
 from annotator.planning.error_lists import FoundError, browsable_systems, error_list
 from annotator.planning.outlook import Outlook
 from annotator.projects.models import Membership, Role
-from frontend.views.models import BASELINE_TITLES, SET_TITLES
+from frontend.templatetags.display import model_title
+from frontend.views.models import SET_TITLES
 from frontend.views.pages import Context, page_of, project_page
 from models_engine.scoring.errors import Kind
 

@@ -119,7 +119,7 @@ def test_an_outside_system_cannot_take_a_name_that_is_in_the_table(server, proje
         form.locator("[name=name]").fill(name)
         file = {"name": "a.jsonl", "mimeType": "text/plain", "buffer": tagged}
         form.locator("[name=file]").set_input_files(file)
-        form.get_by_role("button").click()
+        form.locator("button").click()
 
     add("LTP")
     expect(page.locator("#outside")).to_contain_text("LTP")

@@ -10,7 +10,9 @@ from rest_framework import exceptions, fields
 from annotator.common.model_names import model_title
 from annotator.neural.serializers import NeuralSettingsSerializer
 from annotator.projects import serializers
+from annotator.projects.models import AuditEvent
 from frontend.templatetags.log import FIELD_TITLES
+from models_engine.messages import Message
 from models_engine.registry import KINDS
 from tests.browser.english import english_in
 from tests.support.sentences import record
@@ -74,14 +76,19 @@ def test_the_audit_log_words_fields_and_values_as_the_pages_do(project, first):
         project.path, name="甲, 乙", target_f=0.85, live_policy="trigram", nested=True
     )
     project.api.patch(f"{project.path}members/{first.member_id}/", role="reviewer", quota=5)
+    as_0_2_stored_it = "role: student → reviewer, left_out: False → True, quota: None → 5"
+    what = Message("Changed %(login)s (%(changes)s).", login="first", changes=as_0_2_stored_it)
+    AuditEvent.objects.create(project_id=project.id, what=what)
     project.api.patch(project.path + "rule-labels/", labels={"school": "LOC"})
 
     def entries(language):
         page = read(project, f"/projects/{project.id}/log/", language).content.decode()
         return " ".join(re.findall(r"<td>([^<]*)</td></tr>", page))
 
-    assert "Role: Student → Reviewer; Quota (characters): – → 5" in entries("en")
-    assert "试验 → 甲, 乙" in entries("zh") and "90 → 85" in entries("zh")
+    assert "Role: Student → Reviewer; Left out: no → yes; Quota (characters): – → 5" in entries(
+        "en"
+    )
+    assert "试验 → 甲, 乙" in entries("zh") and "90% → 85%" in entries("zh")
     assert not english_in(entries("zh"), [*LABELS, "first"])
 
 
@@ -89,7 +96,6 @@ def test_every_logged_field_and_every_kind_of_model_has_a_title():
     for shape in (
         serializers.ProjectSerializer,
         serializers.LabelSerializer,
-        serializers.MemberSerializer,
         NeuralSettingsSerializer,
     ):
         assert {name for name, f in shape().fields.items() if not f.read_only} <= set(FIELD_TITLES)

@@ -1,0 +1,58 @@
+"""No English reaches a Chinese reader, in a project that was made and filled in English."""
+
+from playwright.sync_api import expect
+
+from tests.browser.english import english_on
+from tests.browser.support import log_in
+from tests.support.server import PASSWORD
+
+
+def own_words(filled):
+    project = filled.project
+    files = [row["name"] for row in project.get("imports/")["results"]]
+    return ["supervisor", "PER", "LOC", "ORG", "输出.jsonl", "地名.txt", *files]
+
+
+def test_every_page_is_in_chinese(filled, new_context):
+    own, found = own_words(filled), []
+    for visit, page in filled.pages(new_context, locale="zh-CN"):
+        if page.locator("#jobs").count():
+            expect(page.locator("#jobs > *")).to_be_attached()
+        if visit.route == "desk":
+            page.keyboard.press("g")
+            expect(page.get_by_text("工作方法")).to_be_visible()
+        found += [f"{visit.route}: {text}" for text in english_on(page, own)]
+    assert not found, "\n".join(found)
+
+
+def test_refusals_and_the_login_dialog_are_in_chinese(server, new_context):
+    project = server.supervisor.new_project()
+    page = new_context(locale="zh-CN").new_page()
+    log_in(page, server.url, "supervisor", PASSWORD)
+    page.goto(f"{server.url}/projects/{project.id}/settings/")
+    name, refusal = page.locator("#settings [name=name]"), page.locator(".form-message.error")
+    for typed, reason in (("", "请填写"), ("  ", "不能为空")):
+        name.fill(typed)
+        name.press("Enter")
+        expect(refusal).to_contain_text(reason)
+        assert not english_on(page, ["supervisor"])
+
+    page.context.clear_cookies()
+    name.fill("方志")
+    name.press("Enter")
+    page.fill("#log-in [name=password]", "错")
+    page.keyboard.press("Enter")
+    expect(page.locator("#log-in [role=alert]")).not_to_be_empty()
+    assert not english_on(page, ["supervisor"])
+
+
+def test_english_is_found_wherever_it_hides(page):
+    page.set_content(
+        """<title>one</title><p>导出 two 为 CSV，交给 li。</p><p hidden>three</p>
+        <input placeholder="four" title="five" aria-label="six"><dialog>seven</dialog>
+        <template><b>eight</b></template><button data-confirm="nine {count}">好</button>
+        <script type="application/json">{"key": "code", "hint": "ten words"}</script>
+        <code>pip install</code>"""
+    )
+    hidden = ["one", "导出 two 为 CSV，交给 li。", "three", "four", "five", "six", "seven", "eight"]
+    assert english_on(page, ["li"]) == sorted([*hidden, "nine {count}", "ten words"])
