@@ -74,6 +74,7 @@ INSTALLED_APPS = [
     "annotator.concordance",
     "annotator.names",
     "annotator.guideline",
+    "annotator.relabelling",
     "annotator.training",
     "annotator.neural",
     "annotator.brought",
@@ -100,6 +101,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "annotator.projects.naming.middleware",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "frontend.urls"

@@ -70,6 +70,8 @@ project_pages = [
     path("people/", people.people, name="people"),
     path("people/<id:member_id>/", people.person, name="person"),
     path("labels/", labels.labels, name="labels"),
+    path("labels/<id:label_id>/merge/", labels.merge, name="merge-label"),
+    path("labels/<id:label_id>/split/", labels.split, name="split-label"),
     path("settings/", projects.settings, name="settings"),
     path("log/", projects.audit_log, name="audit-log"),
 ]

@@ -9,7 +9,6 @@ from django.db import transaction
 from django.db.models import Exists, Max, OuterRef, QuerySet, Subquery
 
 from annotator.annotation import counting, tallies
-from annotator.annotation.fields import packed
 from annotator.annotation.models import Assignment, Batch, Item, Mention, Purpose, Revision, Vacancy
 from annotator.annotation.settling import lock_item, mention_text, priority_of
 from annotator.common.bulk import ROWS_AT_ONCE, chunks, let_others_write
@@ -90,7 +89,7 @@ def add_labelled(
         Revision(author_id=author_id, kind=Revision.Kind.IMPORT, upload=batch.upload),
         item=item_ids,
         spans=[stored_form(spans) for _, spans, _ in labelled],
-        labels=[packed(labels) for _, _, labels in labelled],
+        labels=[labels for _, _, labels in labelled],
     )
     only_revision = Revision.objects.filter(item=OuterRef("pk")).values("pk")[:1]
     Item.objects.filter(pk__in=item_ids).update(current=Subquery(only_revision))

@@ -15,6 +15,7 @@ from annotator.annotation.models import Assignment, DeskModel, Item, Purpose, Sp
 from annotator.annotation.tags import fixes_by_sentence, with_fixes
 from annotator.corpus.models import Document, Sentence
 from annotator.corpus.selectors import whole_id
+from annotator.projects import naming
 from annotator.projects.models import Project
 from annotator.tagging.listed import listed_spans
 from annotator.tagging.selectors import SUGGESTION, LayerReader, highlighting_of
@@ -138,7 +139,8 @@ def renew_highlights(project: Project, work: Sequence[Assignment]) -> None:
         assignment.guessed = spans_to_json(spans)
         if may_remember(assignment.item):
             spans = highlighters.memory.over(sentence.text, spans, documents[sentence.document_id])
-        spans = checked_spans(spans, highlighters.in_force - assignment.labels)
+        unasked = naming.active().never_reshaped(highlighters.in_force - assignment.labels)
+        spans = checked_spans(spans, unasked)
         shown = spans_to_json(with_fixes(spans, fixes.get(sentence.pk, ())))
         if (shown, highlighters.stamp) != (assignment.shown, assignment.guessed_by):
             assignment.shown, assignment.guessed_by = shown, highlighters.stamp

@@ -7,6 +7,7 @@ from annotator.annotation.models import Assignment, Item
 from annotator.annotation.splits import teaching_items
 from annotator.annotation.tags import as_record
 from annotator.corpus.selectors import whole_id
+from annotator.projects import naming
 from annotator.projects.models import Project
 from models_engine.lexicon.name_memory import Lesson, NameMemory
 from models_engine.method.track_record import TrackRecord, Trial
@@ -29,7 +30,10 @@ class _Read(NamedTuple):
 
 def experience_of(project: Project, in_force: frozenset[str]) -> Experience:
     newest = teaching_items(project).order_by("-current_id").values_list("current", flat=True)
-    wanted, shelf = list(newest[:LESSONS]), _shelf(project.pk, project.created_at, in_force)
+    wanted, shelf = (
+        list(newest[:LESSONS]),
+        _shelf(project.pk, project.created_at, in_force, naming.active().version),
+    )
     [known] = shelf
     known = known | _read([pk for pk in wanted if pk not in known], in_force)
     shelf[0] = read = {pk: known[pk] for pk in reversed(wanted) if pk in known}

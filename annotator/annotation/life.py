@@ -17,7 +17,7 @@ class Event(Enum):
     FIX = "A bulk fix changes a name in it"
     UNDO = "A bulk fix or an import is undone"
     QUEUE_AGAIN = "A ruling, a search, a new label or a reviewer asks for another pass"
-    RECOUNT = "One of its students is left out, or let back in"
+    RECOUNT = "One of its students is left out or let back in, or labels are merged"
     MEND = "Its split is mended, and new sentences take over its work"
 
 

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from annotator.annotation.fields import LabelSetField
 from annotator.corpus.models import Document, Sentence, Upload
 from annotator.jobs.models import Job
+from annotator.projects.label_fields import AnalysisField, LabelField, SpansField
 from annotator.projects.models import Project
 from models_engine.scoring.agreement import Tagging
 from models_engine.text.spans import Span, spans_from_json
@@ -107,11 +108,11 @@ class Assignment(models.Model):
     pass_number = models.PositiveIntegerField(default=0)
     is_check = models.BooleanField(default=False, help_text="The answer is known already.")
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
-    shown = models.JSONField(help_text="The highlights. They are frozen once it is finished.")
-    guessed = models.JSONField(
+    shown = SpansField(help_text="The highlights. They are frozen once it is finished.")
+    guessed = SpansField(
         null=True, help_text="The same without remembered names. None where they never change."
     )
-    guesses = models.JSONField(default=dict, help_text="The spans of each highlighter, by name.")
+    guesses = SpansField(default=dict, help_text="The spans of each highlighter, by name.")
     guessed_by = models.CharField(
         max_length=100, blank=True, help_text="The layer and models that were asked for those."
     )
@@ -121,9 +122,7 @@ class Assignment(models.Model):
     last_fix = models.PositiveBigIntegerField(
         default=0, help_text="Span fixes with a higher id are not in the highlights."
     )
-    hints = models.JSONField(
-        null=True, help_text="The model's alternatives, kept while it is open."
-    )
+    hints = AnalysisField(null=True, help_text="The model's alternatives, kept while it is open.")
     note = models.TextField(blank=True, help_text="Why it was queued again.")
     latest = models.ForeignKey("Revision", models.PROTECT, null=True, related_name="+")
     active_ms = models.PositiveBigIntegerField(default=0, help_text="Over its revisions and flags.")
@@ -216,7 +215,7 @@ class Revision(models.Model):
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="revisions")
     kind = models.CharField(max_length=10, choices=Kind)
     pass_number = models.PositiveIntegerField(default=0)
-    spans = models.JSONField()
+    spans = SpansField()
     labels = LabelSetField(default=frozenset, help_text="Of any other label it says nothing.")
     adds_labels = models.BooleanField(
         default=False, help_text="Its other labels are taken over from earlier work."
@@ -255,7 +254,12 @@ class Revision(models.Model):
 
     @property
     def tagging(self) -> Tagging:
-        return Tagging(self.tags, self.labels)
+        return Tagging([span for span in self.tags if span.label in self.labels], self.labels)
+
+    @property
+    def in_doubt(self) -> frozenset[str]:
+        """The labels that it uses and is not complete for, since they were merged or split."""
+        return frozenset(span["label"] for span in self.spans) - self.labels
 
 
 class Mention(models.Model):
@@ -264,7 +268,7 @@ class Mention(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="mentions", db_index=False)
     item = models.ForeignKey(Item, models.CASCADE, related_name="mentions")
     text = models.CharField(max_length=200)
-    label = models.CharField(max_length=40)
+    label = LabelField(max_length=40)
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
 
@@ -288,7 +292,7 @@ class SpanFix(models.Model):
     sentence = models.ForeignKey(Sentence, models.PROTECT, related_name="fixes")
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
-    label = models.CharField(max_length=40, blank=True, help_text="Empty: no entity is here.")
+    label = LabelField(max_length=40, blank=True, help_text="Empty: no entity is here.")
     exact = models.BooleanField(default=False, help_text="Spans inside and around it stay.")
     withdrawn = models.BooleanField(default=False)
 

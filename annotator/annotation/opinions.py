@@ -81,7 +81,7 @@ def agree(first: Revision, second: Revision, decision: Revision | None = None) -
     def keys(own: Revision, other: Revision) -> set[tuple[int, int, str]]:
         is_firm = own.upload_id or (decision and own == decision)
         ours, theirs = own.tagging, other.tagging
-        wholes = [] if is_firm else [span for span in theirs.spans if span.label not in own.labels]
+        wholes = [] if is_firm else [span for span in other.tags if span.label not in own.labels]
         kept = {span.key for span in theirs.spans}
         compared = ours.beside(theirs)
         return {s.key for s in compared if s.key in kept or not any(map(s.overlaps, wholes))}
@@ -99,7 +99,9 @@ def verdict(standing: Opinions) -> Verdict:
         from_files = [opinion for opinion in standing.others if opinion.upload_id]
         return Verdict(Item.Status.DISPUTED, from_files[-1] if from_files else counting)
     for other in others:
-        if other.labels - counting.labels:  # It says the same, and covers something newer too.
+        # It says the same, and covers something newer too, or has at least begun to.
+        has_more = other.labels == counting.labels and other.in_doubt - counting.in_doubt
+        if other.labels - counting.labels or has_more:
             counting = other
     status = Item.Status.ADJUDICATED if standing.decision else Item.Status.CORRECTED
     return Verdict(status, counting)

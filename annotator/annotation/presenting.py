@@ -14,6 +14,7 @@ from annotator.annotation.neighbours import neighbours
 from annotator.annotation.selectors import team_tags
 from annotator.common import phrases
 from annotator.common.bulk import update_rows
+from annotator.projects import naming
 from annotator.projects.models import Project
 from annotator.tagging.selectors import SUGGESTION
 from models_engine.text.spans import INNER, spans_from_json
@@ -58,7 +59,7 @@ def present(project: Project, assignments: Sequence[Assignment]) -> list[dict[st
     usage = team_tags(project, set().union(*strings), check_items(assignments))
     for assignment, row, shown in zip(assignments, rows, strings, strict=True):
         visible = may_see_team_tags(assignment)
-        row["nested"] = project.nested
+        row["nested"], row["naming"] = project.nested, naming.active().version
         row["team_tags"] = {text: usage[text] for text in shown} if visible else None
         row["remembers"] = visible if assignment.is_check else _remembers(assignment)
     return rows

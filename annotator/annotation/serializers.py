@@ -9,6 +9,7 @@ from annotator.common.messages import localised
 from annotator.common.serializers import SpanSerializer, spans_field
 from annotator.corpus.serializers import document_ids
 from annotator.jobs.serializers import JobSerializer
+from annotator.projects.label_serializers import naming_field
 from annotator.projects.serializers import MemberField
 from models_engine.messages import Refusal
 from models_engine.method.selection import SELECTED, STRATEGIES
@@ -70,6 +71,7 @@ class AssignmentSerializer(serializers.Serializer):
     blind = serializers.BooleanField()
     labels = serializers.ListField(child=serializers.CharField(), help_text="Those asked about.")
     nested = serializers.BooleanField(help_text="A span may lie inside another.")
+    naming = serializers.IntegerField(help_text="Goes up when labels are renamed. Send it back.")
     remembers = serializers.BooleanField(help_text="Names that people tag reach its highlights.")
     team_tags = serializers.DictField(child=_counts_by_label(), allow_null=True)
     flag = ReasonSerializer(allow_null=True, help_text="The caller's, while it stands.")
@@ -123,6 +125,7 @@ class SubmissionSerializer(ActSerializer):
         allow_null=True,
         help_text="The version that held when the answer was made. Without it, the current one.",
     )
+    naming = naming_field()
     withdraws_flag = serializers.BooleanField(
         default=False, help_text="Take back the caller's flag on this sentence."
     )

@@ -161,6 +161,11 @@ def _change(project: Project, item: Item, status: Item.Status, revision: Revisio
     tallies.add(project.pk, counting.of_item(item, found) - before)
 
 
+def index_anew(project: Project, item: Item) -> None:
+    """For a locked item whose tags have changed without a revision."""
+    _change(project, item, Item.Status(item.status), item.current)
+
+
 def mentions(project: Project, item: Item, spans: Iterable[Span]) -> list[Mention]:
     return [
         Mention(

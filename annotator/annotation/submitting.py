@@ -11,6 +11,7 @@ from annotator.annotation import counting, tallies
 from annotator.annotation.batches import stored_form
 from annotator.annotation.models import Assignment, Revision
 from annotator.annotation.settling import lock_item
+from annotator.projects import naming
 from models_engine.messages import Refusal
 from models_engine.text.spans import (
     INNER,
@@ -67,20 +68,21 @@ def store_answer(
         kind=Revision.Kind.CHECK if assignment.is_check else Revision.Kind.ANSWER,
         pass_number=assignment.pass_number,
         spans=stored_form(spans, known=spans_from_json(assignment.shown)),
-        labels=asked | used_in(spans),
+        labels=asked | naming.active().never_reshaped(used_in(spans)),
         adds_labels=assignment.adds_labels,
         submission_id=submission_id,
         conflict=base_revision not in (LATEST, assignment.latest_id),
         active_ms=min(active_ms, LONGEST_ACTIVE_MS),
         guideline_version=min(guideline_version or current_version, current_version),
     )
+    noted = [] if earlier else ["shown"]
     if revision.conflict:
-        _book(assignment, assignment.state, revision.active_ms)
+        _book(assignment, assignment.state, revision.active_ms, *noted)
         return revision
     if withdraws_flag:
         assignment.flags.update(closed=True)
     assignment.latest = revision
-    _book(assignment, Assignment.State.SUBMITTED, revision.active_ms)
+    _book(assignment, Assignment.State.SUBMITTED, revision.active_ms, *noted)
     return revision
 
 
@@ -119,10 +121,10 @@ def store_flag(
     _book(assignment, state, flag.active_ms)
 
 
-def _book(assignment: Assignment, state: str, active_ms: int) -> None:
+def _book(assignment: Assignment, state: str, active_ms: int, *also: str) -> None:
     before = counting.of_assignments([assignment])
     if state != assignment.state:
         assignment.state, assignment.finished_at, assignment.hints = state, timezone.now(), None
     assignment.active_ms += active_ms
-    assignment.save()
+    assignment.save(update_fields=["state", "finished_at", "hints", "active_ms", "latest", *also])
     tallies.add(assignment.project_id, counting.of_assignments([assignment]) - before)

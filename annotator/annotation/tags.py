@@ -123,8 +123,10 @@ def _nesting_with(
 def as_record(
     text: str, spans: list[Span], read: frozenset[str], in_force: frozenset[str]
 ) -> Record:
-    """A reading as models learn from it and are scored on it: no guess, and no archived label."""
-    known = [span for span in spans if span.label in in_force]
+    """A reading as models learn from it and are scored on it: no guess, no archived label, and
+    none that a split or merge has put in doubt.
+    """
+    known = [span for span in spans if span.label in in_force and span.label in read]
     if not (unchecked := in_force - read):
         return Record(text, known)
     return Record(

@@ -7,14 +7,17 @@ at most as many rows as it had writers at once.
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from django.db import connection, transaction
 
 from annotator.common.bulk import chunks
+from annotator.projects import naming
 
 _TABLE = "annotation_tally"
 _ROWS_AT_ONCE = 200
+_BY_LABEL = {"entities": "", "name": "", "pair": " ", "slips": " "}
+"""The kinds whose counts are named for a label, and what follows the label in those names."""
 
 
 class Tallies:
@@ -49,6 +52,18 @@ class Tallies:
         return {place: amounts for place, amounts in kept.items() if amounts}
 
 
+def _relabelled(
+    kind: str, counts: Mapping[str, int], convert: Callable[[str], str]
+) -> Counter[str]:
+    if kind not in _BY_LABEL or not naming.active().version:
+        return Counter(counts)
+    converted: Counter[str] = Counter()
+    for name, amount in counts.items():
+        label, *rest = name.rpartition(_BY_LABEL[kind]) if _BY_LABEL[kind] else [name]
+        converted["".join([convert(label), *rest])] += amount
+    return converted
+
+
 def _marks(values: Collection[object], mark: str = "%s") -> str:
     return ", ".join([mark] * len(values))
 
@@ -59,8 +74,8 @@ def add(project_id: int, changes: Tallies) -> None:
     with transaction.atomic(savepoint=False), connection.cursor() as cursor:
         for chunk in chunks(changes.nonzero().items(), _ROWS_AT_ONCE):
             totals = Tallies()
-            for place, amounts in chunk:
-                totals.count(*place, amounts)
+            for (kind, key), amounts in chunk:
+                totals.count(kind, key, _relabelled(kind, amounts, naming.active().code))
             kinds, keys = map(set, zip(*totals.counts, strict=True))
             cursor.execute(
                 f"DELETE FROM {_TABLE} WHERE id IN (SELECT id FROM {_TABLE} WHERE project_id = %s "
@@ -89,5 +104,5 @@ def read(
             narrowed = f'{query} AND "key" IN ({_marks(some)})' if some else query
             cursor.execute(narrowed, [project_id, kind, *some])
             for key, counts in cursor.fetchall():
-                totals[key].update(json.loads(counts))
+                totals[key].update(_relabelled(kind, json.loads(counts), naming.active().name))
     return totals

@@ -100,8 +100,10 @@ class AssignmentEndpoint(Endpoint):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         found = presenting.own_assignment(self.user, kwargs[self.subject])
-        found.project = require_access(self, found.project_id, Role.STUDENT).project
-        self.assignment = found
+        project = require_access(self, found.project_id, Role.STUDENT).project
+        if project.label_changes:  # It was read before the names of its labels were known.
+            found = presenting.own_assignment(self.user, found.pk)
+        found.project, self.assignment = project, found
 
 
 class OneAssignment(AssignmentEndpoint):

@@ -13,7 +13,6 @@ from annotator.projects.class_list import read_class_list
 from annotator.projects.models import (
     AuditEvent,
     Invitation,
-    Label,
     Membership,
     Profile,
     Project,
@@ -63,7 +62,7 @@ class Projects(Endpoint):
 
     @operation(takes=shapes.NewProjectSerializer, gives=shapes.ProjectSerializer, status=201)
     def post(self, data: dict[str, Any]) -> Project:
-        """Create a project, supervised by the caller. The labels default to PER, LOC and ORG."""
+        """Create a project, supervised by the caller. By default it has PER, LOC and ORG."""
         return workflows.create_project(user=self.user, **data)
 
 
@@ -80,28 +79,6 @@ class OneProject(ProjectEndpoint):
     def patch(self, data: dict[str, Any]) -> Project:
         """Change settings."""
         return workflows.change_settings(project=self.project, user=self.user, changes=data)
-
-
-class Labels(ProjectEndpoint):
-    reading_role = Role.STUDENT
-
-    @operation(gives=shapes.LabelSerializer, many=True)
-    def get(self) -> QuerySet[Label]:
-        """All labels, archived ones included."""
-        return self.project.labels.all()
-
-    @operation(takes=shapes.NewLabelSerializer, gives=shapes.LabelSerializer, status=201)
-    def post(self, data: dict[str, Any]) -> Label:
-        """Add a label."""
-        return workflows.add_label(project=self.project, user=self.user, **data)
-
-
-class OneLabel(ProjectEndpoint):
-    @operation(takes=shapes.LabelSerializer, gives=shapes.LabelSerializer)
-    def patch(self, label_id: int, data: dict[str, Any]) -> Label:
-        """Change or archive a label. Work that uses an archived label is kept."""
-        label = self.project.labels.get(pk=label_id)
-        return workflows.change_label(label=label, user=self.user, changes=data)
 
 
 class Members(ProjectEndpoint):
@@ -180,8 +157,6 @@ urlpatterns = [
 ]
 project_urlpatterns = [
     path("", OneProject.as_view()),
-    path("labels/", Labels.as_view()),
-    path("labels/<id:label_id>/", OneLabel.as_view()),
     path("members/", Members.as_view()),
     path("members/preview/", MembersPreview.as_view()),
     path("members/<id:member_id>/", OneMember.as_view()),

@@ -12,6 +12,7 @@ from annotator.common.files import in_home
 from annotator.jobs.kinds import Finish, StepDone
 from annotator.jobs.models import Job
 from annotator.jobs.services import cancel
+from annotator.projects import naming
 from annotator.projects.models import Project
 from annotator.slow.portions import SlowJob
 from annotator.slow.scoring import choose_overlays
@@ -33,7 +34,8 @@ class Bring(SlowJob):
     def work(self) -> StepDone:
         folder = in_home(self._path)
         shutil.rmtree(folder, ignore_errors=True)
-        details = self.driver.prepare(self.project, self.job.params, folder, self.step.report)
+        terms = self.job.params | {"label_map": naming.active().named(self.job.params["label_map"])}
+        details = self.driver.prepare(self.project, terms, folder, self.step.report)
         return StepDone(lambda: self._store(details))
 
     def _store(self, details: dict[str, Any]) -> None:

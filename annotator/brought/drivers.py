@@ -11,6 +11,7 @@ from django.conf import settings
 from annotator.brought.ledger import ProjectLedger, is_capped
 from annotator.brought.prompting import examples_of, never_shown, prompt_of
 from annotator.common.files import in_home
+from annotator.projects import naming
 from annotator.projects.models import Project
 from annotator.tagging.drivers import Driver
 from annotator.tagging.models import ModelVersion
@@ -56,7 +57,9 @@ class ClassifierDriver(BroughtDriver):
         earlier = self.version(project)
         if terms.get("remaps") and earlier and has_files(earlier.path):
             label_map = self._label_map(project, list(earlier.details["label_map"]), terms)
-            ClassifierTagger.save_remapped(in_home(earlier.path), folder, label_map)
+            ClassifierTagger.save_remapped(
+                in_home(earlier.path), folder, naming.active().coded(label_map)
+            )
             speed = earlier.details["characters_per_second"]
         else:
             tagger = ClassifierTagger.open(terms["source"])
@@ -71,7 +74,7 @@ class ClassifierDriver(BroughtDriver):
                     reason=type(error).__name__,
                 ) from error
             speed = sum(map(len, _TIMED)) / (perf_counter() - started)
-            replace(tagger, label_map=label_map).save(folder)
+            replace(tagger, label_map=naming.active().coded(label_map)).save(folder)
         return {
             "source": terms["source"],
             "labels": labels_given(label_map),

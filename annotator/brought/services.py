@@ -15,7 +15,7 @@ from annotator.brought.drivers import (
 )
 from annotator.jobs.models import Job
 from annotator.jobs.services import cancel, enqueue
-from annotator.projects import audit
+from annotator.projects import audit, naming
 from annotator.projects.models import Project
 from annotator.slow import services as slow
 from annotator.tagging.models import ModelVersion
@@ -68,6 +68,7 @@ def remap(*, driver: BroughtDriver, project: Project, user: User, label_map: Lab
 def _bring(driver: BroughtDriver, project: Project, user: User, **terms: Any) -> Job:
     driver.require_worker()
     label_map_in(project, [], terms["label_map"])  # Refuses now, not after a download.
+    terms["label_map"] = naming.active().coded(terms["label_map"])
     title = Message("Bring the model %(source)s", source=terms["source"])
     kind = Bring.of(driver.engine)
     return enqueue(kind, project=project, user=user, title=title, params=terms, merge=True)

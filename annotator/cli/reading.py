@@ -12,6 +12,7 @@ from models_engine.formats.nesting import LAYERS
 from models_engine.formats.options import OFFSET_UNITS, SPAN_ENDS, ReadOptions
 from models_engine.formats.reading import FORMATS, read_records
 from models_engine.formats.report import ENCLOSING, NESTED, ReadReport
+from models_engine.lexicon.labels import labels_typed
 from models_engine.messages import Message, Refusal
 from models_engine.text.records import Record
 
@@ -28,7 +29,14 @@ def label_pairs(
 
 
 def _names(context: click.Context, option: click.Parameter, listed: str | None) -> list[str] | None:
-    return listed.replace(",", " ").replace("，", " ").split() if listed else None
+    return labels_typed(listed) if listed else None
+
+
+def _tags(context: click.Context, option: click.Parameter, listed: str | None) -> list[str] | None:
+    parts = (
+        (listed or "").replace("，", ",").split("," if listed and {*",，"} & {*listed} else None)
+    )
+    return [part.strip() for part in parts if part.strip()] or None
 
 
 _OPTIONS = {
@@ -62,7 +70,7 @@ _OPTIONS = {
         "--labels", metavar="A,B,…", callback=_names, help="Refuse any other label."
     ),
     "tag_names": click.option(
-        "--tag-names", metavar="O,B-PER,…", callback=_names, help="The names of integer tags."
+        "--tag-names", metavar="O,B-PER,…", callback=_tags, help="The names of integer tags."
     ),
     "nesting": click.option(
         "--nesting",

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,10 @@ _LAYERS = {"outer": Message("Outer spans"), "inner": Message("Inner spans")}
 @reading_options
 def command(gold: Path, predicted: Path, as_json: bool, options: ReadOptions) -> None:
     """Score the entities of PREDICTED against those of GOLD, overall and by label."""
-    wanted, given = list(read(gold, options)), list(read(predicted, options))
+    wanted = list(read(gold, options))
+    # One of the files may be in a format that writes “_” for a space.
+    spelled = {s.label: s.label for one in wanted for s in one.spans if {*" _"} & {*s.label}}
+    given = list(read(predicted, replace(options, label_map={**spelled, **options.label_map})))
     for path, records in ((gold, wanted), (predicted, given)):
         if not any(record.annotated for record in records):
             raise Refusal("%(file)s holds no tags, so there is nothing to score.", file=path.name)

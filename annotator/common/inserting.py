@@ -22,9 +22,11 @@ def insert_rows(template: Model, **columns: Sequence[Any]) -> list[int]:
     for field in _stored_fields(type(template)):
         own = field.pre_save(template, True)
         if field.get_internal_type() == "JSONField":
-            values[field.column] = map(_as_json, columns.pop(field.name, [own] * count))
+            given: Iterable[Any] = map(field.get_prep_value, columns.pop(field.name, [own] * count))
+            values[field.column] = map(_as_json, given)
         elif field.name in columns:
-            values[field.column] = columns.pop(field.name)
+            given, is_converted = columns.pop(field.name), hasattr(field, "from_db_value")
+            values[field.column] = map(field.get_prep_value, given) if is_converted else given
         elif own is not None:
             values[field.column] = [field.get_db_prep_save(own, connection)] * count
     assert not columns, f"No such fields: {list(columns)}"

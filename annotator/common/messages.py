@@ -48,6 +48,8 @@ def _as_message(stored: dict[str, Any]) -> Any:
     return _LocalisedMessage.from_json(stored[_MARK]) if is_message else stored
 
 
-def json_with_messages(**options: Any) -> models.JSONField:
+def json_with_messages(
+    field: type[models.JSONField] = models.JSONField, **options: Any
+) -> models.JSONField:
     """A JSON column that may hold `Message` objects at any depth."""
-    return models.JSONField(encoder=MessageEncoder, decoder=MessageDecoder, **options)
+    return field(encoder=MessageEncoder, decoder=MessageDecoder, **options)

@@ -42,12 +42,21 @@ def merged(
 
 def amend(opinion: Revision, spans: Sequence[Span], fix: Fix) -> Revision:
     """The opinion itself, if the labels that it speaks of are as they were."""
-    known = [span for span in spans if span.label in opinion.labels or span in opinion.tags]
+    in_doubt = {span[:2] for span in opinion.tags if span.label not in opinion.labels}
+    known = [
+        s for s in spans if s.label in opinion.labels or s in opinion.tags or s[:2] in in_doubt
+    ]
     if INNER not in opinion.labels:
         own, outer = {span.key for span in opinion.tags}, outer_spans(known)
         known = [span for span in known if span in outer or span.key in own]
     if {span.key for span in known} == {span.key for span in opinion.tags}:
         return opinion
+    return store_amendment(opinion, known, fix, labels=opinion.labels)
+
+
+def store_amendment(
+    opinion: Revision, spans: Sequence[Span], fix: Fix, *, labels: frozenset[str] | str
+) -> Revision:
     return fix.revisions.create(
         item_id=opinion.item_id,
         author_id=fix.author_id,
@@ -55,8 +64,8 @@ def amend(opinion: Revision, spans: Sequence[Span], fix: Fix) -> Revision:
         # Not the item's pass: an answer that is still to come takes this opinion's place.
         pass_number=opinion.pass_number,
         amends=opinion,
-        spans=stored_form(known, known=opinion.tags),
-        labels=opinion.labels,
+        spans=stored_form(spans, known=opinion.tags),
+        labels=labels,
         upload_id=opinion.upload_id,
         note=fix.note,
         guideline_version=fix.project.guideline_version,
@@ -68,7 +77,7 @@ def amend_all(
 ) -> None:
     """Also the opinions that may count later, as when their student is let back in."""
     standing, nested = history.opinions.all, fix.project.nested
-    for opinion in _latest_opinions(history.revisions):
+    for opinion in latest_opinions(history.revisions):
         is_shown = opinion == item.current or (
             opinion in standing and item.status == Item.Status.DISPUTED
         )
@@ -78,7 +87,7 @@ def amend_all(
         amend(opinion, after if is_shown else merged(old, new, opinion.tags, nested=nested), fix)
 
 
-def _latest_opinions(revisions: list[Revision]) -> list[Revision]:
+def latest_opinions(revisions: list[Revision]) -> list[Revision]:
     """Everybody's in each pass, from the last adjudication on."""
     given: dict[object, Revision] = {}
     for revision in sorted(filter(is_valid, revisions), key=lambda each: each.pass_number):

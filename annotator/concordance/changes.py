@@ -101,7 +101,7 @@ class Change:
             # Neither the names inside these are meant, nor those around them.
             places = {span[:2] for span in outer_spans(inside)}
             gone = [span for span in inside if span[:2] in places]
-            return _exchange(hit.spans, gone, [s._replace(label=label) for s in gone if label])
+            return exchange(hit.spans, gone, [s._replace(label=label) for s in gone if label])
         return [Span(span.start, span.end, label) for span in inside]
 
     def _name_at(self, hit: Hit) -> Span | None:
@@ -167,10 +167,10 @@ class Change:
         gone += (s for s in hit.exact if s[:2] != name[:2] and s.label == label)
         if all(span.key != name.key for span in hit.spans):
             gone += (span for span in hit.spans if span[:2] == name[:2])
-        return _exchange(hit.spans, gone, [name])
+        return exchange(hit.spans, gone, [name])
 
 
-def _exchange(spans: list[Span], gone: list[Span], new: list[Span]) -> list[Span]:
+def exchange(spans: list[Span], gone: list[Span], new: list[Span]) -> list[Span]:
     """As exact fixes. Each place is cleared first, so that no later model adds a second label."""
     places = sorted({span[:2] for span in (*gone, *new)})
     twins = [span for span in spans if span[:2] in places and span not in gone]

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from annotator.common.messages import json_with_messages
 from annotator.jobs.models import Job
+from annotator.projects.label_fields import FindingsField, LabelSettingsField, SpansField
 from annotator.projects.models import Project
 
 
@@ -29,7 +30,7 @@ class Upload(models.Model):
     name = models.CharField(max_length=255)
     path = models.CharField(max_length=100, help_text="The file as it came, under the home folder.")
     role = models.CharField(max_length=10, choices=Role)
-    options = models.JSONField(default=dict, help_text="How the file is read.")
+    options = LabelSettingsField(default=dict, help_text="How the file is read.")
     builds_on = models.JSONField(default=list, help_text="Uploads that hold some of its text.")
     published = models.BooleanField(default=False, help_text="Until then its text is invisible.")
     removed = models.BooleanField(default=False, help_text="A job is about to delete it.")
@@ -88,7 +89,7 @@ class UploadReport(models.Model):
     """What the last preview or import of a file found."""
 
     upload = models.OneToOneField(Upload, models.CASCADE, related_name="report")
-    findings = json_with_messages(default=dict)
+    findings = json_with_messages(FindingsField, default=dict)
     error = json_with_messages(null=True, help_text="Why it cannot be imported in this way.")
     left_out = json_with_messages(default=list, help_text="Each span or label that is not used.")
 
@@ -97,7 +98,7 @@ class PendingOpinions(models.Model):
     """Some of a file's labels for sentences that were drawn. They follow once it is published."""
 
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="pending_opinions")
-    opinions = models.JSONField()
+    opinions = SpansField()
 
 
 READING_ORDER = (Coalesce("follows", "id", output_field=models.BigIntegerField()), F("id"))

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -18,6 +19,7 @@ from annotator.entities.selectors import entities_of, ref_key
 from annotator.jobs.kinds import Finish, JobKind
 from annotator.jobs.models import Job
 from annotator.jobs.services import enqueue
+from annotator.projects import naming
 from annotator.projects.models import Project
 from models_engine.formats.links import Entry
 from models_engine.formats.register import LARGEST_FILE, read_register
@@ -52,6 +54,7 @@ def _start(
 ) -> Job:
     project.lock()
     title = Message("Import the register of %(file)s", file=how["name"])
+    terms["naming"] = naming.active().version
     params = {"change": begin_change(project, user, title, path).pk, "how": how, **terms}
     return enqueue(ImportRegister, project=project, user=user, title=title, params=params)
 
@@ -86,10 +89,18 @@ class ImportRegister(JobKind):
     def _entries(self, change: Change) -> list[Entry]:
         params, labels = self.job.params, self.project.label_names()
         path = change.path or self.project.uploads.get(pk=params["upload"]).path
-        entries = []
+        entries, label_map = [], params.get("label_map", {})
+        then = naming.active().as_of(params.get("naming", 0))
+
+        @cache
+        def chosen(given: str) -> str:
+            """The file and the choices are from when the job was asked for."""
+            name = label_map.get(given, given)
+            return naming.active().meant(then.meant(name), then.version)
+
         for entry in read_register(in_home(path), **params["how"]):
             name, given, ref, _ = entry.identity
-            label = equivalent_label(params.get("label_map", {}).get(given, given), labels)
+            label = equivalent_label(chosen(given), labels)
             if max(map(len, (name, *entry.aliases))) > LONGEST_NAME or len(ref) > LONGEST_REF:
                 raise Refusal("A name or the ref of “%(name)s” is too long.", name=name[:50])
             if label:

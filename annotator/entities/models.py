@@ -3,6 +3,7 @@ from django.db import models
 
 from annotator.common.messages import json_with_messages
 from annotator.corpus.models import Document
+from annotator.projects.label_fields import LabelField, SpansField
 from annotator.projects.models import Project
 
 LONGEST_NAME = 200
@@ -15,7 +16,7 @@ class Entity(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="entities", db_index=False)
     name = models.CharField(max_length=LONGEST_NAME)
-    label = models.CharField(max_length=40)
+    label = LabelField(max_length=40)
     homonym = models.PositiveIntegerField(help_text="Counts those of one name and label, from 1.")
     ref = models.CharField(max_length=LONGEST_REF, blank=True)
     ref_key = models.CharField(max_length=LONGEST_REF, blank=True, help_text="As it is compared.")
@@ -67,7 +68,7 @@ class Link(models.Model):
         null=True, help_text="In the part, so that it outlasts a mended split. None: everywhere."
     )
     text = models.CharField(max_length=LONGEST_NAME)
-    label = models.CharField(max_length=40)
+    label = LabelField(max_length=40)
     entity = models.ForeignKey(
         Entity, models.CASCADE, null=True, related_name="links", help_text="None: none that fits."
     )
@@ -100,4 +101,4 @@ class Change(models.Model):
 class FormerState(models.Model):
     change = models.ForeignKey(Change, models.CASCADE, related_name="states")
     entity = models.ForeignKey(Entity, models.CASCADE, related_name="+")
-    state = models.JSONField(null=True, help_text="None if the change created it.")
+    state = SpansField(null=True, help_text="None if the change created it.")

@@ -14,6 +14,7 @@ from annotator.annotation.settling import lock_item, priority_of
 from annotator.annotation.splits import EVALUATION
 from annotator.common.bulk import chunks
 from annotator.corpus.models import Upload
+from annotator.projects import naming
 from annotator.quality.grading import settle_and_grade
 from models_engine.scoring.agreement import as_read_flat
 from models_engine.scoring.checked import within_scope
@@ -32,12 +33,13 @@ class Opinion(NamedTuple):
 
     def to_json(self) -> list[Any]:
         spans = None if self.spans is None else stored_form(self.spans)
-        return [self.item_id, self.purpose, spans, sorted(self.labels)]
+        return [self.item_id, self.purpose, spans, sorted(naming.active().marks(self.labels))]
 
     @classmethod
     def from_json(cls, stored: list[Any]) -> "Opinion":
-        item_id, purpose, spans, labels = stored
-        return cls(item_id, purpose, spans and spans_from_json(spans), frozenset(labels))
+        item_id, purpose, spans, marks = stored
+        labels = naming.active().covered(frozenset(marks))
+        return cls(item_id, purpose, spans and spans_from_json(spans), labels)
 
 
 def given_already(opinions: Sequence[Opinion]) -> set[int]:

@@ -149,7 +149,7 @@ class Import(StagingJob):
         if plan.created and not plan.refusal:
             with self.step.transaction():
                 new_labels.create(upload, plan.labels)
-            plan = self.stage(Plan(upload, self.step.report, plan.created))
+            plan = self.stage(Plan(self.upload, self.step.report, plan.created))
         with self.step.transaction():
             self.job.notes["result"] = self.keep_report(plan)
         if plan.refusal:

@@ -4,12 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 
 from annotator.corpus.models import Upload
-from annotator.projects.models import Label
-from annotator.projects.services import MAX_LABELS, add_label
+from annotator.projects.labels import LONGEST_NAME, MAX_LABELS, add_label
 from models_engine.formats.report import ReadReport
+from models_engine.lexicon.labels import label_spelling
 from models_engine.messages import Refusal
-
-_LONGEST_NAME = Label._meta.get_field("name").max_length
 
 
 def names_for(report: ReadReport, label_map: Mapping[str, str]) -> dict[str, str]:
@@ -21,12 +19,12 @@ def names_for(report: ReadReport, label_map: Mapping[str, str]) -> dict[str, str
     for found, _ in sorted(dict(report.label_counts).items(), key=lambda pair: -pair[1]):
         if found not in report.label_mapping:
             name = _as_name(label_map.get(found) or wanted.get(found.casefold()) or found)
-            names[found] = spellings.setdefault(name.casefold(), name)
+            names[found] = spellings.setdefault(label_spelling(name), name)
     return names
 
 
 def _as_name(label: str) -> str:
-    name = re.sub(r"^[.\-]|[^\w.\-]+", "_", label.strip())[:_LONGEST_NAME]
+    name = re.sub(r"^[.\-]|[^\w.\- ]+", "_", " ".join(label.split()))[:LONGEST_NAME].rstrip()
     return "O_" if name == "O" else name
 
 
@@ -39,9 +37,9 @@ def obstacle(upload: Upload, labels: Sequence[str]) -> Refusal | None:
     """Why the project cannot have all of these."""
     new, existing = lacking(upload, labels), upload.project.label_names(with_archived=True)
     for name in new:
-        if name.casefold() in map(str.casefold, existing):
+        if label_spelling(name) in map(label_spelling, existing):
             return Refusal(
-                "The label %(label)s is archived. Bring it back under Settings, or choose what "
+                "The label %(label)s is archived. Bring it back under Labels, or choose what "
                 "it becomes.",
                 label=name,
             )

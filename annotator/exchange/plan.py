@@ -13,6 +13,7 @@ from annotator.exchange.findings import Findings
 from annotator.exchange.known_text import KnownText, Twin, Twins, is_new_edition
 from annotator.exchange.reading import UploadReader, read_options
 from annotator.exchange.uses import Use, Uses, marked_set
+from annotator.projects.labels import former_labels
 from models_engine.messages import Refusal
 from models_engine.text.spans import INNER
 
@@ -51,7 +52,9 @@ class Plan:
     ) -> None:
         self.upload, self.created = upload, dict(created or {})
         self.labels = list(dict.fromkeys([*upload.project.label_names(), *self.created.values()]))
-        label_map = upload.options.get("label_map", {}) | self.created
+        label_map = (
+            former_labels(upload.project) | upload.options.get("label_map", {}) | self.created
+        )
         options = read_options(upload, labels=self.labels, label_map=label_map)
         self.reader = UploadReader(upload, options, on_progress)
         asked = self.labels + [INNER] * nesting.is_tagged_for_inner_spans(upload, options)

@@ -5,6 +5,7 @@ from annotator.annotation.models import Assignment
 from annotator.common import phrases
 from annotator.guideline.starter import own_lines
 from annotator.jobs.models import Job
+from annotator.projects.label_fields import LabelField
 from annotator.projects.models import Project
 
 
@@ -50,7 +51,7 @@ class Question(models.Model):
     question_id = models.CharField(max_length=64, blank=True, help_text="Chosen by the client.")
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
-    label = models.CharField(max_length=40, blank=True)
+    label = LabelField(max_length=40, blank=True)
     note = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
     answer = models.TextField(blank=True)

@@ -10,6 +10,7 @@ from django.utils import timezone
 from annotator.annotation.models import Assignment
 from annotator.annotation.settling import lock_item
 from annotator.guideline.models import Question, Ruling
+from annotator.projects import naming
 from annotator.projects.models import Membership
 from models_engine.messages import Refusal
 from models_engine.text.spans import Span, span_problem
@@ -23,6 +24,7 @@ def ask(
 ) -> Question:
     """A repeat stays one question, and a note joins an open one that has none. Nothing is lost."""
     item, project = lock_item(assignment.item_id), assignment.project
+    label = naming.active().meant(label)
     labels = project.label_names(with_archived=True) if label else None
     if problem := span_problem(item.sentence.text, [Span(start, end, label)], labels):
         raise Refusal(problem)

@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 
 from annotator.guideline import rendering
 from annotator.guideline.models import GuidelineVersion, Question
+from annotator.projects import naming
 from annotator.projects.models import Membership, Project
 
 _MOST_NEWS = 100
@@ -16,7 +17,8 @@ def current_version(project: Project) -> GuidelineVersion:
 
 
 def labels_of(project: Project) -> rendering.Labels:
-    return tuple(project.label_names(with_archived=True))
+    """Earlier versions use the names that labels had then."""
+    return (*naming.active().former_names, *project.label_names(with_archived=True))
 
 
 def changes_since(number: int, version: GuidelineVersion) -> list[rendering.Difference]:

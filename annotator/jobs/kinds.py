@@ -154,6 +154,8 @@ class JobKind:
     cancellable: ClassVar[bool] = True
     runs_when_archived: ClassVar[bool] = False
     """True if it only reads, or works out what pages show."""
+    trains: ClassVar[bool] = False
+    """It sees labels by their codes, which its models keep and no rename changes."""
 
     def __init_subclass__(cls) -> None:
         if "name" in vars(cls):

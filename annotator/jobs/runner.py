@@ -18,6 +18,7 @@ from annotator.jobs import services
 from annotator.jobs.kinds import CLEAN_UP, Interrupted, JobKind, RunningStep, work_folder
 from annotator.jobs.models import Job, Step
 from annotator.jobs.reserve import give_up_reserve
+from annotator.projects import naming
 from models_engine.messages import Message, Refusal
 
 logger = logging.getLogger(__name__)
@@ -101,10 +102,12 @@ def _attempt(step: RunningStep) -> None:
     job = services.mark_running(step.row.job)
     if not job.is_unfinished and step.row.name != CLEAN_UP:
         raise Interrupted
-    with step.fenced():
-        outcome = getattr(JobKind.by_name[job.kind](job, step), step.row.name)()
-    if not services.end_step(step, outcome, job.notes):
-        raise Interrupted
+    kind = JobKind.by_name[job.kind]
+    with naming.using(job.project.naming.in_codes() if kind.trains else job.project.naming):
+        with step.fenced():
+            outcome = getattr(kind(job, step), step.row.name)()
+        if not services.end_step(step, outcome, job.notes):
+            raise Interrupted
 
 
 def _what_follows(step: RunningStep, error: Exception) -> Callable[[], object]:

@@ -1,5 +1,6 @@
 from django.db import models
 
+from annotator.projects.label_fields import LabelField
 from annotator.projects.models import Project
 
 
@@ -33,7 +34,10 @@ class CountedBlock(models.Model):
 
 
 class Name(models.Model):
-    """A string with a label. Its numbers are signed, since changes to them are inserted first."""
+    """A string with a label. Its numbers are signed, since changes to them are inserted first.
+
+    The label is a name and no code, so that merged labels have one row. A change counts anew.
+    """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="names", db_index=False)
     text = models.CharField(max_length=200)
@@ -87,6 +91,6 @@ class Proposal(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="proposals")
     text = models.CharField(max_length=200)
-    label = models.CharField(max_length=40, blank=True, help_text="Empty if no label fits.")
+    label = LabelField(max_length=40, blank=True, help_text="Empty if no label fits.")
     count = models.PositiveIntegerField(help_text="In the text that was sampled.")
     dismissed = models.BooleanField(default=False)

@@ -12,6 +12,7 @@ from django.db.models import Max
 
 from annotator.corpus.models import Sentence
 from annotator.corpus.selectors import blocks_of, withdrawn_parts
+from annotator.projects import naming
 from annotator.projects.models import Project
 from annotator.tagging.models import OverlayTags
 from annotator.tagging.selectors import live_layer
@@ -25,7 +26,8 @@ class Stamps:
     def __init__(self, project: Project) -> None:
         project.refresh_from_db(fields=["nested"])
         self._project, layer = project, live_layer(project)
-        labels = sorted(project.in_force())
+        now = naming.active()
+        labels = sorted(map(now.code, project.in_force())) + [str(now.version)] * bool(now.version)
         self._everywhere = stamp_of(layer.pk, layer.overlays, layer.beaten_uploads, labels)
         self._overlays = OverlayTags.objects.filter(
             version__in=[overlay["version"] for overlay in layer.overlays]

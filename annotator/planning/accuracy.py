@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
-from django.db.models import Count, F, QuerySet, Sum
+from django.db.models import F, QuerySet, Sum
 
 from annotator.annotation import counting, tallies
 from annotator.annotation.models import Item
@@ -108,9 +108,7 @@ def corrections_by_people(project: Project, labels: frozenset[str]) -> ByPeople:
     by_label = score(*([spans_from_json(row[side]) for row in rows] for side in (0, 1))).by_label
     shown = sum((by_label[label] for label in labels & by_label.keys()), Counts())
     scale, entities = count / max(len(rows), 1), entity_counts(project)
-    entities.subtract(
-        dict(_withdrawn_work(project).values_list("mentions__label").annotate(Count("mentions")))
-    )
+    entities.subtract(_withdrawn_work(project).values_list("mentions__label", flat=True))
     return ByPeople(
         entities=sum(entities[label] for label in labels),
         removed=scale * (shown.predicted - shown.correct),

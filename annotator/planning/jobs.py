@@ -12,8 +12,8 @@ from annotator.corpus.selectors import blocks_of, withdrawn_ids
 from annotator.jobs.kinds import FanOut, Finish, JobKind, Outcome, StepDone, work_folder
 from annotator.jobs.models import Job
 from annotator.planning.models import CurveAttempt, Share
+from annotator.tagging.list_files import word_lists_of
 from annotator.tagging.services import shards
-from annotator.tagging.taggers import word_lists_of
 from annotator.training import scoring
 from annotator.training.models import System
 from annotator.training.publishing import rescore_all
@@ -38,6 +38,7 @@ class MeasureCurve(JobKind):
     name = "curve"
     lane = "curve"
     priority = 3
+    trains = True
     start_share = 0.01
 
     @property

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from annotator.annotation.splits import DEV, HELD_OUT, TEST
 from annotator.planning.judging import held_out_flatters
 from annotator.planning.models import Share
+from annotator.projects import naming
 from annotator.projects.models import Project
 from annotator.tagging.models import SEED_METHOD, ModelVersion
 from annotator.tagging.selectors import live_layer
@@ -94,9 +95,10 @@ def _systems_by_engine(project: Project) -> tuple[dict[str, list[tuple[int, int]
         "version__details__teachers",
         "version__seed_characters", "pk", "version__details__settings__labels",
     ))  # fmt: skip
-    wanted = set(project.label_names()).intersection(rows[-1][-1]) if rows else set()
+    name_of = naming.active().name
+    wanted = set(project.label_names()).intersection(map(name_of, rows[-1][-1])) if rows else set()
     for version_id, engine, taught, teachers, characters, pk, labels in rows:
-        if not wanted.issubset(labels):
+        if not wanted.issubset(map(name_of, labels)):
             continue
         name = f"{engine}+{ModelVersion.engine_in(teachers[0])}" if taught else engine
         by_engine[name].append((characters, pk))

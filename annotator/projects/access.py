@@ -12,12 +12,16 @@ from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 
 from annotator.common.api import Endpoint
+from annotator.projects import naming
 from annotator.projects.models import Membership, Profile, Project, Role
 from models_engine.messages import Message
 
 
 def require_role(user: User, project_id: int, role: Role) -> Membership:
-    """To an outsider the project does not exist; a member who may not is told so."""
+    """To an outsider the project does not exist; a member who may not is told so.
+
+    The rest of the request is about this project, and reads labels by its names.
+    """
     memberships = Membership.objects.select_related("project", "user")
     membership = get_object_or_404(memberships, user=user, project=project_id)
     if not membership.active:
@@ -29,6 +33,7 @@ def require_role(user: User, project_id: int, role: Role) -> Membership:
         )
     if not membership.may(role):
         raise PermissionDenied
+    naming.activate(membership.project.naming)
     return membership
 
 

@@ -7,6 +7,9 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from annotator.common.messages import json_with_messages
+from annotator.projects.label_fields import LabelField
+from annotator.projects.naming import Naming, active
+from annotator.projects.schemes import preset_name, preset_text
 from annotator.projects.shown_names import shown_name
 from models_engine.text.spans import INNER
 
@@ -60,6 +63,11 @@ class Project(models.Model):
     document_shift = models.BigIntegerField(
         default=0, editable=False, help_text="What moves have added to the ids that exports give."
     )
+    label_changes = models.JSONField(default=list, editable=False, help_text="Only ever added to.")
+
+    @property
+    def naming(self) -> Naming:
+        return Naming(self.label_changes)
 
     @property
     def archived(self) -> bool:
@@ -87,27 +95,51 @@ class Project(models.Model):
         return frozenset(self.label_names() + [INNER] * self.nested)
 
 
+class _PresentLabels(models.Manager["Label"]):
+    def get_queryset(self) -> models.QuerySet["Label"]:
+        labels, hidden = super().get_queryset(), active().hidden
+        return labels.exclude(name__code_in=hidden) if hidden else labels
+
+
 class Label(models.Model):
-    """Spans refer to a label by `name`, so the name never changes; the title may."""
+    """The row stays when the label is merged or deleted, and its `name` column holds its code."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="labels")
-    name = models.CharField(
+    name = LabelField(
         max_length=40,
         validators=[
             RegexValidator(
-                r"\A(?!O\Z)\w[\w.\-]*\Z",
-                _("A label has only letters, digits, dots and hyphens, and is not “O”."),
+                r"\A(?!O\Z)\w[\w.\-]*(?: [\w.\-]+)*\Z",
+                _("A label has only letters, digits, spaces, dots and hyphens, and is not “O”."),
             )
         ],
     )
     title = models.CharField(max_length=40, blank=True)
+    description = models.CharField(max_length=500, blank=True, help_text="Students see it.")
+    preset = models.CharField(
+        max_length=40,
+        blank=True,
+        help_text="A scheme's label, whose texts stand in for empty ones.",
+    )
     colour = models.CharField(max_length=7, validators=[RegexValidator(r"\A#[0-9a-fA-F]{6}\Z")])
     key = models.CharField(max_length=1, blank=True, validators=[RegexValidator(r"\A[1-9]\Z")])
     archived = models.BooleanField(default=False)
 
+    objects = _PresentLabels()
+
     class Meta:
         ordering = ["id"]
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="label_name_once")]
+
+    @property
+    def shown_title(self) -> str:
+        """A scheme's title goes with the scheme's name."""
+        is_as_named = self.name == preset_name(self.preset)
+        return self.title or (preset_text(self.preset, "title") if is_as_named else "")
+
+    @property
+    def shown_description(self) -> str:
+        return self.description or preset_text(self.preset, "description")
 
 
 class Membership(models.Model):

@@ -1,57 +1,30 @@
-import re
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.http import QueryDict
 from rest_framework import serializers
 
 from annotator.common.api import IdField
 from annotator.common.messages import localised
-from annotator.common.serializers import ShortListField
+from annotator.projects import naming
 from annotator.projects.enrolling import Entry, Outcome
-from annotator.projects.models import AuditEvent, Invitation, Label, Membership, Project, Role
+from annotator.projects.label_serializers import LabelSerializer, NewLabelSerializer, NewLabelsField
+from annotator.projects.labels import MAX_LABELS
+from annotator.projects.models import AuditEvent, Invitation, Membership, Project, Role
 from annotator.projects.people import link_of
-from annotator.projects.services import MAX_LABELS
+from annotator.projects.schemes import scheme_names
 from annotator.projects.shown_names import own_name
 from models_engine.messages import Refusal
 
 
-class LabelSerializer(serializers.ModelSerializer):
-    class Meta:
-        model = Label
-        fields = ["id", "name", "title", "colour", "key", "archived"]
-        read_only_fields = ["name"]
-
-
-class NewLabelSerializer(serializers.ModelSerializer):
-    """A label, or just its name."""
-
-    class Meta:
-        model = Label
-        fields = ["name", "title", "colour", "key"]
-        extra_kwargs = {"colour": {"required": False}}
-
-    def to_internal_value(self, data: Any) -> Any:
-        return super().to_internal_value({"name": data} if isinstance(data, str) else data)
-
-
-class LabelListField(ShortListField):
-    """A list of labels, or their names in one string as people type them."""
-
-    def get_value(self, dictionary: Any) -> Any:
-        value = super().get_value(dictionary)
-        from_form = isinstance(dictionary, QueryDict) and isinstance(value, list)
-        return ",".join(map(str, value)) if from_form else value
-
-    def to_internal_value(self, data: Any) -> list[Any]:
-        if isinstance(data, str):
-            data = re.findall(r"[^\s,，;；、]+", data)
-        return super().to_internal_value(data)
-
-
 class NewProjectSerializer(serializers.Serializer):
     name = serializers.CharField(max_length=100)
-    labels = LabelListField(
+    scheme = serializers.ChoiceField(
+        scheme_names(),
+        required=False,
+        allow_blank=True,
+        help_text="Its labels come before `labels`.",
+    )
+    labels = NewLabelsField(
         child=NewLabelSerializer(), required=False, min_length=1, max_length=MAX_LABELS
     )
     nested = serializers.BooleanField(default=False, help_text="A name may lie inside another.")
@@ -71,7 +44,8 @@ class ProjectSerializer(serializers.ModelSerializer):
         ]  # fmt: skip
 
     def get_labels(self, project: Project) -> list[dict[str, Any]]:
-        return list(LabelSerializer(project.labels.filter(archived=False), many=True).data)
+        with naming.using(project.naming):
+            return list(LabelSerializer(project.labels.filter(archived=False), many=True).data)
 
     def get_role(self, project: Project) -> str:
         return project.memberships.get(user=self.context["request"].user).role

@@ -17,7 +17,9 @@ from annotator.annotation.splits import EVALUATION
 from annotator.corpus.models import Sentence
 from annotator.jobs.models import Step
 from annotator.projects import audit
+from annotator.projects.labels import asked_under, take_in
 from annotator.projects.models import Project
+from annotator.projects.naming import active
 from annotator.quality import cases
 from annotator.quality.grading import settle_and_grade
 from models_engine.messages import Message, Refusal
@@ -35,11 +37,15 @@ def adjudicate(
     reason: str = "",
     last_fix: int | None = None,
     asked: Collection[str] | None = None,
+    naming: int | None = None,
 ) -> Revision:
     """From a stale base the decision is kept as a conflict, and overwrites nothing.
 
     A page that stays open says which bulk fix it showed last, and which labels it `asked` about.
     """
+    spans = take_in(project, spans, naming)
+    if naming is not None and naming < active().version:
+        asked = asked_under(project, naming, asked)
     if is_nested(spans):
         project.hold_nesting()
     labels = project.label_names(with_archived=True)
@@ -53,7 +59,7 @@ def adjudicate(
         kind=Revision.Kind.ADJUDICATION,
         pass_number=item.pass_number,
         spans=stored_form(spans, known=cases.tags_of(project, sentence, item).spans),
-        labels=in_force | used_in(spans),
+        labels=in_force | active().never_reshaped(used_in(spans)),
         note=reason,
         conflict=base_revision != cases.base_revision(revisions := list(item.revisions.all())),
         guideline_version=project.guideline_version,

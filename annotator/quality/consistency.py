@@ -37,6 +37,7 @@ class MakeReport(JobKind):
     name = "consistency"
     lane = "consistency"
     priority = 3
+    trains = True
     start_share = 0.05
 
     def start(self) -> FanOut:

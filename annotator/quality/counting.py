@@ -3,12 +3,13 @@
 A migration uses this too, so it reads nothing of a row but its fields.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from django.db.models import QuerySet
 
 from annotator.annotation.tallies import Tallies
+from annotator.projects import naming
 from annotator.quality.models import BoundarySlip, Grade, PairTally
 from models_engine.scoring.agreement import Tally
 
@@ -31,7 +32,9 @@ def of_pairs(rows: Iterable[PairTally]) -> Tallies:
     return tallies
 
 
-def of_grades(grades: Iterable[Grade], slips: Iterable[BoundarySlip]) -> Tallies:
+def of_grades(
+    grades: Iterable[Grade], slips: Iterable[BoundarySlip], name_of: Callable[[str], str] = str
+) -> Tallies:
     tallies, users = Tallies(), {}
     for grade in grades:
         users[grade.pk] = grade.user_id
@@ -50,11 +53,12 @@ def of_grades(grades: Iterable[Grade], slips: Iterable[BoundarySlip]) -> Tallies
             counts[f"check_{name}"] = getattr(grade, name) * grade.is_check
         tallies.count(GRADES, grade.user_id, {name: int(n) for name, n in counts.items()})
     for grade_id, label, kind in {(slip.grade_id, slip.label, slip.kind) for slip in slips}:
-        tallies.count(SLIPS, users[grade_id], {f"{label} {kind}": 1})
+        tallies.count(SLIPS, users[grade_id], {f"{name_of(label)} {kind}": 1})
     return tallies
 
 
 def recount(pairs: QuerySet[Any], grades: QuerySet[Any]) -> Tallies:
-    graded = list(grades.prefetch_related("slips"))
+    with naming.as_stored():  # A slip of each of two labels was counted twice before their merge.
+        graded = list(grades.prefetch_related("slips"))
     slips = [slip for grade in graded for slip in grade.slips.all()]
-    return of_pairs(pairs) + of_grades(graded, slips)
+    return of_pairs(pairs) + of_grades(graded, slips, naming.active().name)

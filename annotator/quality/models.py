@@ -4,6 +4,7 @@ from django.utils import timezone
 
 from annotator.annotation.models import Item, Revision
 from annotator.jobs.models import Job
+from annotator.projects.label_fields import LabelField, SpanKeyField, SpansField
 from annotator.projects.models import Project
 
 
@@ -15,7 +16,7 @@ class PairTally(models.Model):
     purpose = models.CharField(max_length=10)
     first = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
     second = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
-    label = models.CharField(max_length=40, blank=True, help_text="Empty: outside entities.")
+    label = LabelField(max_length=40, blank=True, help_text="Empty: outside entities.")
     spans = models.PositiveIntegerField()
     shared_spans = models.PositiveIntegerField()
     characters = models.PositiveIntegerField()
@@ -50,7 +51,7 @@ class BoundarySlip(models.Model):
 
     grade = models.ForeignKey(Grade, models.CASCADE, related_name="slips")
     kind = models.CharField(max_length=12, choices=Kind)
-    label = models.CharField(max_length=40)
+    label = LabelField(max_length=40)
     text = models.CharField(max_length=200, help_text="What was taken in or left out.")
     given = models.CharField(max_length=200)
     right = models.CharField(max_length=200)
@@ -61,8 +62,8 @@ class PlantedError(models.Model):
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="planted_errors")
     user = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
-    right = models.JSONField(help_text="Start, end and label.")
-    wrong = models.JSONField(null=True, help_text="What was shown for it; None for nothing.")
+    right = SpanKeyField(help_text="Start, end and label.")
+    wrong = SpanKeyField(null=True, help_text="What was shown for it; None for nothing.")
 
 
 class Feedback(models.Model):
@@ -96,7 +97,7 @@ class Variation(models.Model):
 
     job = models.ForeignKey(Job, models.CASCADE, related_name="variations")
     text = models.TextField()
-    ways = models.JSONField()
+    ways = SpansField()
 
     class Meta:
         ordering = ["id"]
@@ -109,7 +110,7 @@ class Doubt(models.Model):
     revision = models.ForeignKey(Revision, models.CASCADE, related_name="doubts")
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
-    preferred = models.JSONField()
+    preferred = SpansField()
     strength = models.FloatField()
     left_as_shown = models.BooleanField(help_text="Likelier an oversight than a deliberate change.")
 

@@ -1,5 +1,7 @@
 """Works out anew what counts, after something changed that is not the sentence's own."""
 
+from collections.abc import Callable, Iterable
+
 from django.db.models import QuerySet
 
 from annotator.annotation.models import Item, Revision
@@ -34,12 +36,21 @@ class ItemsJob(JobKind):
         raise NotImplementedError
 
     def start(self) -> Finish:
-        parts, treated = list(chunks(sorted(self.item_ids()), 50)), 0
-        for done, item_ids in enumerate(parts):
-            self.step.report(done / len(parts))
-            with self.step.transaction():
-                treated += sum(self.treat(lock_item(item_id)) for item_id in item_ids)
+        treated = self.treat_all(self.item_ids(), self.treat)
         return Finish(lambda: {"sentences": treated})
+
+    def treat_all(
+        self,
+        ids: Iterable[int],
+        treat: Callable[[Item], bool],
+        progress: tuple[float, float] = (0, 1),
+    ) -> int:
+        parts, treated, (begin, end) = list(chunks(sorted(ids), 50)), 0, progress
+        for done, item_ids in enumerate(parts):
+            self.step.report(begin + (end - begin) * done / len(parts))
+            with self.step.transaction():
+                treated += sum(treat(lock_item(item_id)) for item_id in item_ids)
+        return treated
 
 
 def ids_of(items: QuerySet[Item]) -> list[int]:

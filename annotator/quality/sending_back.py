@@ -21,6 +21,7 @@ from annotator.common.bulk import chunks
 from annotator.common.messages import localised
 from annotator.jobs.models import Job
 from annotator.jobs.services import enqueue
+from annotator.projects import naming
 from annotator.projects.models import Label, Membership, Project
 from annotator.quality.resettling import ItemsJob, ids_of
 from models_engine.messages import Message, Refusal
@@ -151,11 +152,18 @@ def ask_about_label(*, label: Label, user: User, sets: Collection[str]) -> Job:
         raise Refusal("The label %(label)s is archived.", label=label.name)
     if not unasked_about(project, label.name, sets).exists():
         raise Refusal("No sentence is waiting to be checked for %(label)s.", label=label.name)
-    note = Message(
-        "The label %(label)s is new. Add it where it is missing; the other tags are checked.",
-        label=label.title or label.name,
-    )
-    params = {"label": label.name, "sets": sorted(sets), "note": localised(note)}
+    now, shown = naming.active(), label.shown_title or label.name
+    if now.never_reshaped([label.name]):
+        note = Message(
+            "The label %(label)s is new. Add it where it is missing; the other tags are checked.",
+            label=shown,
+        )
+    else:
+        note = Message(
+            "What the label %(label)s covers has changed. Check it; the other tags are checked.",
+            label=shown,
+        )
+    params = {"label": now.code(label.name), "sets": sorted(sets), "note": localised(note)}
     title = Message("Queue earlier work for the label %(label)s", label=label.name)
     return enqueue(AskAboutLabel, project=project, user=user, title=title, params=params)
 
@@ -176,7 +184,9 @@ class AskAboutLabel(ItemsJob):
 
     def item_ids(self) -> list[int]:
         params = self.job.params
-        return ids_of(unasked_about(self.project, params["label"], params["sets"]))
+        return ids_of(
+            unasked_about(self.project, naming.active().name(params["label"]), params["sets"])
+        )
 
     def treat(self, item: Item) -> bool:
         return queue_again(

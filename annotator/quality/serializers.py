@@ -4,6 +4,7 @@ from annotator.annotation.models import Purpose
 from annotator.common.api import IdField
 from annotator.common.serializers import spans_field
 from annotator.corpus.assembly import LONGEST_GIVEN_SENTENCE
+from annotator.projects.label_serializers import naming_field
 
 
 def _note() -> serializers.CharField:
@@ -24,6 +25,7 @@ class AdjudicationSerializer(serializers.Serializer):
     spans = spans_field()
     base_revision = IdField(allow_null=True, help_text="As the sentence's review gave it.")
     reason = _note()
+    naming = naming_field()
 
 
 class ReturnSerializer(serializers.Serializer):

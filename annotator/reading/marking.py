@@ -32,6 +32,7 @@ def mark_as_read(
     base_revision: int | None,
     last_fix: int,
     in_force: Collection[str],
+    naming: int | None = None,
 ) -> Revision:
     """From a stale base it is kept as a conflict; or refused, where there is no history to join."""
     if Document.objects.filter(pk=sentence.document_id, withdrawn=True).exists():
@@ -46,6 +47,7 @@ def mark_as_read(
         base_revision=base_revision,
         last_fix=last_fix,
         asked=in_force,
+        naming=naming,
     )
     if decision.conflict and decision.item.revisions.count() == 1:
         raise Refusal("Its tags were changed while you were reading it.")

@@ -12,6 +12,7 @@ from annotator.annotation.tags import Place, Reading, TagReader, Tags
 from annotator.corpus.models import Sentence
 from annotator.entities.linking import Linker
 from annotator.entities.selectors import has_entities
+from annotator.projects import naming
 from annotator.projects.models import Project
 from annotator.projects.shown_names import shown_name
 from annotator.quality.cases import base_revision
@@ -53,6 +54,7 @@ def present(project: Project, text: RunningText, stretch: Stretch) -> dict[str, 
         "from_share": start,
         "to_share": text.share_before(sentences[-1]) if sentences else 1,
         "labels": project.label_names(),
+        "naming": naming.active().version,
         "in_force": sorted(project.in_force()),
         "nested": project.nested,
     }

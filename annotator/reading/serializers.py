@@ -4,6 +4,7 @@ from rest_framework import serializers
 
 from annotator.common.api import MAX_ID, IdField
 from annotator.common.serializers import spans_field
+from annotator.projects.label_serializers import naming_field
 from models_engine.messages import Refusal
 
 
@@ -26,6 +27,7 @@ class MarkingSerializer(serializers.Serializer):
 
     spans = spans_field()
     base_revision = IdField(allow_null=True)
+    naming = naming_field()
     last_fix = serializers.IntegerField(min_value=0, max_value=MAX_ID, default=0)
     in_force = serializers.ListField(
         child=serializers.CharField(max_length=40), min_length=1, max_length=1_000

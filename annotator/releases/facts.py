@@ -27,7 +27,10 @@ def label_facts(project: Project, used: Collection[str]) -> list[dict[str, Any]]
             facts: dict[str, Any] = {"name": label.name, "archived": label.archived}
             for key, language in LANGUAGES.items():
                 with translation.override(language):
-                    facts[key] = {"title": label.title, "description": ""}
+                    facts[key] = {
+                        "title": label.shown_title,
+                        "description": label.shown_description,
+                    }
             described.append(facts)
     return described
 

@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from annotator.common.files import in_home
+from annotator.tagging.list_files import ListFile
 from models_engine.lexicon.lexicon import Lexicon, build_lexicon, edition
 from models_engine.lexicon.list_entries import Entry
 from models_engine.lexicon.name_list import NameList
@@ -29,11 +30,12 @@ def compiled_names(path: str, read: Callable[[], Iterable[Entry]]) -> NameList:
     return names
 
 
-def compiled_lexicon(paths: Sequence[str], read: Callable[[], Sequence[WordList]]) -> Lexicon:
+def compiled_lexicon(files: Sequence[ListFile], read: Callable[[], Sequence[WordList]]) -> Lexicon:
     """Of these lists together. It lies beside the oldest, so a project keeps only one."""
-    if not paths:
+    if not files:
         return build_lexicon()
-    digest = hashlib.sha256(" ".join([edition(), *paths]).encode()).hexdigest()[:16]
+    paths, codes = [file.path for file in files], [ascii(f.codes) for f in files if f.codes]
+    digest = hashlib.sha256(" ".join([edition(), *paths, *codes]).encode()).hexdigest()[:16]
     folder = in_home(paths[0] + SUFFIX) / f"lexicon-{digest}"
     with suppress(Refusal, OSError):
         # Models must not share files that the next list removes.

@@ -3,6 +3,14 @@ from django.db import models
 from annotator.common.messages import json_with_messages
 from annotator.corpus.models import Block, Sentence, Upload
 from annotator.jobs.models import Job
+from annotator.projects.label_fields import (
+    AnalysisField,
+    LabelChoicesField,
+    LabelField,
+    LabelListField,
+    LabelSettingsField,
+    ScoresField,
+)
 from annotator.projects.models import Project
 from models_engine.loading import FIRST_HIGHLIGHTER
 from models_engine.registry import KINDS, Kind
@@ -16,7 +24,10 @@ class WordListFile(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="word_lists")
     name = models.CharField(max_length=255)
     path = models.CharField(max_length=100)
-    label = models.CharField(max_length=40, blank=True, help_text="For lines that name none.")
+    label = LabelField(max_length=40, blank=True, help_text="For lines that name none.")
+    naming = models.PositiveIntegerField(
+        default=0, help_text="The version of the labels' names that its lines use."
+    )
     replaces_default = models.BooleanField(default=False)
     words = models.PositiveIntegerField()
     names = models.PositiveIntegerField(
@@ -31,7 +42,7 @@ class WordListFile(models.Model):
 class NamePattern(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="patterns")
     text = models.CharField(max_length=300)
-    label = models.CharField(max_length=40)
+    label = LabelField(max_length=40)
     is_regex = models.BooleanField(default=False)
     inside_only = models.BooleanField(default=False)
 
@@ -43,7 +54,7 @@ class RuleSettings(models.Model):
     """What the first highlighter knows of a project. There may be no row yet."""
 
     project = models.OneToOneField(Project, models.CASCADE, related_name="rule_settings")
-    chosen = models.JSONField(
+    chosen = LabelChoicesField(
         default=dict, help_text="By type, the supervisor's label or null. Others are proposed."
     )
     survey = models.JSONField(default=dict, help_text="What it has learnt from the raw text.")
@@ -56,10 +67,10 @@ class ModelVersion(models.Model):
     path = models.CharField(
         max_length=200, help_text="The model's folder, under the home folder. Empty once pruned."
     )
-    last_scores = models.JSONField(null=True, help_text="Its scores when it was pruned.")
+    last_scores = ScoresField(null=True, help_text="Its scores when it was pruned.")
     job = models.ForeignKey(Job, models.PROTECT, related_name="versions")
     published = models.BooleanField(default=False, help_text="Until then only its run sees it.")
-    details = json_with_messages(default=dict)
+    details = json_with_messages(LabelSettingsField, default=dict)
     title = models.CharField(max_length=100, blank=True, help_text="What a person has named it.")
     kept = models.BooleanField(
         default=False, help_text="A person has named, pinned, uploaded or downloaded it."
@@ -130,7 +141,7 @@ class Layer(models.Model):
     beaten_uploads = models.JSONField(
         default=list, help_text="Uploads whose suggestions this layer's model beats on dev."
     )
-    overlays = models.JSONField(
+    overlays = LabelSettingsField(
         default=list,
         help_text="Best first, the `version`, `source` and `beaten_uploads` of each slow model "
         "whose tags go before the layer's own.",
@@ -149,7 +160,7 @@ class Layer(models.Model):
 class PackedTags(models.Model):
     """The spans of a block's sentences; see `packing`. Never changed once written."""
 
-    labels = models.JSONField()
+    labels = LabelListField()
     data = models.BinaryField()
 
     class Meta:
@@ -179,7 +190,7 @@ class PreparedAnalysis(models.Model):
 
     sentence = models.OneToOneField(Sentence, models.CASCADE, related_name="prepared")
     version = models.ForeignKey(ModelVersion, models.CASCADE, related_name="+")
-    content = models.JSONField()
+    content = AnalysisField()
 
 
 class Suggestions(PackedTags):

@@ -35,6 +35,11 @@ def pack_with_extras(sentences: Sequence[Sequence[Span] | None]) -> dict[str, An
     return pack(sentences) | {"extras": {str(n): dict(s.extra) for n, s in every if s.extra}}
 
 
+def _once(spans: list[Span]) -> list[Span]:
+    """Two spans with one extent become one when their labels are merged."""
+    return list({span.key: span for span in spans}.values()) if len(spans) > 1 else spans
+
+
 class Unpacked:
     def __init__(
         self,
@@ -44,7 +49,7 @@ class Unpacked:
     ) -> None:
         self._extras = extras
         size = int(np.frombuffer(data, _COUNT, 1)[0])
-        self._labels = labels
+        self._labels, self._is_merged = labels, len(set(labels)) < len(labels)
         self._counts = np.frombuffer(data, _COUNT, size, _COUNT.itemsize)
         self._ends = np.cumsum(np.maximum(self._counts, 0))
         self._spans = np.frombuffer(data, _SPAN, offset=(size + 1) * _COUNT.itemsize)
@@ -74,7 +79,8 @@ class Unpacked:
         )
         spans = self._with_extras(list(map(Span._make, zip(*columns, strict=True))), 0)
         places = enumerate(zip(self._counts.tolist(), self._ends.tolist(), strict=True))
-        return {slot: spans[end - count : end] for slot, (count, end) in places if count >= 0}
+        found = {slot: spans[end - count : end] for slot, (count, end) in places if count >= 0}
+        return {slot: _once(each) for slot, each in found.items()} if self._is_merged else found
 
     def spans(self, slot: int) -> list[Span] | None:
         count, end = int(self._counts[slot]), int(self._ends[slot])
@@ -84,7 +90,8 @@ class Unpacked:
             Span(start, stop, self._labels[label], None if math.isnan(sure) else round(sure, 3))
             for start, stop, label, sure in self._spans[end - count : end].tolist()
         ]
-        return self._with_extras(spans, end - count)
+        spans = self._with_extras(spans, end - count)
+        return _once(spans) if self._is_merged else spans
 
     def _with_extras(self, spans: list[Span], first: int) -> list[Span]:
         if not (extras := self._extras):

@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from annotator.projects import naming
 from annotator.projects.models import Project
+from annotator.projects.naming import Naming
 from annotator.tagging.models import RuleSettings
 from models_engine.lexicon.labels import propose_labels
 from models_engine.lexicon.rules_types import TYPES, chosen_labels
@@ -23,7 +25,11 @@ def label_titles(project: Project) -> dict[str, str]:
 def rule_labels(project: Project) -> list[dict[str, Any]]:
     """Each `type` with its `label` in force, and the one that is `proposed`."""
     titles = label_titles(project)
-    proposed = propose_labels(TYPES, list(titles), titles)
+    # By today's names, also while a job sees the labels by their codes.
+    now, code = Naming(naming.active().changes), naming.active().code
+    called = {now.name(code(label)): label for label in titles}
+    found = propose_labels(TYPES, list(called), {name: titles[called[name]] for name in called})
+    proposed = {kind: called.get(name or "") for kind, name in found.items()}
     labels = chosen_labels(proposed, settings_of(project).chosen, titles)
     return [{"type": name, "label": labels[name], "proposed": proposed[name]} for name in TYPES]
 

@@ -9,6 +9,7 @@ from django.db.models import Exists, Max
 from django.db.models.functions import Coalesce
 
 from annotator.corpus.models import Block
+from annotator.projects import naming
 from annotator.projects.models import Project
 from annotator.tagging.models import BlockTags, Highlighting, Layer, OverlayTags, Suggestions
 from annotator.tagging.overlays import CompletedTags, SparseTags, Tags
@@ -47,7 +48,7 @@ class LayerReader:
         self._last_row = OverlayTags.objects.aggregate(id=Max("id"))["id"] if self._overlays else 0
         self._archived = set(
             layer.project.labels.filter(archived=True).values_list("name", flat=True)
-        )
+        ).union(map(naming.active().name, naming.active().deleted))
         self._is_flat = not layer.project.nested
         self._block = lru_cache(maxsize=64)(self._read_block)
 

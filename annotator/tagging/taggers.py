@@ -2,51 +2,23 @@
 
 import json
 import threading
-from collections.abc import Iterable
 from functools import lru_cache
-from typing import NamedTuple
 
 from annotator.common.files import in_home
+from annotator.projects import naming
 from annotator.projects.models import Project
 from annotator.tagging.compiled import compiled_lexicon
-from annotator.tagging.models import ModelVersion, WordListFile
+from annotator.tagging.list_files import ListFile, read_lists, word_lists_of
+from annotator.tagging.models import ModelVersion
 from annotator.tagging.rule_settings import rule_options
 from models_engine.lexicon.lexicon import Lexicon
-from models_engine.lexicon.word_lists import WordList, read_word_list
 from models_engine.loading import FIRST_HIGHLIGHTER, load_tagger, untrained_over
 from models_engine.messages import Refusal
-from models_engine.relabelling import CompletedTagger
+from models_engine.relabelling import CompletedTagger, RelabelledTagger
 from models_engine.storage import MANIFEST
 from models_engine.tagger import Tagger
 
 _loading = threading.Lock()
-
-
-class ListFile(NamedTuple):
-    """All that a list's words depend on. A row would be cached by its id, whatever it held."""
-
-    name: str
-    path: str
-    label: str
-    replaces_default: bool = False
-
-
-def word_lists_of(project: Project) -> list[WordListFile]:
-    return list(project.word_lists.filter(archived=False))
-
-
-def read_lists(files: Iterable[WordListFile | ListFile], *, is_new: bool = False) -> list[WordList]:
-    """A list that was once accepted goes on working, though the reader may since be stricter."""
-    return [
-        read_word_list(
-            in_home(file.path),
-            name=file.name,
-            label=file.label or None,
-            replaces_default=file.replaces_default,
-            skip_bad=not is_new,
-        )
-        for file in files
-    ]
 
 
 def has_files(path: str) -> bool:
@@ -76,14 +48,22 @@ def tagger_of(project: Project, version: ModelVersion | None) -> Tagger:
 
 def trained_tagger(path: str) -> Tagger:
     with _loading:
-        return _trained(path)
+        return by_todays_names(_trained(path))
+
+
+def by_todays_names(tagger: Tagger) -> Tagger:
+    """For one that gives codes, as every model of a project does."""
+    label_map = naming.active().label_map
+    is_changed = label_map and any(label_map.get(code, code) != code for code in tagger.labels)
+    return RelabelledTagger(tagger, label_map) if is_changed else tagger
 
 
 def baseline_tagger(project: Project, name: str) -> Tagger:
-    key = (name, tuple(project.label_names()), _list_files(project))
-    options = json.dumps(rule_options(project) if name == FIRST_HIGHLIGHTER else {})
+    with naming.in_codes():
+        key = (name, tuple(project.label_names()), _list_files(project))
+        options = json.dumps(rule_options(project) if name == FIRST_HIGHLIGHTER else {})
     with _loading:
-        return _untrained(*key, options)
+        return by_todays_names(_untrained(*key, options))
 
 
 def lexicon_of(project: Project) -> Lexicon:
@@ -93,13 +73,12 @@ def lexicon_of(project: Project) -> Lexicon:
 
 
 def _list_files(project: Project) -> tuple[ListFile, ...]:
-    rows = word_lists_of(project)
-    return tuple(ListFile(row.name, row.path, row.label, row.replaces_default) for row in rows)
+    return tuple(map(ListFile.of, word_lists_of(project)))
 
 
 @lru_cache(maxsize=2)
 def _lexicon(lists: tuple[ListFile, ...]) -> Lexicon:
-    return compiled_lexicon([file.path for file in lists], lambda: read_lists(lists))
+    return compiled_lexicon(lists, lambda: read_lists(lists))
 
 
 @lru_cache(maxsize=4)

@@ -17,11 +17,12 @@ from annotator.jobs.kinds import DEFAULT_QUEUE, FanOut, Outcome, StepDone, work_
 from annotator.jobs.models import Job
 from annotator.jobs.selectors import has_worker
 from annotator.jobs.services import enqueue
+from annotator.projects import naming
 from annotator.projects.models import Project
 from annotator.tagging.models import BROUGHT, ModelVersion
 from annotator.tagging.overlays import top_overlay
 from annotator.tagging.selectors import highlighting_of, live_layer
-from annotator.training.label_maps import label_map_in
+from annotator.training.label_maps import label_map_in, todays_labels
 from annotator.training.models import System
 from annotator.training.publishing import PublishingJob
 from annotator.training.selectors import is_lost, usable_version
@@ -42,12 +43,17 @@ def upload_model(*, project: Project, user: User, file: UploadedFile, label_map:
 
 def copy_model(*, source: Project, project: Project, user: User) -> list[Job]:
     """The source's live models. A slow one comes along only if this server can run it."""
-    layer = live_layer(source)
+    with naming.using(source.naming):
+        layer = live_layer(source)
+        own_maps = {
+            version: todays_labels(version)
+            for version in (layer.version, top_overlay(layer))
+            if version and version.kind.trains and not is_lost(version)
+            if not version.kind.queue or has_worker(version.kind.queue.name)
+        }
     return [
-        _adopt(project, user, _staged(version), f"{source.name}: {version.name}", label_map={})
-        for version in (layer.version, top_overlay(layer))
-        if version and version.kind.trains and not is_lost(version)
-        if not version.kind.queue or has_worker(version.kind.queue.name)
+        _adopt(project, user, _staged(v), f"{source.name}: {v.name}", label_map={}, own_map=own_map)
+        for v, own_map in own_maps.items()
     ]
 
 
@@ -76,6 +82,7 @@ def _staged(version: ModelVersion) -> str:
 def _adopt(project: Project, user: User, staged: str, source: str, **terms: Any) -> Job:
     title = Message("Bring the model %(source)s", source=source)
     params = {"staged": staged, "source": source} | terms
+    params["label_map"] = naming.active().coded(terms["label_map"])
     return enqueue(Adopt, project=project, user=user, title=title, params=params)
 
 
@@ -131,11 +138,12 @@ class Adopt(PublishingJob):
         own_map = params.get("own_map", read_label_map(folder))
         own_map = {label: own_map.get(label, label) for label in manifest["labels"]}
         check_own(params["label_map"], labels_given(own_map))
-        label_map = label_map_in(self.project, labels_given(own_map), params["label_map"])
+        chosen = naming.active().named(params["label_map"])
+        label_map = label_map_in(self.project, labels_given(own_map), chosen)
         self.step.report(0.5)
         store_models(self.project, {folder: self._path})
         whole_map = {label: label_map.get(own, "") for label, own in own_map.items()}
-        write_label_map(in_home(self._path), whole_map)
+        write_label_map(in_home(self._path), naming.active().coded(whole_map))
         details = {
             "source": params["source"],
             "own_map": own_map,

@@ -19,9 +19,10 @@ from annotator.common.files import in_home
 from annotator.jobs.kinds import Finish, JobKind
 from annotator.jobs.services import enqueue
 from annotator.projects.models import Project
+from annotator.tagging.list_files import word_lists_of
 from annotator.tagging.rule_settings import rule_options
 from annotator.tagging.selectors import highlighting_of
-from annotator.tagging.taggers import baseline_tagger, has_files, word_lists_of
+from annotator.tagging.taggers import baseline_tagger, has_files
 from models_engine.lexicon.rules import RulesTagger
 from models_engine.loading import FIRST_HIGHLIGHTER
 from models_engine.messages import Message
@@ -62,6 +63,7 @@ def review_desk_model(*, project: Project) -> None:
 class DeskTraining(JobKind):
     name = "desk-training"
     lane = "desk"
+    trains = True
 
     @property
     def _folder(self) -> str:

@@ -14,6 +14,7 @@ from annotator.jobs.services import enqueue
 from annotator.projects import audit
 from annotator.projects.models import Project
 from annotator.tagging.models import ModelVersion
+from annotator.training.label_maps import todays_labels
 from annotator.training.publishing import RemoveModel
 from annotator.training.selectors import usable_version, visible_versions
 from models_engine.messages import Message, Refusal
@@ -27,7 +28,7 @@ def packed_model(*, project: Project, number: int) -> tuple[ModelVersion, IO[byt
         version = usable_version(project, number)
         project.versions.filter(pk=version.pk).update(kept=True)
     file = TemporaryFile(dir=settings.HOME)  # noqa: SIM115
-    write_zip(in_home(version.path), file)
+    write_zip(in_home(version.path), file, todays_labels(version))
     file.seek(0)
     return version, file
 

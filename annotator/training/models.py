@@ -2,6 +2,7 @@ from django.db import models
 
 from annotator.common.messages import json_with_messages
 from annotator.jobs.models import Job
+from annotator.projects.label_fields import LabelChoicesField, ScoresField
 from annotator.projects.models import Project
 from annotator.tagging.models import ModelVersion
 
@@ -45,10 +46,10 @@ class System(models.Model):
     predictions = models.JSONField(
         default=dict, help_text="Its spans by sentence id, so that it tags each sentence once."
     )
-    label_map = models.JSONField(
+    label_map = LabelChoicesField(
         default=dict, help_text="What an outside system's own labels become."
     )
-    scores = models.JSONField(default=dict, help_text="By set: `dev`, `held-out` and `test`.")
+    scores = ScoresField(default=dict, help_text="By set: `dev`, `held-out` and `test`.")
 
     class Meta:
         ordering = ["id"]

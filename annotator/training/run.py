@@ -16,9 +16,9 @@ from annotator.corpus.selectors import block_texts, blocks_of, withdrawn_ids
 from annotator.jobs.kinds import DEFAULT_QUEUE, FanOut, Finish, Outcome, StepDone, work_folder
 from annotator.jobs.models import Job
 from annotator.projects.models import Project
+from annotator.tagging.list_files import read_lists, word_lists_of
 from annotator.tagging.models import WordListFile
 from annotator.tagging.services import shards
-from annotator.tagging.taggers import read_lists, word_lists_of
 from annotator.training.frozen import as_changes, frozen_ids
 from annotator.training.models import FrozenSeeds, System, TrainingTrigger
 from annotator.training.publishing import PublishingJob
@@ -59,6 +59,7 @@ def training_input(project: Project, sets: Sets, lists: Sequence[WordListFile]) 
 
 class TrainingRun(PublishingJob):
     name = "training"
+    trains = True
     start_share = 0.01
     recipe_queue = DEFAULT_QUEUE
     same_input_gives_same_models = True

@@ -8,6 +8,7 @@ from typing import Any
 
 from annotator.annotation.selectors import Labelled
 from annotator.common.bulk import chunks
+from annotator.projects import naming
 from annotator.tagging.taggers import baseline_tagger, tagger_of, whole_tagger, working
 from annotator.training.frozen import frozen_ids
 from annotator.training.models import System
@@ -26,7 +27,8 @@ _MOST_LEARNT = 0.02
 
 def predicted_spans(system: System, sentence_id: int, labels: Collection[str]) -> list[Span]:
     spans = (Span(*span) for span in system.predictions[str(sentence_id)])
-    found = mapped(spans, system.label_map) if system.label_map else spans
+    label_map = system.label_map or naming.active().label_map
+    found = mapped(spans, label_map) if label_map else spans
     known = [span for span in found if span.label in labels]
     return known if system.project.nested else outer_spans(known)
 
@@ -40,7 +42,9 @@ def unseen_by(system: System, sentences: Iterable[Labelled]) -> list[Labelled]:
 
 
 def remember(system: System, sentence_id: int, spans: Sequence[Span]) -> None:
-    system.predictions[str(sentence_id)] = [list(span) for span in spans]
+    """An outside system's own labels stay, and the project's are kept as codes."""
+    code = str if system.kind == System.Kind.OUTSIDE else naming.active().code
+    system.predictions[str(sentence_id)] = [[*s[:2], code(s.label), s.confidence] for s in spans]
 
 
 def rescore(system: System, sets: Sets, on_progress: Callable[[float], None]) -> None:

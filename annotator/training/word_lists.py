@@ -8,12 +8,12 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
 from annotator.common.files import in_home, keep_upload
-from annotator.projects import audit
+from annotator.projects import audit, naming
 from annotator.projects.models import Project
 from annotator.tagging.compiled import compiled_lexicon, compiled_names, forget_compiled
+from annotator.tagging.list_files import ListFile, read_lists, word_lists_of
 from annotator.tagging.models import WordListFile
 from annotator.tagging.rule_settings import rule_mapping
-from annotator.tagging.taggers import read_lists, word_lists_of
 from annotator.training.services import follow_rules
 from models_engine.lexicon.labels import equivalent_label
 from models_engine.lexicon.list_entries import Entry
@@ -45,17 +45,21 @@ def add_word_list(
         path=path,
         label=label,
         replaces_default=replaces_default,
+        naming=naming.active().version,
     )
     try:
-        entries, known = read_lists([row], is_new=True)[0].entries, project.label_names()
+        entries, code = read_lists([row], is_new=True)[0].entries, naming.active().code
+        known = list(map(code, project.label_names()))
         for used in sorted({entry.label for entry in entries if entry.label}):
             if not equivalent_label(used, known):
-                raise Refusal("The project has no label %(label)s.", label=used)
+                raise Refusal(
+                    "The project has no label %(label)s.", label=naming.active().name(used)
+                )
         row.words, row.names = len(entries), sum(bool(entry.label) for entry in entries)
         if not (row.names or ordinary or replaces_default):
             row.label = _label_of_bare_list(project, row.name, entries)
             row.names = row.words if row.label else 0
-            entries = [entry._replace(label=row.label or None) for entry in entries]
+            entries = [entry._replace(label=code(row.label) or None) for entry in entries]
         _compile(row, entries)
     except Refusal:
         in_home(path).unlink()
@@ -67,7 +71,7 @@ def add_word_list(
 def _compile(new: WordListFile, entries: list[Entry]) -> None:
     """Before the list is in force: else the next student to ask for a sentence would wait."""
     others, own = word_lists_of(new.project), WordList(new.name, entries, new.replaces_default)
-    compiled_lexicon([file.path for file in (*others, new)], lambda: [*read_lists(others), own])
+    compiled_lexicon(list(map(ListFile.of, (*others, new))), lambda: [*read_lists(others), own])
     if new.names:
         compiled_names(new.path, lambda: entries)
 

@@ -5,6 +5,7 @@ from django.db import connection
 from annotator.annotation import counting, tallies
 from annotator.annotation.models import Item
 from annotator.annotation.tallies import Tallies
+from annotator.projects import naming
 from annotator.projects.models import Project
 from annotator.quality import counting as quality_counting
 from annotator.upkeep.locks import upkeep_lock
@@ -13,6 +14,12 @@ from annotator.upkeep.snapshot import one_moment
 
 def shortfall(project: Project) -> Tallies:
     """What would have to be added to the tallies to make them right. Nobody may be writing."""
+    project.refresh_from_db(fields=["label_changes"])
+    with naming.using(project.naming.in_codes()):
+        return _shortfall(project)
+
+
+def _shortfall(project: Project) -> Tallies:
     items = Item.objects.filter(batch__project=project)
     recounted = counting.recount(items, project.assignments.all())
     recounted += quality_counting.recount(project.pair_tallies.all(), project.grades.all())

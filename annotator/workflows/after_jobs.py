@@ -10,6 +10,8 @@ from annotator.jobs.models import Job
 from annotator.names.following import CountNames, count_ahead
 from annotator.quality.resettling import Resettle
 from annotator.quality.sending_back import AskAboutLabel, SendBack
+from annotator.relabelling.merging import MergeLabels
+from annotator.relabelling.splitting import SplitLabel
 from annotator.slow import services as slow
 from annotator.slow.scoring import Scores
 from annotator.slow.tagging import Tagging
@@ -31,6 +33,8 @@ _MAY_CHANGE_THE_LESSONS = {
         SendBack,
         AskAboutLabel,
         Resettle,
+        MergeLabels,
+        SplitLabel,
         Rescore,
         RefreshHighlights,
         Adopt,
@@ -68,7 +72,10 @@ def follow(job: Job) -> None:
             slow.read_ahead(project=project)
         case Import.name if job.result.get("new_labels"):
             training.follow_rules(project=project)
-        case Resettle.name:
+        case SplitLabel.name if job.params["moved"] and project.auto_train_characters:
+            training.rescore(project=project)
+            training.train_if_possible(project=project)
+        case Resettle.name | MergeLabels.name | SplitLabel.name:
             training.rescore(project=project)
             training.train_if_due(project=project)
             slow.read_ahead(project=project)

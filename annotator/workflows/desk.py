@@ -12,6 +12,7 @@ from annotator.annotation.receipts import Receipt, receipt_for
 from annotator.annotation.settling import history_of
 from annotator.concordance.amending import keep_unseen_fixes
 from annotator.names.following import count_ahead
+from annotator.projects import labels
 from annotator.projects.models import Membership, Project
 from annotator.quality import carrying, checks
 from annotator.quality.grading import settle_and_grade
@@ -31,7 +32,12 @@ def take_work(*, membership: Membership, count: int) -> list[Assignment]:
 
 
 @transaction.atomic
-def submit(*, assignment: Assignment, submission_id: str = "", **terms: Any) -> Receipt:
+def submit(
+    *, assignment: Assignment, submission_id: str = "", naming: int | None = None, **terms: Any
+) -> Receipt:
+    terms["spans"] = labels.take_in(assignment.project, terms["spans"], naming)
+    if terms.get("shown"):
+        terms["shown"] = labels.meant(terms["shown"], naming)
     assignment = submitting.locked(assignment, terms["spans"])
     project, item = assignment.project, assignment.item
     if submission_id and (known := assignment.revisions.filter(submission_id=submission_id)):

@@ -1,6 +1,6 @@
-"""Starting a project, and changing its settings, labels and people."""
+"""Starting a project, and changing its settings and people."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -11,18 +11,28 @@ from annotator.annotation.life import is_annotator
 from annotator.guideline.starter import starter_for
 from annotator.guideline.versions import publish
 from annotator.lifecycle.archiving import set_archived
-from annotator.projects import people, services
+from annotator.projects import people, schemes, services
 from annotator.projects.access import Archived
-from annotator.projects.models import Label, Membership, Project
+from annotator.projects.models import Membership, Project
 from annotator.quality.resettling import resettle_work_of
+from annotator.tagging.models import RuleSettings
 from annotator.tagging.services import start_with_an_empty_layer
 from annotator.training import services as training
 from annotator.workflows import nesting
 
 
 @transaction.atomic
-def create_project(*, user: User | None, **terms: Any) -> Project:
-    project = services.create_project(user=user, **terms)
+def create_project(
+    *, user: User | None, scheme: str = "", labels: Sequence[Mapping[str, Any]] = (), **terms: Any
+) -> Project:
+    scheme = scheme or ("" if labels else schemes.USUAL)
+    given = {label["name"]: label for label in labels}
+    preset = [each | dict(given.get(each["name"], {})) for each in schemes.labels_in(scheme)]
+    taken = {label["name"] for label in preset}
+    labels = [*preset, *(label for label in labels if label["name"] not in taken)]
+    project = services.create_project(user=user, labels=labels, **terms)
+    if chosen := schemes.rule_choices_in(scheme):
+        RuleSettings.objects.create(project=project, chosen=chosen)
     start_with_an_empty_layer(project)
     training.prepare_project(project)
     publish(project=project, user=user, markdown=starter_for(project.label_names()))
@@ -67,19 +77,3 @@ def change_member(*, membership: Membership, user: User, changes: Mapping[str, A
     if membership.left_out != was_left_out:
         resettle_work_of(membership)
     return membership
-
-
-@transaction.atomic
-def add_label(*, project: Project, user: User, **terms: Any) -> Label:
-    label = services.add_label(project=project, user=user, **terms)
-    training.follow_rules(project=project)
-    return label
-
-
-@transaction.atomic
-def change_label(*, label: Label, user: User, changes: Mapping[str, Any]) -> Label:
-    before = label.archived, label.title
-    services.change_label(label=label, user=user, changes=changes)
-    if (label.archived, label.title) != before:
-        training.follow_rules(project=label.project)
-    return label

@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -128,6 +129,39 @@ def classroom(folder: Path, embedded: bool) -> None:
 
         outcome = run_class(server, project, import_and_train)
     click.echo(json.dumps(outcome, indent=2))
+    if not outcome["passed"]:
+        raise SystemExit(1)
+
+
+@main.command()
+@click.argument("millions", type=int)
+@_embedded
+@click.pass_obj
+def labels(folder: Path, millions: int, embedded: bool) -> None:
+    """Fifty students work while labels are renamed, merged and split in a corpus of this size."""
+    with _new_project(folder, embedded) as (server, project):
+        corpus = corpus_file(folder, millions * 10**6)
+        project.api.finish(project.upload(corpus.read_bytes(), corpus.name), 7200)
+        add_seeds(project)
+        project.api.finish(project.post("training-runs/", engines=["trigram"]), 7200)
+        person, place, body = (label["id"] for label in project.get("labels/"))
+        seconds = {}
+
+        def timed(act: str, method: str, path: str, **terms: Any) -> None:
+            began = time.monotonic()
+            answer = project.api.ok(method, f"{project.path}labels/{path}", terms)
+            seconds[f"{act}, until it holds"] = time.monotonic() - began
+            if method == "POST":
+                project.api.finish(answer, 3600)
+                seconds[f"{act}, with its job"] = time.monotonic() - began
+
+        def change_labels() -> None:
+            timed("rename", "PATCH", f"{person}/", name="Person")
+            timed("merge", "POST", f"{body}/merge/", into=place)
+            timed("split", "POST", f"{place}/split/", name="Country", queue=False)
+
+        outcome = run_class(server, project, change_labels)
+    click.echo(json.dumps(outcome | {"label seconds": seconds}, indent=2))
     if not outcome["passed"]:
         raise SystemExit(1)
 

@@ -4,8 +4,8 @@ from django import template
 from django.utils.translation import gettext_lazy as _
 
 from annotator.projects.models import Project
+from annotator.tagging.list_files import word_lists_of
 from annotator.tagging.rule_settings import rule_labels, settings_of
-from annotator.tagging.taggers import word_lists_of
 from annotator.training.rules import offered_patterns
 from models_engine.lexicon.word_lists import LARGEST_FILE
 

@@ -8,20 +8,25 @@ from annotator.annotation.models import Flag
 from annotator.entities.selectors import has_entities
 from annotator.guideline import rendering
 from annotator.guideline import selectors as guideline
-from annotator.projects.models import Membership, Profile, Role
+from annotator.projects.label_serializers import LabelSerializer
+from annotator.projects.models import Membership, Profile, Project, Role
 from frontend.practice import practice
 from frontend.templatetags.unsent import storage_owner
 from frontend.views.pages import Context, page_of, project_page
 
 
+def labels_for_editor(project: Project) -> list[Context]:
+    return list(LabelSerializer(project.labels.filter(archived=False), many=True).data)
+
+
 def editor_setup(membership: Membership) -> Context:
     """For a page that keeps unsent work in the browser."""
-    labels = membership.project.labels.filter(archived=False)
     return {
         "user": membership.user_id,
         "owner": storage_owner(membership.user),
         "project": membership.project_id,
-        "labels": list(labels.values("name", "title", "colour", "key")),
+        "labels": labels_for_editor(membership.project),
+        "naming": membership.project.naming.version,
         "has_entities": has_entities(membership.project),
     }
 

@@ -43,7 +43,7 @@ PLACES = [
         _("Prepare"),
         [
             Page("corpus", _("Upload text"), also=("preview",)),
-            Page("labels", _("Labels")),
+            Page("labels", _("Labels"), also=("merge-label", "split-label")),
             Page("word-lists", _("Lists and patterns")),
             Page("batches", _("Hand out work")),
         ],

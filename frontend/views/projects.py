@@ -14,6 +14,7 @@ from annotator.jobs.models import Job
 from annotator.jobs.selectors import waits_for_worker
 from annotator.projects.access import may_create_projects
 from annotator.projects.models import Membership, Project, Role
+from annotator.projects.schemes import described_schemes
 from annotator.quality.checks import without_checks
 from annotator.slow.reading_ahead import ReadAhead
 from annotator.slow.scoring import Scores
@@ -32,7 +33,7 @@ def home(request: HttpRequest) -> HttpResponse:
     may_create = may_create_projects(user)
     if len(memberships) == 1 and not may_create:
         return redirect("desk", memberships[0].project_id)
-    context = {"memberships": memberships, "may_create": may_create}
+    context = {"memberships": memberships, "may_create": may_create, "schemes": described_schemes()}
     return render(request, "frontend/home.html", context)
 
 

@@ -17,6 +17,7 @@ from annotator.quality import cases, consistency, mending, selectors
 from annotator.quality.agreement import agreement_report
 from annotator.quality.checks import without_checks
 from annotator.quality.students import student_report
+from frontend.views.desk import labels_for_editor
 from frontend.views.pages import Context, page_of, project_page
 
 _PICKING_KEYS = "JKUI"
@@ -71,7 +72,6 @@ def adjudication(request: HttpRequest, membership: Membership, sentence_id: int)
         kind=Revision.Kind.ADJUDICATION, item__batch__project=project
     )
     reasons = decisions.exclude(note="").order_by("-id").values_list("note", flat=True)
-    labels = project.labels.filter(archived=False).values("name", "title", "colour", "key")
     editing = ("text", "spans", "candidates", "word_ends", "label_scores", "base_revision")
     return _set_filter(request) | {
         "case": case,
@@ -84,7 +84,8 @@ def adjudication(request: HttpRequest, membership: Membership, sentence_id: int)
         "setup": {
             "sentence": {name: case[name] for name in editing} | {"nested": project.nested},
             "versions": [version["spans"] for version in case["versions"]],
-            "labels": list(labels),
+            "labels": labels_for_editor(project),
+            "naming": project.naming.version,
         },
     }
 

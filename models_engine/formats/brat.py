@@ -21,7 +21,9 @@ from models_engine.text.spans import Span, is_nested
 
 CONFIGURATION = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
 
-_ENTITY = re.compile(r"(T\d+)\s+(\S+)\s+(\d{1,9}\s\d{1,9}(?:;\d{1,9} \d{1,9})*)(?:\s(.*))?")
+_ENTITY = re.compile(
+    r"(T\d+)\s+(\S+(?: [^\s\d]\S*){0,9})\s+(\d{1,9}\s\d{1,9}(?:;\d{1,9} \d{1,9})*)(?:\s(.*))?"
+)
 _LINK = re.compile(r"N\d+\t\S+ (T\d+) (\S+).*")
 _OTHER_ANNOTATION = re.compile(r"(?:[REAMN#]\d*|\*)\s")
 _WITHIN_LINE = re.compile(r"[^\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]+")

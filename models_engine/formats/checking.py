@@ -11,6 +11,7 @@ from models_engine.formats.nesting import UNDECIDED
 from models_engine.formats.options import ReadOptions
 from models_engine.formats.report import NESTED, ReadReport
 from models_engine.formats.source import Source
+from models_engine.lexicon.labels import label_spelling
 from models_engine.messages import Message, Refusal
 from models_engine.text.records import Record
 from models_engine.text.spans import Span, in_text_order, inner_spans, innermost_spans, span_problem
@@ -202,11 +203,14 @@ def _unwrapped(record: Record, faults: list[Fault]) -> list[Fault]:
 
 
 def _spelled_as_in(names: list[str], label: str) -> str:
-    """The name that differs from the label in letter case or width at most, or else the label."""
+    """The name that differs from the label in spelling at most, or else the label.
+
+    That is in letter case, in width, or in “_” for a space, which many formats cannot hold.
+    """
     if label in names:
         return label
     return next((name for name in names if _folded(name) == _folded(label)), label)
 
 
 def _folded(label: str) -> str:
-    return unicodedata.normalize("NFKC", label).casefold()
+    return label_spelling(unicodedata.normalize("NFKC", label))

@@ -189,7 +189,7 @@ class _Rows(dict[str, Row | None]):
         others = [fields[column] for column in layout.other_depths]
         for name in (tag, *others):
             if not tags.is_tag(name):
-                return Row("", problem=tags.not_a_tag(name))
+                return Row("", problem=tags.not_a_tag(name, line))
         if layout.width not in (len(fields), len(_without_tagger(fields))):
             message = Message(
                 "This line has %(found)s columns, and the others have %(usual)s.",

@@ -70,7 +70,10 @@ class Loss(Enum):
         "by number, as in <U+3000>. Zhuanming reads them back as they were."
     )
     LINE_BREAKS = Message("This format does not keep the line breaks inside a text as they are.")
-    LABEL_SPELLING = Message("This format cannot spell some labels, so they are changed.")
+    LABEL_SPELLING = Message(
+        "This format cannot spell some labels, so “_” stands for their spaces and marks. A project "
+        "that has a label with a space reads it back as it was."
+    )
     BROWSER_OFFSETS = Message(
         "Offsets count code points. doccano's page counts UTF-16 units, so it shows "
         "spans shifted after an emoji or a rare character."

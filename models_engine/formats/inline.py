@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -21,8 +21,11 @@ LETTERS = {"P": "PER", "L": "LOC", "O": "ORG"}
 
 _LABEL = r"[^\s\[\]{}<>()（）【】|#*:：/，。]{1,50}"
 _FIRST, _LAST = f"(?P<first>{_LABEL})", f"(?P<last>{_LABEL})"
+_WORDS = f"{_LABEL}(?: {_LABEL}){{0,3}}"
+_FIRST_WORDS, _LAST_WORDS = f"(?P<first>{_WORDS})", f"(?P<last>{_WORDS})"
 _ANY_MARK = re.compile(r"[\[{<【]")
 _LIKE_A_LABEL = re.compile(r"[A-Z][A-Z\d_.-]*|[a-z][a-z\d_.-]*")
+_REST_OF_LABEL = re.compile(r"[a-z]{2,20}(?: [a-z]{2,20}){0,2}(?= [\u3400-\u9fff])")
 _ATTRIBUTE = re.compile(r"""([\w:.-]+)\s*=\s*(?:["“']([^"”']*)["”']|([^\s"'>]+))""")
 _LABEL_ATTRIBUTES = ("type", "label", "class", "category")
 _NOT_ENTITIES = re.compile(
@@ -49,9 +52,18 @@ class Style:
     """Prose hardly has these marks, so they count whatever the labels are."""
     unescape: Callable[[str], str] = str
 
-    @cached_property
-    def marks(self) -> re.Pattern[str]:
-        return re.compile(f"(?P<closing>{self.closing})|{self.opening}")
+
+@lru_cache(maxsize=100)
+def _marks(style: Style, spaced: tuple[str, ...]) -> re.Pattern[str]:
+    """In most styles, a label with a space can be told from the text only if it is known."""
+    known = "".join(f"(?i:{re.escape(label)})|" for label in spaced)
+    marks = f"(?P<closing>{style.closing})|{style.opening}"
+    return re.compile(re.sub(r"\(\?P<(?:first|last)>", lambda group: group[0] + known, marks))
+
+
+def _spaced_labels(source: Source) -> tuple[str, ...]:
+    given = {*(source.options.labels or ()), *source.options.label_map}
+    return tuple(sorted((label for label in given if " " in label), key=len, reverse=True))
 
 
 # The label is not a number, which would be a footnote or a citation.
@@ -71,10 +83,10 @@ XML = Style(
 )
 STYLES = (
     BRACKETS,
-    Style("{{location:南京}}", rf"\{{\{{{_FIRST}[:：]", r"\}\}", True),  # Boson
-    Style("{南京|LOC}", r"\{", rf"(?:\|{_LAST})?\}}", True),  # GuNER
-    Style("[@南京#LOC*]", r"\[[@$]", rf"#{_LAST}\*\]", True),  # YEDDA
-    Style("<START:LOC> 南京 <END>", rf"<START:{_FIRST}> ?", " ?<END>", True),  # OpenNLP
+    Style("{{location:南京}}", rf"\{{\{{{_FIRST_WORDS}[:：]", r"\}\}", True),  # Boson
+    Style("{南京|LOC}", r"\{", rf"(?:\|{_LAST_WORDS})?\}}", True),  # GuNER
+    Style("[@南京#LOC*]", r"\[[@$]", rf"#{_LAST_WORDS}\*\]", True),  # YEDDA
+    Style("<START:LOC> 南京 <END>", rf"<START:{_FIRST_WORDS}> ?", " ?<END>", True),  # OpenNLP
     XML,
     Style("[南京](LOC)", r"\[", rf"\](?:\({_LAST}\))?"),  # Rasa
     Style("[南京]LOC", r"\[", r"\](?:[/_]?(?P<last>[A-Za-z][A-Za-z_.-]{0,30}))?"),
@@ -89,8 +101,8 @@ class Parsed(NamedTuple):
     problem: Message | None = None
 
 
-def parse(line: str, style: Style) -> Parsed:
-    marks = list(style.marks.finditer(line))
+def parse(line: str, style: Style, spaced: tuple[str, ...] = ()) -> Parsed:
+    marks = list(_marks(style, spaced).finditer(line))
     if not marks:
         return Parsed(style.unescape(line), [])
     pairs, unpaired = _paired(marks, style)
@@ -168,26 +180,32 @@ def style_of(lines: Sequence[str], source: Source) -> Style | None:
     if source.options.join_lines:
         lines = list(filter(None, Wrapping(lines).undo(lines)))
     whole = "\n".join(lines)
-    given = {name.upper() for name in (*(source.options.labels or ()), *source.options.label_map)}
+    given = {
+        name.upper().replace("_", " ")
+        for name in (*(source.options.labels or ()), *source.options.label_map)
+    }
+    spaced = _spaced_labels(source)
     evidence = {
-        style: _evidence(style, lines, given)
+        style: _evidence(style, lines, given, spaced)
         for style in (STYLES if _ANY_MARK.search(whole) else ())
-        if any(map(_named, style.marks.finditer(whole)))
+        if any(map(_named, _marks(style, spaced).finditer(whole)))
     }
     return max(filter(evidence.get, evidence), key=evidence.__getitem__, default=None)
 
 
-def _evidence(style: Style, lines: list[str], given: set[str]) -> int:
+def _evidence(style: Style, lines: list[str], given: set[str], spaced: tuple[str, ...]) -> int:
     """Prose has brackets too, as in [记者 张三], so strange labels have to be more frequent."""
     by_line = [
         [(span.label, text[span.start : span.end]) for span in spans]
-        for text, spans, _ in (parse(line, style) for line in lines)
+        for text, spans, _ in (parse(line, style, spaced) for line in lines)
     ]
     found = [(label, name) for one in by_line for label, name in one if 0 < len(name) <= 200]
     # In ['南京', '市'], the first item of a printed list stands where a label would.
     found = [(label, name) for label, name in found if not label.endswith(",")]
     labels, length = {label for label, _ in found}, sum(map(len, lines))
-    familiar = {label for label in labels if label.upper() in given or _is_familiar(label)}
+    familiar = {
+        label for label in labels if label.upper().replace("_", " ") in given or _is_familiar(label)
+    }
     known = sum(label in familiar for label, _ in found)
     if known >= length / 2000 and (style.is_distinct or 3 * known > len(found)):
         return len(found) + known
@@ -218,12 +236,27 @@ def read(source: Source) -> Iterator[Record]:
     source.reading.format = "brackets" if style is BRACKETS else "inline"
     if style is not BRACKETS:
         _say(style, source)
-    for number, before, line in paragraphs(source, lambda line: parse(line, style).text):
-        text, spans, problem = parse(line, style)
-        if problem:
+    spaced = _spaced_labels(source)
+    for number, before, line in paragraphs(source, lambda line: parse(line, style, spaced).text):
+        text, spans, problem = parse(line, style, spaced)
+        if problem := problem or (_cut_label(text, spans, source) if style is BRACKETS else None):
             source.problem(number, problem)
         elif spans or text.strip() or style is BRACKETS:
             yield Record(text, spans, document=source.name, before=before, line=number)
+
+
+def _cut_label(text: str, spans: list[Span], source: Source) -> Message | None:
+    """In [Job title 经理], “title” is hardly the start of the name."""
+    for start, end, label, _ in spans:
+        if label.istitle() and (rest := _REST_OF_LABEL.match(text, start, end)):
+            given = (*(source.options.labels or ()), *source.options.label_map)
+            if label not in given and not _is_familiar(label):
+                return Message(
+                    "If “%(label)s” is one label, write “_” for its space, or add it to the "
+                    "labels first.",
+                    label=f"{label} {rest[0]}",
+                )
+    return None
 
 
 def _say(style: Style, source: Source) -> None:
@@ -251,9 +284,10 @@ def within(records: Iterable[Record], source: Source) -> Iterator[Record]:
         yield from chain(sample, remaining)
         return
     _say(style, source)
+    spaced = _spaced_labels(source)
     for record in chain(sample, remaining):
         if not record.annotated:
-            text, spans, problem = parse(record.text, style)
+            text, spans, problem = parse(record.text, style, spaced)
             if problem:
                 source.problem(record.line, problem)
                 continue

@@ -15,9 +15,10 @@ WORD = "word"
 ONLY_THE_LAST_READ = Message("Several columns hold tags. Only the last of them is read.")
 READ_AS_DEPTHS = Message("The columns of tags are read as the layers of nested spans.")
 
-_PREFIXED = re.compile(r"([BIMELSU])[-_](\S.*)", re.IGNORECASE | re.ASCII)
+_PREFIXED = re.compile(r"([BIMELSU])[-_](?!.* [BIMELSU]-)(\S.*)", re.IGNORECASE | re.ASCII)
 _SUFFIXED = re.compile(r"(\S+)[-_]([BIMELSU])")
 # PaddleNLP separates with U+0002.
+_WITH_SPACE = re.compile(r"(?<!\S)[BIMELSU]-\S{1,40} (?![BIMELSU]-|O\b)[^\W\d]\S{0,40}")
 _BETWEEN_TAGS = re.compile(r"[\s\x02,]+")
 _STARTS_TAGS = re.compile(
     r"\s*(?:O|[BIMESU][-_][^\s\x02,]+|[^\s\x02,]{1,30}[-_][BS])[\s\x02,]+[^\s\x02,]"
@@ -69,7 +70,13 @@ def in_string(text: str) -> list[str] | None:
     return names if all(map(is_tag, set(names))) else None
 
 
-def not_a_tag(name: str) -> Message:
+def not_a_tag(name: str, line: str = "") -> Message:
+    if spaced := _WITH_SPACE.search(line):
+        return Message(
+            "“%(tag)s” cannot be told from two columns. If the label has a space, write “_” for "
+            "it, as in B-Job_title.",
+            tag=spaced[0],
+        )
     return Message("“%(tag)s” is not a tag such as O, B-PER or I-PER.", tag=name[:40])
 
 

@@ -20,12 +20,26 @@ _EQUIVALENTS = {
 }
 
 
+def label_spelling(label: str) -> str:
+    """Equal for labels that a file could not keep apart."""
+    return label.casefold().replace(" ", "_")
+
+
+def labels_typed(text: str) -> list[str]:
+    """“Job title” is one label. “PER LOC ORG” and “人名 地名” can only be several."""
+    labels = []
+    for words in map(str.split, re.split(r"[,，;；、\t\r\n]", text)):
+        usual = {equivalent_label(word, DEFAULT_LABELS) for word in words if word == word.upper()}
+        labels += words if len(words) < 2 or len(usual - {None}) > 1 else [" ".join(words)]
+    return labels
+
+
 def equivalent_label(label: str, labels: Sequence[str]) -> str | None:
     """The one of `labels` that is another spelling of `label`. `propose_labels` also guesses."""
     if label in labels:
         return label
-    by_spelling = {known.casefold(): known for known in reversed(labels)}
-    spelling = label.casefold()
+    by_spelling = {label_spelling(known): known for known in reversed(labels)}
+    spelling = label_spelling(label)
     group = next((words for words in _EQUIVALENTS.values() if spelling in words.split()), "")
     return next((by_spelling[s] for s in (spelling, *group.split()) if s in by_spelling), None)
 

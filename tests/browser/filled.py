@@ -51,6 +51,7 @@ class Filled:
         [newcomer] = project.post("members/", people="2027004\t学生丁")
         self.newcomer = newcomer["username"], newcomer["password"]
         self.ids = {"project_id": project.id, "member_id": newcomer["id"]}
+        self.ids["label_id"] = project.get("labels/")[1]["id"]
         self._correct()
         self._review()
         self._explore()

@@ -19,7 +19,7 @@ LEAST_ROLE = {
     r"\w+ /(login/|password/|logout/|language/|translations.js|(setup|join)/.*)": ANYONE,
     r"\w+ /(account/)?": LOGGED_IN,
     r"\w+ /api/v1/me/.*": LOGGED_IN,
-    r"GET /api/v1/projects/": LOGGED_IN,
+    r"GET /api/v1/(projects|label-schemes)/": LOGGED_IN,
     rf"GET {API}(labels/|guideline/(versions/.*)?|questions/|my-\w+/)?": STUDENT,
     rf"\w+ {API}(assignments|guideline/news)/": STUDENT,
     rf"GET {PAGES}(desk/|my-work/.*|guideline/(<number>/)?|questions/)?": STUDENT,
@@ -103,6 +103,8 @@ def test_supervisors_cannot_reach_into_other_projects_by_id(project, add_member)
         ("GET", f"exports/{export['id']}/file/"),
         ("POST", f"members/{member}/password/"),
         ("PATCH", f"labels/{label}/"),
+        ("DELETE", f"labels/{label}/"),
+        ("GET", f"labels/{label}/usage/"),
         ("GET", "review/sentences/1/"),
     ]
     assert {

@@ -38,7 +38,6 @@ def test_the_demo_takes_the_language_of_its_first_reader():
         User.objects.create_superuser("second")
     demo = Project.objects.get()
     assert "How to work" not in demo.guideline_versions.get().markdown
-    assert demo.labels.get(name="PER").title == "人名"
 
 
 def test_a_reset_replaces_the_password_but_never_that_of_an_outside_account(project):

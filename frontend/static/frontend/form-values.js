@@ -8,7 +8,8 @@
 /** @import {Control} from "./controls.js" */
 
 /** The entries of a list as people type it. @param {string} text */
-export const listed = (text) => text.split(/[\s,，;；、]+/).filter(Boolean);
+export const listed = (text) =>
+  text.trim().split(/[,，;；、]/.test(text) ? /\s*[,，;；、\n]\s*/ : /\s+/).filter(Boolean);
 
 /** @param {Control} control @returns {unknown} */
 function valueOf(control) {

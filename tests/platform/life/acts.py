@@ -1,7 +1,7 @@
 """A small project in which people act at random through the API, and `rules` keeps count."""
 
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from django.apps import apps
 from django.contrib.auth.models import User
@@ -20,6 +20,7 @@ from annotator.annotation.life import Event
 from annotator.annotation.models import Item
 from annotator.corpus.selectors import sentences_of
 from annotator.exchange.snapshot import Snapshot
+from annotator.projects import naming
 from annotator.projects.models import Project
 from models_engine.formats.jsonl import record_to_json
 from tests.platform.life.corpus_acts import CorpusActs
@@ -49,7 +50,7 @@ ACTS = {
     "close_flag": 1, "adjudicate": 3, "make_ruling": 2, "fix": 3, "undo": 1, "leave_out": 2,
     "send_back": 1, "return_to_queue": 1, "add_label": 2, "ask_about_label": 2, "draw": 1,
     "import_labels": 2, "undo_import": 1, "let_leases_end": 1, "ask": 1, "export": 1,
-    "guide_rules": 1,
+    "guide_rules": 1, "rename_label": 2, "merge_labels": 1, "split_label": 1, "delete_label": 1,
     "mend_name_and_login": 1, "paste_list_again": 1,
     "release": 2, "name_and_delete_export": 0.3, "try_a_model": 0.3,
     "give_document": 2, "draw_documents": 1, "edit_document": 1, "withdraw_for_a_while": 1,
@@ -104,6 +105,7 @@ class Acts(
         self.rules = Rules(corpus(self.nests), LABELS)
         self.work, self.unaided, self.page = {}, {}, {}
         self.start_register()
+        self.halves = []
         if self.nests:
             self.switch_nesting()
         self.by_text = {s.text: s for s in self.rules.sentences}
@@ -130,6 +132,7 @@ class Acts(
             try:
                 assert_tallies_equal_a_recount()
             finally:
+                naming.activate(naming.Naming())
                 transaction.savepoint_rollback(self.savepoint)
 
     @rule()
@@ -179,6 +182,8 @@ class Acts(
     def catch_up(self):
         """Which sentences a draw takes is for chance to say."""
         run_steps()
+        self.project.refresh_from_db(fields=["label_changes"])
+        naming.activate(self.project.naming)
         for text, purpose, blind in self.items().values_list(
             "sentence__text", "batch__purpose", "blind"
         ):
@@ -204,12 +209,12 @@ class Acts(
                 assert status in life.outcomes(event, before[text]), (event, before[text], status)
 
     @contextmanager
-    def queuing(self, note, only_adds=False):
+    def queuing(self, note, only_adds=False, event=Event.QUEUE_AGAIN):
         """Afterwards, the list holds the sentences that were queued with this note."""
         queued, asked = [], self.items().filter(note__contains=note)
         before = set(asked.values_list("sentence__text", "pass_number"))
         waiting = {*self.project.vacancies.values_list("item__sentence__text", flat=True)}
-        with self.event(Event.QUEUE_AGAIN):
+        with self.event(event) if event else nullcontext():
             yield queued
         for text, number in set(asked.values_list("sentence__text", "pass_number")) - before:
             sentence = self.by_text[text]

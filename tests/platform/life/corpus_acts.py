@@ -2,7 +2,6 @@
 
 from annotator.annotation.life import Event
 from tests.platform.life.rules import (
-    LABELS,
     SETS,
     flat,
     spans_of,
@@ -12,7 +11,7 @@ from tests.platform.life.rules import (
 class CorpusActs:
     def import_labels(self):
         sentence, role = self.pick(self.rules.sentences), self.pick(SETS[1:])
-        tags = self.edited(sentence, {}) | {sentence.names[0]: LABELS[0]}
+        tags = self.edited(sentence, {}) | {sentence.names[0]: min(self.rules.labels)}
         tags = tags if self.rules.nested else flat(tags)
         record = {"text": sentence.text, "spans": spans_of(sentence, tags)}
         with self.event(Event.ANSWER):

@@ -28,6 +28,7 @@ class LinkingActs:
         start = sentence.text.index(name)
         place = {"start": start, "end": start + len(name), "label": label}
         self.api.api.put(f"{self.api.path}sentences/{sentence.id}/link/", **place, entity=chosen)
+        self.settled.pop((sentence.text, name, label), None)  # After a merge the newest counts.
         self.settled[sentence.text, name, label] = chosen
 
     def entity_of(self, text, span):

@@ -53,7 +53,7 @@ class ReadingActs:
         if stored.count() == before:
             assert tags == self.rules.verdict(sentence)[1].given if counts else not before
             return
-        labels = (seen.in_force & self.rules.in_force) | set(tags.values())
+        labels = (seen.in_force & self.rules.in_force) | (set(tags.values()) - self.rules.reshaped)
         if not counts:
             kept = Opinion("conflict", "supervisor", sentence.in_pass, tags, labels, undone=True)
             sentence.opinions.append(kept)

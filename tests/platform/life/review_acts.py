@@ -50,7 +50,7 @@ class ReviewActs:
 
     def undo(self):
         live = [fix for fix in self.fixes if not fix.undone]
-        if fix := self.pick(live):
+        if fix := self.pick(fix for fix in live if not fix.is_final):
             with self.event(Event.UNDO):
                 fix.undone = self.call("POST", f"fixes/{fix.id}/undo/").status_code == 200
             assert fix.undone or fix is not live[-1]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 from itertools import combinations, pairwise
 
-LABELS, LATE_LABEL = ["人", "地"], "官"
+LABELS, LATE_LABELS = ["人", "地"], ["官", "书 名", "物"]
 NAMES = ("阿甲", "乙村", "丙丞")
 STUDENTS = ("first", "second", "third")
 SETS = ("corpus", "seed", "dev", "test")
@@ -59,6 +59,8 @@ class Fix:
     is_exact: bool = False
     id: int = 0
     undone: bool = False
+    is_final: bool = False
+    """A split came after it. Undoing it then is more than these rules follow."""
 
     def over(self, tags, nested):
         """Made without nesting, it replaces what it overlaps, though no inner name of its own."""
@@ -80,6 +82,8 @@ class Opinion:
     undone: bool = False
     fixes: list = field(default_factory=list)
     """Each with the tags that it left."""
+    given_labels: set | None = None
+    """Where a split has left the tags as given in doubt, and not the fixed ones, or the reverse."""
 
     @property
     def history(self):
@@ -90,7 +94,8 @@ class Opinion:
         return self.history[-1][1]
 
     def amend(self, tags, fix):
-        tags = only(tags, self.labels)
+        in_doubt = {name for name, label in self.tags.items() if label not in self.labels}
+        tags = {n: label for n, label in tags.items() if label in self.labels or n in in_doubt}
         if NESTING not in self.labels and tags.get(PART) != self.tags.get(PART):
             tags = flat(tags)
         if tags != self.tags:
@@ -107,15 +112,24 @@ class Opinion:
                 own = changed(own, name, after.get(name))
             self.amend(own, fix)
 
+    @property
+    def in_doubt(self):
+        return set(self.tags.values()) - self.labels
+
+    def says_more_than(self, other):
+        has_begun = self.labels == other.labels and self.in_doubt - other.in_doubt
+        return self.labels - other.labels or has_begun
+
     def agrees(self, other):
         return self.tags_beside(other) == other.tags_beside(self)
 
     def tags_beside(self, other):
         """A student's tag gives way to one with a label that they did not have."""
-        newer = only(other.tags, other.labels - self.labels) if self.kind == "answer" else {}
-        tags = (
-            seen_flat(self.tags, other.tags) if NESTING in self.labels - other.labels else self.tags
-        )
+        unknown = set(other.tags.values()) - self.labels
+        newer = only(other.tags, unknown) if self.kind == "answer" else {}
+        tags = only(self.tags, self.labels)
+        if NESTING in self.labels - other.labels:
+            tags = seen_flat(tags, only(other.tags, other.labels))
         return {
             name: label
             for name, label in only(tags, other.labels).items()
@@ -166,6 +180,8 @@ class Rules:
     def __init__(self, sentences, labels):
         self.sentences, self.labels, self.left_out = sentences, set(labels), set()
         self.nested = False
+        self.reshaped = set()
+        """The labels that have come out of a merge or split."""
 
     @property
     def in_force(self):
@@ -197,7 +213,7 @@ class Rules:
             return None, None
         is_decided = standing[0].kind == "decision"
         if all(a.agrees(b) for a, b in combinations(standing, 2)):
-            fullest = reduce(lambda a, b: b if b.labels - a.labels else a, standing)
+            fullest = reduce(lambda a, b: b if b.says_more_than(a) else a, standing)
             return "adjudicated" if is_decided else "corrected", fullest
         if is_decided:
             return "contested", standing[0]
@@ -249,8 +265,14 @@ class Rules:
 
     def answer(self, work, tags):
         earlier, sentence = work.answer, work.sentence
-        labels = earlier.labels if earlier else work.labels
-        labels = labels | set(tags.values()) | ({NESTING} if is_nested(tags) else set())
+        labels = work.labels
+        if earlier:
+            labels = earlier.labels if earlier.given_labels is None else earlier.given_labels
+        labels = (
+            labels
+            | (set(tags.values()) - self.reshaped)
+            | ({NESTING} if is_nested(tags) else set())
+        )
         answer = Opinion("answer", work.who, work.in_pass, tags, labels, work, work.only_adds)
         work.answer = answer
         # Somebody may be given one sentence twice in a pass, once their lease has been taken.

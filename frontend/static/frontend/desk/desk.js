@@ -76,17 +76,20 @@ export class Desk extends EventTarget {
     if (this.item) this.item.spent = (this.item.spent ?? 0) + spent;
   }
 
-  /** A label or nesting may have been added since the page was loaded. @param {Item[]} items */
+  /** Labels or nesting may have changed since the page was loaded. @param {Item[]} items */
   async #prepare(items) {
     for (const item of items) item.spans = wholeGraphemes(item.text, item.spans).sort(inOrder);
     if (items.some(({ nested }) => nested)) await this.editor.learnNesting();
     const known = new Set(this.setup.labels.map(({ name }) => name));
     const unknown = items.flatMap(({ labels }) => labels).filter((name) => !known.has(name));
-    if (unknown.every((name) => this.#lookedUp.has(name))) return;
-    /** @type {(Label & {archived: boolean})[]} */
-    const labels = await this.session.call("GET", `projects/${this.setup.project}/labels/`);
-    this.setup.labels = labels.filter(({ archived }) => !archived);
-    for (const name of unknown) this.#lookedUp.add(name);
+    const naming = Math.max(this.setup.naming, ...items.map((item) => item.naming || 0));
+    if (naming !== this.setup.naming || unknown.some((name) => !this.#lookedUp.has(name))) {
+      /** @type {(Label & {archived: boolean})[]} */
+      const labels = await this.session.call("GET", `projects/${this.setup.project}/labels/`);
+      Object.assign(this.setup, { naming, labels: labels.filter(({ archived }) => !archived) });
+      for (const name of unknown) this.#lookedUp.add(name);
+    }
+    for (const item of items) item.offered ??= this.setup.labels;
   }
 
   /** Show the right screen, without disturbing a sentence that is being edited. */
@@ -122,7 +125,8 @@ export class Desk extends EventTarget {
     this.refresh();
     if (practice) practice.draw();
     else {
-      editor.show(item ?? { text: "", spans: [] }, this.setup.labels, item?.edited);
+      const older = item?.naming === this.setup.naming ? null : item?.offered;
+      editor.show(item ?? { text: "", spans: [] }, older ?? this.setup.labels, item?.edited);
       setAddress(location.pathname + (queue.back < 0 ? "" : `?assignment=${item?.id}`));
     }
     this.dispatchEvent(new Event("change"));

@@ -13,6 +13,7 @@ export async function fetchEarlier(queue) {
       const row = page.results.find((/** @type {Item} */ { id }) => !queue.find(id));
       if (row) {
         const item = await queue.session.call("GET", `assignments/${row.id}/`);
+        await queue.prepare([item]);
         if (!queue.find(item.id)) queue.done.push(item);
       }
       if (row || !page.next) return true;
@@ -31,7 +32,7 @@ export async function revise(desk, id, mine) {
   if (!mine && desk.item?.id === id) return true;
   try {
     const item = (!mine && queue.find(id)) || (await desk.session.call("GET", `assignments/${id}/`));
-    if (item.nested) await desk.editor.learnNesting();
+    await queue.prepare([item]);
     if (!desk.mayLeave()) return false;
     queue.drop(item);
     queue.done.unshift(item);

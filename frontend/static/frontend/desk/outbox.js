@@ -112,6 +112,7 @@ export class Outbox extends EventTarget {
         base_revision: item.revision,
         active_ms: item.spent,
         guideline_version: item.guideline,
+        naming: item.naming ?? 0,
         withdraws_flag: item.withdraws,
       },
     );

@@ -138,6 +138,7 @@ export class Queue extends EventTarget {
   recurrences(repeat) {
     return this.open
       .filter((item) => item !== this.current && !item.blind && item.text.includes(repeat.text))
+      .filter((item) => item.naming === this.current?.naming)
       .flatMap((item) =>
         recurrences([...item.text], item.word_ends ?? [], item.edited ?? item.spans, repeat, item.nested).map(
           (span) => ({ item, span }),
@@ -164,7 +165,7 @@ export class Queue extends EventTarget {
         .filter((span) => !others.some((other) => sameSpan(span, other)))
         .map((span) => repeatOf(chars, some, span));
     const added = namesOnlyIn(spans, before);
-    const later = this.open.filter((each) => each !== item && each.remembers && !each.edited);
+    const later = this.open.filter((each) => each !== item && each.remembers && !each.edited && each.naming === item.naming);
     const changed = [...added, ...namesOnlyIn(before, spans)];
     this.#stale ||= later.some(({ text }) => changed.some((name) => text.includes(name.text)));
     for (const next of later) {

@@ -11,6 +11,8 @@
  * @property {number | null} revision
  * @property {string} state
  * @property {string[]} labels Those that the student is asked about.
+ * @property {number} naming
+ * @property {Label[]} [offered] As they were named then.
  * @property {Skip | null} flag
  * @property {boolean} remembers Names that people tag reach its highlights.
  * @property {string} note Why the work was sent back.
@@ -51,6 +53,7 @@
  * @property {string} owner Names this user's storage.
  * @property {number} project
  * @property {Label[]} labels
+ * @property {number} naming
  * @property {boolean} has_entities
  * @property {boolean} alone Nobody else works in the project.
  * @property {number} guideline The newest version that the student has been shown.

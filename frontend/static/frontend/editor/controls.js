@@ -45,12 +45,18 @@ export class Controls {
   drawTypes() {
     const { editor } = this;
     this.types.replaceChildren(
-      ...editor.labels.map(({ name, title, key }) => {
+      ...editor.labels.map(({ name, title, description, key }) => {
         const tool = button(() => editor.edit((markup) => markup.setLabel(name)), title || name);
         if (key) tool.append(keyCap(key));
+        tool.title = description ?? "";
         tool.classList.add("type");
         return colour(tool, editor.labels, name);
       }),
+    );
+    document.getElementById("meanings")?.replaceChildren(
+      ...editor.labels.flatMap(({ name, title, description }) =>
+        description ? [element("dt", "", title || name), element("dd", "", description)] : [],
+      ),
     );
   }
 

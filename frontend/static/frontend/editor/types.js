@@ -11,7 +11,7 @@
  * @property {boolean} [guessed] The editor chose the label, and chooses again if a boundary moves.
  */
 
-/** @typedef {{name: string, title: string, colour: string, key: string}} Label */
+/** @typedef {{name: string, title: string, description?: string, colour: string, key: string}} Label */
 
 /**
  * A string to tag wherever it recurs.

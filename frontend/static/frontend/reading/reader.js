@@ -11,7 +11,7 @@ import { drawMarks, isDisputed, stateOf } from "./drawing.js";
 import { Scroll, steadily } from "./scroll.js";
 
 /** @type {(line: Line) => Seen} */
-const seenIn = ({ base_revision, last_fix, in_force }) => ({ base_revision, last_fix, in_force });
+const seenIn = ({ base_revision, last_fix, in_force, naming }) => ({ base_revision, last_fix, in_force, naming });
 
 /** The running text, with the editor in place of one sentence. Fires "change" when that changes. */
 export class Reader extends EventTarget {
@@ -58,7 +58,7 @@ export class Reader extends EventTarget {
     const project = `projects/${setup.project}/`;
     /** @type {Stretch} */
     const stretch = await session.call("GET", `${project}documents/${setup.document}/text/?${query}`);
-    const { labels, in_force, nested } = stretch;
+    const { labels, in_force, nested, naming } = stretch;
     if (nested) await this.editor.learnNesting();
     if (labels.join() !== setup.labels.map(({ name }) => name).join()) {
       /** @type {(Label & {archived: boolean})[]} */
@@ -66,7 +66,7 @@ export class Reader extends EventTarget {
       setup.labels = all.filter(({ archived }) => !archived);
     }
     for (const line of stretch.sentences) {
-      Object.assign(line, { in_force, nested, spans: wholeGraphemes(line.text, line.spans).sort(inOrder) });
+      Object.assign(line, { in_force, nested, naming, spans: wholeGraphemes(line.text, line.spans).sort(inOrder) });
     }
     return stretch;
   }

@@ -9,6 +9,7 @@
  * @property {number | null} base_revision
  * @property {number} last_fix
  * @property {string[]} in_force
+ * @property {number} naming
  */
 
 /**
@@ -38,6 +39,7 @@
  * @property {number} to_share
  * @property {string[]} labels
  * @property {string[]} in_force
+ * @property {number} naming
  * @property {boolean} nested
  */
 

@@ -8,8 +8,8 @@ import { inOrder, inside, overlaps, sameSpans, wholeGraphemes } from "../editor/
 import { loggedIn } from "../login.js";
 import { reasonOf, tell } from "../messages.js";
 
-/** @type {{sentence: Sentence & {base_revision: number | null}, versions: Span[][], labels: Label[]}} */
-const { sentence, versions, labels } = JSON.parse(byId("setup").textContent ?? "");
+/** @type {{sentence: Sentence & {base_revision: number | null}, versions: Span[][], labels: Label[], naming: number}} */
+const { sentence, versions, labels, naming } = JSON.parse(byId("setup").textContent ?? "");
 const form = byId("ruling");
 const reason = /** @type {HTMLInputElement} */ (byId("reason"));
 const following = document.getElementById("following");
@@ -29,7 +29,7 @@ async function save(spans, press) {
   if (saving || !editor.glance.allows(press)) return;
   saving = true;
   try {
-    const ruling = { spans, reason: reason.value, base_revision: sentence.base_revision };
+    const ruling = { spans, naming, reason: reason.value, base_revision: sentence.base_revision };
     const { conflict } = await loggedIn(() => request("PUT", form.dataset.url ?? "", ruling));
     if (conflict) byId("overtaken").hidden = false;
     else if (following) return following.click();

@@ -1,0 +1,1 @@
+"""Bringing people's work in line when labels are merged or split."""

@@ -1,0 +1,5 @@
+"""Registers this app's kinds of job."""
+
+from annotator.relabelling import merging, splitting
+
+__all__ = ["merging", "splitting"]
