@@ -14,8 +14,11 @@ x-application: &application
     ZHUANMING_ALLOWED_HOSTS:
     ZHUANMING_AUTOMATIC_BACKUPS:
     ZHUANMING_BACKUPS: /backups  # Only web has it, and makes the backups.
+    ZHUANMING_CERTIFICATE:
     ZHUANMING_HOME: /data
+    ZHUANMING_HTTPS:
     ZHUANMING_KEPT_MODELS:
+    ZHUANMING_KEY:
     ZHUANMING_PUBLIC_URL:
   volumes:
     - home:/data

@@ -42,6 +42,10 @@ SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 SECURE_CROSS_ORIGIN_OPENER_POLICY = "same-origin" if BEHIND_HTTPS else None
 # With the prefix, browsers let no other host of the same university set this cookie.
 SESSION_COOKIE_NAME = "__Host-zhuanming_session" if BEHIND_HTTPS else "zhuanming_session"
+SERVES_HTTPS = env.str("ZHUANMING_HTTPS", default="") == "yes"  # `serve` sets it.
+if SERVES_HTTPS and not BEHIND_HTTPS:
+    # Browsers would let no later server on plain HTTP replace a secure cookie of its own name.
+    SESSION_COOKIE_NAME = "zhuanming_https_session"
 CSRF_COOKIE_NAME = "zhuanming_csrf"
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
@@ -92,6 +96,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "csp.middleware.CSPMiddleware",
     "django.middleware.security.SecurityMiddleware",
+    "annotator.serving.https.HttpsMiddleware",
     "frontend.static_files.StaticFiles",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",

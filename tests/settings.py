@@ -7,7 +7,13 @@ import tempfile
 
 _home = os.environ["ZHUANMING_HOME"] = tempfile.mkdtemp(prefix="zhuanming-test-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
-for _name in ("DATABASE_URL", "REDIS_URL", "ZHUANMING_PUBLIC_URL", "ZHUANMING_ALLOWED_HOSTS"):
+for _name in (
+    "DATABASE_URL",
+    "REDIS_URL",
+    "ZHUANMING_PUBLIC_URL",
+    "ZHUANMING_ALLOWED_HOSTS",
+    "ZHUANMING_HTTPS",
+):
     os.environ.pop(_name, None)
 
 from annotator.settings import *  # noqa: E402, F403

@@ -19,6 +19,7 @@ from waitress.task import ErrorTask
 
 from annotator.common.bodies import largest_body, largest_file
 from annotator.projects.access import require_role
+from annotator.serving import relay
 from annotator.serving.senders import account_of
 from annotator.serving.spooling import LostBody, Spool
 
@@ -35,11 +36,18 @@ class _ErrorTask(ErrorTask):
 
 
 class Channel(HTTPChannel):
+    addr: Any
     error_task_class = _ErrorTask
     unwanted_bytes = 0
     """What is still to come of a refused body. A client that is cut off never reads the reason."""
 
+    scheme = ""
+    """How the client has reached the relay, if there is one."""
+
     def parser_class(self, adjustments: Any) -> "_Parser":
+        # Not when the connection is made, since the relay may not have noted it by then.
+        if not self.scheme and (client := relay.clients.pop(self.addr[1], None)):
+            self.addr, self.scheme = client
         return _Parser(adjustments, self)
 
 
@@ -65,6 +73,7 @@ class _Parser(HTTPRequestParser):
 
     def parse_header(self, header_plus: bytes) -> None:
         super().parse_header(header_plus)
+        self.url_scheme: str = self._channel.scheme or self.url_scheme
         if self.body_rcv is not None:
             self.body_rcv.buf = Spool(self.adj.inbuf_overflow)
         if not self.chunked and self.content_length <= largest_body(0):

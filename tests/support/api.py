@@ -9,10 +9,12 @@ import requests
 class Api:
     """`get`, `post`, … give the answer's JSON and fail on an error; `call` gives the response."""
 
-    def __init__(self, url, token=None):
+    def __init__(self, url, token=None, certificate=None):
         self.url = url
         self.session = requests.Session()
         self.session.trust_env = False
+        if certificate:
+            self.session.verify = str(certificate)
         if token:
             self.session.headers["Authorization"] = f"Token {token}"
 

@@ -37,6 +37,7 @@ class Zhuanming:
         self.port = free_port()
         self.url = f"http://{HOST}:{self.port}"
         self.log = self.home / "serve.log"
+        self.certificate = self.home / "https" / "certificate.pem"
         self.env = {
             **{name: value for name, value in os.environ.items() if not name.endswith("_URL")},
             "ZHUANMING_HOME": str(home),
@@ -89,7 +90,8 @@ class Zhuanming:
 
     def _send_form(self, url, api=None, **fields):
         """A browser's session after posting the form at `url`; `sent_to` is its next page."""
-        api = api or Api(self.url)
+        api = api or Api(self.url, certificate=self.certificate)
+        api.session.headers["Origin"] = self.url
         api.session.get(url, timeout=60)
         fields["csrfmiddlewaretoken"] = api.session.cookies["zhuanming_csrf"]
         answer = api.session.post(url, fields, allow_redirects=False, timeout=60)
@@ -99,7 +101,7 @@ class Zhuanming:
         return api
 
     def _with_token(self, browser):
-        return Api(self.url, browser.post("me/token/")["token"])
+        return Api(self.url, browser.post("me/token/")["token"], self.certificate)
 
     def create_supervisor(self, username="supervisor"):
         """The first account, whose password is `PASSWORD`."""
