@@ -22,6 +22,7 @@ from annotator.releases import facts as known
 from annotator.releases.card import card
 from annotator.releases.crediting import Credits
 from annotator.releases.dataset import Dataset
+from models_engine.formats.released import FACTS
 from models_engine.messages import Refusal
 from models_engine.storage import atomic_file, sync_names
 
@@ -109,7 +110,7 @@ class Releasing(JobKind):
         for name, text in {
             "README.md": card(facts, features),
             "GUIDELINE.md": credits.veiled(guideline),
-            "release.json": json.dumps(facts, ensure_ascii=False, indent=1) + "\n",
+            FACTS: json.dumps(facts, ensure_ascii=False, indent=1) + "\n",
         }.items():
             (folder / name).write_bytes(text.encode())
         return facts

@@ -25,6 +25,7 @@ from models_engine.formats import (
     offset_lines,
     parallel,
     publications,
+    released,
 )
 from models_engine.formats.limits import MEGABYTE
 from models_engine.formats.member_names import names_of
@@ -151,7 +152,8 @@ class Unpacker:
             with _unpacking(parent), members[name].open() as stream:
                 yield stream
 
-        wanted = [name for name in members if _is_read_by_itself(name, by_lower_case, parent)]
+        wanted = released.without_companions(members)
+        wanted = [name for name in wanted if _is_read_by_itself(name, by_lower_case, parent)]
         listed: dict[str, document_files.Entry] = {}
         for name in [n for n in wanted if posixpath.basename(n) == document_files.LIST_NAME]:
             wanted.remove(name)

@@ -158,7 +158,7 @@ class Reader:
         ]
         is_split = source.is_one_of_several or "tagged_by" in fields
         if "tagged_by" in fields:
-            _unpack_document(fields)
+            unpack_document(fields)
         tagged_by = fields.pop("tagged_by", None)
         record = jsonl.with_details(Record(placed.text, spans, words=placed.words(spans)), fields)
         record.is_sentence = True
@@ -234,7 +234,7 @@ def _set_of(file: str) -> str | None:
     return (found.lastgroup or HELD_BACK) if found else None
 
 
-def _unpack_document(fields: dict[str, Any]) -> None:
+def unpack_document(fields: dict[str, Any]) -> None:
     """A column holds one type, so our export gives metadata as JSON text, and has no nulls."""
     if fields.get("document") == "":
         del fields["document"]

@@ -12,6 +12,7 @@ from models_engine.formats import (
     json_values,
     label_studio,
     prompts,
+    released,
     span_shapes,
 )
 from models_engine.formats.drafts import Draft
@@ -33,7 +34,7 @@ def read(source: Source) -> Iterator[Record]:
 def _objects(source: Source) -> Iterator[tuple[int, Any]]:
     for line, value in json_values.read(source):
         if type(value) is dict and type(value.get("text")) is str:
-            yield line, value
+            yield line, released.as_jsonl(value) if released.is_row(value) else value
         else:
             yield from ((line, _as_object(item)) for item in _unwrapped(value, source, line))
 

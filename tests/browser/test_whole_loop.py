@@ -108,7 +108,7 @@ def test_corrections_train_a_model_whose_highlights_reach_students_and_the_expor
     expect(desk.locator("#sentence .entity")).to_contain_text("ORG")
 
     go_to(page, "export")
-    page.get_by_role("button", name="Export").click()
+    page.get_by_role("button", name="Export", exact=True).click()
     with page.expect_download() as download:
         page.locator("#exports a").nth(1).wait_for()
         page.locator("#exports a").first.click()

@@ -16,11 +16,13 @@ from annotator.cli.main import cli
 from models_engine import storage
 from models_engine.formats.writing import write_records
 from models_engine.keeping import keep_model
+from models_engine.lexicon.trie import build_trie
 from models_engine.loading import load_tagger
 from models_engine.messages import Refusal
 from models_engine.relabelling import RelabelledTagger
 from models_engine.travel.checking import check_model
 from models_engine.travel.zips import write_zip
+from tests.support.encoders import save_tiny_classifier
 from tests.support.invented import invented_nested
 
 TEXTS = [record.text for record in invented_nested(30, 1)]
@@ -95,6 +97,18 @@ def test_the_models_of_earlier_releases_run_from_their_zips(tmp_path):
     assert kinds == {"trigram", "crf"}
 
 
+def test_neural_models_of_earlier_releases_and_classifiers_run_too(tiny_encoder, tmp_path):
+    from models_engine.classifier.tagger import ClassifierTagger
+
+    with tarfile.open(Path(__file__).parents[1] / "upkeep" / "files" / "format-1.tar.xz") as packed:
+        packed.extractall(tmp_path / "home", filter="data")
+    save_tiny_classifier(tmp_path / "theirs", {"南": "B-LOC", "京": "I-LOC"})
+    ClassifierTagger.open(str(tmp_path / "theirs")).save(tmp_path / "brought")
+    for folder in (next(tmp_path.glob("home/models/*/neural-0")), tmp_path / "brought"):
+        tagger = models_engine.load(zip_of(tmp_path / "model.zip", files_of(folder)))
+        assert tagger.tag(["南京", *TEXTS]) == load_tagger(folder).tag(["南京", *TEXTS])
+
+
 def test_a_mapping_renames_merges_and_drops_and_travels_with_the_model(model, tmp_path):
     plain = load_tagger(model)
     found = plain.tag(TEXTS)
@@ -163,8 +177,6 @@ def shortened(array):
 
 
 def one_long_name(trie):
-    from models_engine.lexicon.trie import build_trie
-
     return build_trie(["长" * 201])
 
 

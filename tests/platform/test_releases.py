@@ -15,7 +15,7 @@ from annotator.releases.models import Release
 from annotator.releases.splitting import HELD_BACK, TEST, TRAIN, VALIDATION, Sentences, deal
 from tests.platform.quality.support import answer
 from tests.support.releases import assert_sound, rows_of, tables_of, unzipped
-from tests.support.sentences import record, unlabelled
+from tests.support.sentences import bare, record, unlabelled
 
 
 def days(numbers, **more):
@@ -118,6 +118,19 @@ def test_a_release_keeps_the_projects_sets_and_the_machines_sentences_apart(read
     assert "Agreement was not measured" in card
     assert f"课题组. {facts['date'][:4]}." in card
     assert "machine/train" not in rows_of(release(ready, "1.1", with_machine=False))
+
+
+def test_a_release_imported_as_seeds_makes_no_seeds_of_machine_tags(ready):
+    def essence(project):
+        return sorted(
+            (r["text"], r["document"], str(bare(r["spans"])), str(r.get("meta")), *origin)
+            for r in project.export()
+            for origin in [(r["provenance"]["tagged_by"], r["provenance"]["set"])]
+        )
+
+    other = ready.api.new_project(auto_train_characters=0)
+    other.add(ready.api.download(ready.run("releases/", name="1")["url"]), "1.zip", role="seed")
+    assert essence(other) == essence(ready)
 
 
 def test_nothing_changes_a_release_until_it_is_deleted(ready):
