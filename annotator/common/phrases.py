@@ -60,6 +60,15 @@ def notes() -> Phrases:
         gettext_noop(
             "Names may now nest. Add those inside or around the tagged ones, which are checked."
         ),
+        gettext_noop(
+            "The label %(new)s was split off %(old)s. Give each %(old)s the one that fits; the "
+            "other tags are checked."
+        ),
+        gettext_noop(
+            "What the label %(label)s covers has changed. Check it; the other tags are checked."
+        ),
+        gettext_noop("Renamed the label %(old)s to %(new)s."),
+        gettext_noop("Merged the label %(old)s into %(new)s."),
     )
     with_rule = [(f"{en} — %(rest)s", f"{zh} — %(rest)s") for en, zh in headings()]
     return Phrases([*map(_in_both, wordings), *with_rule, *headings()])

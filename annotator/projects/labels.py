@@ -130,7 +130,7 @@ def change_label(*, label: Label, user: User, changes: Mapping[str, Any]) -> Lab
     shown = {"title": label.shown_title, "description": label.shown_description}
     changes = {name: new for name, new in changes.items() if new != shown.get(name)}
     if any(changes.get(text) == "" == getattr(label, text) for text in shown):
-        changes = shown | changes | {"preset": ""}  # The scheme's text itself was taken away.
+        audit.apply_changes(label, shown | {"preset": ""})  # The scheme's own text is taken away.
     if changes.get("key", label.key) != label.key:
         _take_key(project, changes["key"])
     changed = audit.apply_changes(label, changes)
