@@ -114,7 +114,7 @@ def test_lists_cost_one_query_and_no_reading_and_outlive_their_compiled_form(
     newer = upload(project, ["云长\t书名"]).json()
     row, text = Project.objects.get(pk=project.id), "玄德与云长"
     with monkeypatch.context() as patch:
-        patch.setattr(taggers, "read_word_list", None)
+        patch.setattr("annotator.tagging.list_files.read_word_list", None)
         assert len(taggers.tagger_of(row, None).tag([text])[0]) == 2
         with django_assert_num_queries(1):
             assert len(listed_spans(row, [text])[0]) == 2
