@@ -59,7 +59,8 @@ def summary_of(export: ExportFile) -> list[Message]:
 def described_estimate(estimate: Mapping[str, Any]) -> Message:
     return Message(
         "Estimated F: %(f)s (95%% range %(low)s–%(high)s); of the machine's sentences alone: "
-        "%(machine)s.",
+        "%(machine)s. It rests on %(sentences)s corrected sentences that no model chose or learnt.",
+        sentences=f"{estimate['sentences']:,}",
         **{name: _points(estimate[name]) for name in ("f", "low", "high")},
         machine=_points(estimate["machine_tagged"]["f"]),
     )

@@ -123,7 +123,9 @@ class Filled:
         queued = api.wait(project.post("search/queue/", text=NAME, set="corpus", note="请看地名。"))
         marked = ("[PER 曹操]任[官职 丞相]，驻[LOC 许都]。", "[PER 刘备]领[官职 益州牧]。")
         records = [*map(record, marked), {"text": "孙权据江东。", "spans": [_TOO_LONG]}]
-        previewed = api.wait(project.upload(records, "三国.jsonl", role="seed", preview=True))
+        options = {"role": "seed", "preview": True, "create_labels": True}
+        previewed = api.wait(project.upload(records, "三国.jsonl", **options))
+        project.run("releases/", name="第一版")
         self.ids |= {
             "document_id": project.get("documents/")["results"][0]["id"],
             "entity_id": project.post("entities/", name=NAME, label="LOC", aliases=["澜川"])["id"],

@@ -26,6 +26,7 @@ def test_a_supervisor_releases_a_dataset_and_names_an_export(server, new_context
     assert "license: cc-by-4.0" in files["README.md"]
 
     go_to(page, "export")
+    page.get_by_text("Export only a part").click()
     page.get_by_label("Tagged by").select_option("model")
     page.get_by_role("button", name="Export", exact=True).click()
     exports = page.locator("#exports")
