@@ -1,5 +1,7 @@
 """One person who works alone need not draw: their desk asks for each batch when it runs low."""
 
+from typing import NamedTuple
+
 from django.db import transaction
 
 from annotator.annotation.assigning import free_sentence_count
@@ -10,6 +12,12 @@ from annotator.annotation.splits import teachable
 from annotator.jobs.models import Job
 from annotator.projects.models import Membership, Project
 from models_engine.messages import Refusal
+
+
+class Supply(NamedTuple):
+    job: Job | None
+    """It may bring more sentences."""
+    waiting: int
 
 
 def works_alone(project: Project) -> bool:
@@ -25,8 +33,8 @@ def has_text_to_draw(project: Project) -> bool:
 
 
 @transaction.atomic
-def draw_if_needed(*, membership: Membership) -> Job | None:
-    """The job that may bring more sentences, or None if some are waiting or none is left.
+def draw_if_needed(*, membership: Membership) -> Supply:
+    """With neither a job nor a waiting sentence, nothing is left.
 
     The batch is an ordinary one, with its held-out share, but nothing in it wants a second reader.
     """
@@ -34,11 +42,11 @@ def draw_if_needed(*, membership: Membership) -> Job | None:
     project.lock()
     if not works_alone(project):
         raise Refusal("Other people work here too. Choose the size of the next batch yourself.")
-    if under_way := project.jobs.filter(lane=CORPUS_LANE, state__in=Job.UNFINISHED).first():
-        return under_way
-    if free_sentence_count(project, membership.user) or not has_text_to_draw(project):
-        return None
-    characters = usual_batch_characters(project)
-    return draw_seed_batch(
-        project=project, user=membership.user, characters=characters, overlap_share=0
-    )
+    job = project.jobs.filter(lane=CORPUS_LANE, state__in=Job.UNFINISHED).first()
+    waiting = free_sentence_count(project, membership.user)
+    if not job and not waiting and has_text_to_draw(project):
+        characters = usual_batch_characters(project)
+        job = draw_seed_batch(
+            project=project, user=membership.user, characters=characters, overlap_share=0
+        )
+    return Supply(job, waiting)

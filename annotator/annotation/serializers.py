@@ -151,3 +151,4 @@ class StringSerializer(serializers.Serializer):
 
 class NextBatchSerializer(serializers.Serializer):
     job = JobSerializer(allow_null=True, help_text="What to wait for before asking for work again.")
+    waiting = serializers.IntegerField(help_text="Sentences that can be assigned now.")

@@ -41,9 +41,9 @@ class SeedSets(ProjectEndpoint):
 
 class NextSeedSet(ProjectEndpoint):
     @operation(gives=shapes.NextBatchSerializer)
-    def post(self) -> dict[str, Job | None]:
+    def post(self) -> alone.Supply:
         """For one who works alone: draw a batch unless sentences are waiting or none is left."""
-        return {"job": alone.draw_if_needed(membership=self.membership)}
+        return alone.draw_if_needed(membership=self.membership)
 
 
 class Progress(ProjectEndpoint):

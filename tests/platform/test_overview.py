@@ -37,7 +37,7 @@ def test_alone_batch_follows_batch_and_nothing_wants_a_second_reader(project, sm
     asked = [project.post("seed-sets/next/")["job"]["id"] for _ in range(2)]
     assert asked[0] == asked[1]
     run_steps()
-    assert next_batch(project) is None
+    assert project.post("seed-sets/next/") == {"job": None, "waiting": Item.objects.count()}
     assert 0 < Item.objects.filter(blind=True).count() < Item.objects.count() / 4
     while (work := project.take(200)) or next_batch(project):
         for assignment in work:

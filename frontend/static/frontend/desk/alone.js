@@ -12,8 +12,8 @@ export function keepSupplied({ queue, session, setup }) {
 
   /** @returns {Promise<boolean>} Whether there may be more sentences now. */
   async function draw() {
-    let { job } = await session.call("POST", `projects/${setup.project}/seed-sets/next/`);
-    if (!job) return false;
+    let { job, waiting } = await session.call("POST", `projects/${setup.project}/seed-sets/next/`);
+    if (!job) return waiting > 0;
     showFetching(true);
     while (["queued", "running"].includes(job.state)) {
       await new Promise((resolve) => setTimeout(resolve, POLL_MS));
