@@ -9,10 +9,12 @@ from typing import NamedTuple
 import torch
 
 from models_engine.neural.adapters import replace_modules
+from models_engine.neural.layers import open_layers
 from models_engine.neural.network import Network, clock
 
-ALL, MOST, NONE = "all", "most", "none"
-"""`MOST` spares the layers that narrow a block's wide middle, whose inputs have the worst peaks."""
+ALL, MOST, FROZEN, NONE = "all", "most", "frozen", "none"
+"""`FROZEN` is as in training: the blocks below the last exit. `MOST` adds the others, but for the
+layers that narrow a block's wide middle, whose inputs have the worst peaks."""
 
 _MOST_DRIFT = 0.03
 _LEAST_GAIN = 1.05
@@ -67,7 +69,10 @@ def with_eight_bits(network: Network, layers: str) -> Network:
         spared = layers == MOST and linear.in_features > linear.out_features
         return linear if spared else _IntegerLinear(linear)
 
-    replace_modules(quick.encoder, torch.nn.Linear, converted)
+    frozen = open_layers(quick.encoder)[: max(quick.least_chances, default=0)]
+    replace_modules(torch.nn.ModuleList(frozen), torch.nn.Linear, _IntegerLinear)
+    if layers != FROZEN:
+        replace_modules(quick.encoder, torch.nn.Linear, converted)
     return quick
 
 
@@ -81,14 +86,18 @@ def frozen_in_eight_bits(network: Network, layers: torch.nn.Module) -> Iterator[
 
 
 def choose_eight_bits(network: Network, texts: Sequence[str]) -> Choice:
-    """Tags the texts each way, and takes the fastest way that agrees with exact arithmetic."""
-    exact, exact_speed = _timed(network, texts)
-    for layers in (ALL, MOST) if _is_possible(network) else ():
-        rough, speed = _timed(with_eight_bits(network, layers), texts)
-        if speed < _LEAST_GAIN * exact_speed:
-            break
-        drift = float((rough - exact).abs().sum() / 2 / exact[:, 1:].sum())
-        if drift <= _MOST_DRIFT:
+    """Tags the texts each way, and takes the fastest that agrees with the network as trained."""
+    _, exact_speed = _timed(network, texts)
+    if _is_possible(network):
+        trained, trained_speed = _timed(with_eight_bits(network, FROZEN), texts)
+        for layers in (ALL, MOST):
+            rough, speed = _timed(with_eight_bits(network, layers), texts)
+            drift = float((rough - trained).abs().sum() / 2 / trained[:, 1:].sum())
+            if drift <= _MOST_DRIFT:
+                break
+        else:
+            layers, speed, drift = FROZEN, trained_speed, 0.0
+        if speed >= _LEAST_GAIN * exact_speed:
             return Choice(layers, speed, drift)
     return Choice(NONE, exact_speed, 0.0)
 

@@ -24,8 +24,8 @@ from models_engine.neural.windows import LONGEST_WINDOW, Window, in_batches, win
 
 CONTEXT = 4
 """A token that has left is still read by those within this distance."""
-_CLUE_WEIGHT = 3.0
-"""Of a clue's own scores. Being single numbers, they would grow too slowly without it."""
+_WITHOUT_CLUES = 0.5
+"""The share of windows that training shows bare, so that the encoder learns to do without."""
 
 
 def best_device() -> torch.device:
@@ -136,10 +136,14 @@ class Network(torch.nn.Module):
             reading.leave(self.exits[str(place)], staying)
             passed = place
         # Only now, because the exits were fitted to the lower layers as they are.
-        to_states, to_scores = embedded(self.clues, reading.clues).split([self.width, self.tags], 1)
+        said = embedded(self.clues, reading.clues)
+        if self.training:
+            draws = torch.rand(int(reading.owners[-1]) + 1, 1, device=self.device)
+            said = said * (draws >= _WITHOUT_CLUES)[reading.owners]
+        to_states, to_scores = said.split([self.width, self.tags], 1)
         reading.states = reading.states + to_states * reading.inner[:, None]
         self.advance(reading, passed)
-        scores = self.head(self.dropout(reading.states)) + to_scores * _CLUE_WEIGHT
+        scores = self.head(self.dropout(reading.states)) + to_scores
         reading.scores = scores.where(reading.live[:, None], reading.scores)
 
     @torch.inference_mode()

@@ -209,6 +209,42 @@ def test_eight_bit_arithmetic_gives_nearly_the_same_scores(tagger):
     assert f_of(replace(tagger, eight_bit=eight_bit.ALL)) > f_of(tagger) - 0.02
 
 
+def test_layers_that_were_trained_in_eight_bits_stay_so_where_the_others_would_drift(
+    tagger, monkeypatch
+):
+    from models_engine.neural import eight_bit
+
+    network, texts = tagger.network, [record.text for record in UNSEEN]
+    frozen = eight_bit.with_eight_bits(network, eight_bit.FROZEN)
+    if frozen is network:
+        pytest.skip("this processor has no 8-bit kernels")
+    is_exact = [hasattr(layer.output.dense, "weight") for layer in frozen.encoder.encoder.layer]
+    assert is_exact == [False, True, True]
+    monkeypatch.setattr(eight_bit, "_LEAST_GAIN", 0)
+    for drift, way in ((0, eight_bit.FROZEN), (np.inf, eight_bit.ALL)):
+        monkeypatch.setattr(eight_bit, "_MOST_DRIFT", drift)
+        assert eight_bit.choose_eight_bits(network, texts).layers == way
+
+
+def test_training_shows_some_sentences_without_any_clue_and_tagging_none(saved):
+    torch = pytest.importorskip("torch")
+    network = load_tagger(saved).network.requires_grad_(False)
+    network.new_exits({})
+    network.head.weight.zero_()
+    network.head.bias.zero_()
+    tokens, inputs = network.inputs([record.text for record in UNSEEN])
+    windows = windows_of(tokens.offsets, network.longest_window)
+
+    def share_with_clues():
+        network(reading := network.begin(inputs, windows))
+        return len(reading.owners[reading.scores.any(1)].unique()) / len(windows)
+
+    assert share_with_clues() == 1
+    torch.manual_seed(0)
+    network.train()
+    assert 0.3 < share_with_clues() < 0.7
+
+
 @pytest.mark.parametrize("family", ["bert", "electra", "ernie", "roberta", "xlm-roberta", "albert"])
 def test_windows_laid_end_to_end_are_read_as_the_encoder_reads_each_alone(family, tmp_path):
     torch = pytest.importorskip("torch")
