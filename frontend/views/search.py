@@ -34,9 +34,9 @@ def checked_query(request: HttpRequest, shape: type[Serializer]) -> dict[str, An
     """The address's parameters, read as the API reads them."""
     reader = shape(data=request.GET)
     if not reader.is_valid():
-        field, problems = next(iter(reader.errors.items()))
+        problems = next(iter(reader.errors.values()))
         problem = problems[0] if isinstance(problems, list) else gettext("Choose again.")
-        raise Refusal("%(field)s: %(problem)s", field=field, problem=str(problem))
+        raise Refusal("This cannot be shown. %(problem)s", problem=str(problem))
     return reader.validated_data
 
 

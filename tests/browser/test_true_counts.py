@@ -87,6 +87,10 @@ def test_today_the_tabs_and_sending_back_count_what_there_is(server, project, pa
     expect(said).to_have_text("Sentences sent back: 3.")
     assert [question.split(".")[0] for question in asked] == ["Sentences to be read again: 3"]
 
+    page.get_by_role("checkbox", name="Left out").click()
+    expect(page.locator("#alerts")).to_contain_text("no longer count: 3.")
+    assert asked[1].endswith("would stop counting: 3.")
+
 
 def test_undoing_an_import_counts_leaves_no_batch_and_is_refused_truly(server, project, page):
     project.add(["我去南京。", "他在北京。"], name="先.jsonl")
