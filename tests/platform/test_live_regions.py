@@ -11,10 +11,12 @@ _KEPT_BY_ITS_OWN_SCRIPTS = {"desk"}
 
 
 def fixed_text(project, route):
+    """Without the forms that give an order or a filter: they claim nothing."""
     page = html.fromstring(
         project.api.call("GET", reverse(route, args=[project.id])).content.decode()
     )
-    for region in page.xpath("//*[@data-live and @id] | //title | //script"):
+    orders = "//form[not(starts-with(@data-api, 'PATCH') or starts-with(@data-api, 'PUT'))]"
+    for region in page.xpath(f"//*[@data-live and @id] | //title | //script | {orders}"):
         region.drop_tree()
     return {" ".join(text.split()) for text in page.itertext()}
 
@@ -41,4 +43,5 @@ def test_nothing_outside_the_live_regions_goes_stale(project, first, add_member)
     run_steps()
 
     stale = {route: fixed_text(project, route) ^ before[route] for route in routes}
-    assert not [f"{route}: {sorted(texts)}" for route, texts in stale.items() if texts]
+    found = [f"{route}: {sorted(texts)}" for route, texts in stale.items() if texts]
+    assert not found, "\n".join(found)

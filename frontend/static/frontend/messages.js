@@ -13,9 +13,9 @@ export function tell(source, text, tone = "good") {
   const message = document.createElement("p");
   message.className = `form-message ${tone}`;
   message.textContent = text;
+  message.dataset.kept = "";
   if (source instanceof HTMLFormElement && source.isConnected) {
     message.setAttribute("role", tone === "muted" ? "status" : "alert");
-    message.dataset.kept = "";
     source.querySelector(".form-message")?.remove();
     if (text) source.append(message);
     return;
@@ -36,6 +36,7 @@ export function announce(text, remedy, run) {
   if (!text) return;
   const notice = Object.assign(document.createElement("p"), { id: "page-trouble" });
   notice.setAttribute("role", "alert");
+  notice.dataset.kept = "";
   notice.append(text);
   if (remedy) {
     notice.append(Object.assign(document.createElement("button"), { textContent: remedy, onclick: run }));
