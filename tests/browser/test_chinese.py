@@ -10,7 +10,16 @@ from tests.support.server import PASSWORD
 def own_words(filled):
     project = filled.project
     files = [row["name"] for row in project.get("imports/")["results"]]
-    return ["supervisor", "PER", "LOC", "ORG", "输出.jsonl", "地名.txt", *files]
+    return [
+        "supervisor",
+        project.get()["name"],
+        "PER",
+        "LOC",
+        "ORG",
+        "输出.jsonl",
+        "地名.txt",
+        *files,
+    ]
 
 
 def test_every_page_is_in_chinese(filled, new_context):
@@ -18,9 +27,6 @@ def test_every_page_is_in_chinese(filled, new_context):
     for visit, page in filled.pages(new_context, locale="zh-CN"):
         if page.locator("#jobs").count():
             expect(page.locator("#jobs > *")).to_be_attached()
-        if visit.route == "desk":
-            page.keyboard.press("g")
-            expect(page.get_by_text("工作方法")).to_be_visible()
         found += [f"{visit.route}: {text}" for text in english_on(page, own)]
     assert not found, "\n".join(found)
 

@@ -9,6 +9,7 @@ from tests.upkeep.support import project_of
 MAY_DIFFER = {
     r"jobs/ results\.\d+\.result\.url": "It holds the server's address.",
     r"jobs/ (count|results\.length)": "The upgrade starts jobs of its own.",
+    r"audit-log/ results\.2026-12-31T23:42:50\.308005Z\.what": "Its model has a Chinese title.",
     r"my-feedback/ ": "The upgrade's recount writes it anew; `assert_is_recounted` looks at it.",
     r"review/sentences/\d+/ (versions|differences)": "They show a bulk fix within what it fixed.",
     r"review/(flags/\S* (count|results\.length)| flagged)": "A flag that an answer hid is back.",

@@ -1,15 +1,19 @@
 """What earlier versions stored opens in this one. See docs/development.md."""
 
+import re
 from importlib.util import find_spec
 
 import pytest
+from django.contrib.auth.models import User
 from django.db import connection
 from django.test import Client, override_settings
+from lxml import html
 
 from annotator.serving.database import prepare_database
 from annotator.upkeep.archive import open_archive
 from annotator.upkeep.schema import applied_migrations
 from models_engine.loading import load_tagger
+from tests.browser.english import english_in
 from tests.platform.support import assert_tallies_equal_a_recount, run_steps
 from tests.support.sentences import bare
 from tests.upkeep.earlier_answers import changed_answers
@@ -29,6 +33,7 @@ PAGES = (
     "search/?text=经理", "search/fixes/", "people/", "export/", "settings/", "labels/", "log/",
     "documents/",
 )  # fmt: skip
+_OWN_WORDS = ("PER", "LOC", "ORG", "TIME", "TITLE", "other")
 
 
 @pytest.fixture(autouse=True)
@@ -77,6 +82,16 @@ def assert_documents_are_named(project):
     assert list(named) == [("原文.txt", "原文.txt"), *wanted]
 
 
+def assert_reads_in_chinese(project):
+    for page in ("guideline/", "log/", "models/"):
+        url = f"/projects/{project.id}/{page}"
+        shown = project.api.client.get(url, headers={"Accept-Language": "zh"}).content.decode()
+        text = " ".join(html.fromstring(shown).xpath("//main//text()[not(ancestor::code)]"))
+        text = re.sub(r"\S+\.(txt|jsonl|csv)", "", text)
+        logins = User.objects.values_list("username", flat=True)
+        assert not english_in(text, [*_OWN_WORDS, *logins]), page
+
+
 def assert_is_whole(expected, restored):
     assert_tallies_equal_a_recount()
     browser = Client()
@@ -99,6 +114,7 @@ def assert_is_whole(expected, restored):
     reviews = [f"review/sentences/{sentence}/" for sentence in expected.get("cases", {}).values()]
     for page in (*PAGES, *reviews):
         assert project.api.call("GET", f"/projects/{project.id}/{page}").status_code == 200, page
+    assert_reads_in_chinese(project)
 
     for stored_job in expected.get("unfinished", {}).values():
         job = project.api.get(f"jobs/{stored_job['id']}/")
