@@ -46,7 +46,7 @@ def desk(request: HttpRequest, membership: Membership) -> Context:
         "setup": setup,
         "own_store": "desk",
         "skip_reasons": Flag.Reason.choices,
-        "guideline": rendering.sections_of(version.markdown, guideline.labels_of(project)),
+        "guideline": rendering.sections_of(version.text, guideline.labels_of(project)),
     }
 
 
