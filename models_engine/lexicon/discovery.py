@@ -14,6 +14,7 @@ from models_engine.lexicon.name_list import NameList
 from models_engine.lexicon.overlaying import longest_first
 from models_engine.lexicon.rules import RulesTagger, Survey
 from models_engine.lexicon.rules_lattice import segment
+from models_engine.lexicon.rules_names import find_names, short_places
 from models_engine.lexicon.rules_types import SORTS
 from models_engine.text.batches import batches
 from models_engine.text.folding import fold
@@ -57,7 +58,18 @@ def survey(texts: Sequence[str]) -> Survey:
     """
     is_classical = _is_classical(texts)
     proposals = _confirmed(texts, _votes(texts, is_classical) if is_classical else {})
-    return Survey(is_classical, {proposal.text: proposal.type for proposal in proposals})
+    names = {proposal.text: proposal.type for proposal in proposals}
+    return Survey(is_classical, names, _shortens_places(texts))
+
+
+def _shortens_places(texts: Sequence[str]) -> bool:
+    """Writers who mean America by a lone 美 also write 中美 and 访美, and more often."""
+    knowledge, lead = known.default_knowledge(), 0
+    for batch in batches(texts):
+        tokens = segment(knowledge, batch.codes).tokens
+        in_company, alone = short_places(find_names(knowledge, batch.codes, tokens), tokens)
+        lead += int(in_company.sum() - alone.sum())
+    return lead >= 0
 
 
 def _is_classical(texts: Sequence[str]) -> bool:

@@ -16,7 +16,7 @@ from models_engine.lexicon.overlaying import laid_over, longest_first
 from models_engine.lexicon.patterns import Pattern, find_patterns
 from models_engine.lexicon.rules_knowledge import FIRST_WORD, default_knowledge, knowledge_of
 from models_engine.lexicon.rules_lattice import segment
-from models_engine.lexicon.rules_names import find_names
+from models_engine.lexicon.rules_names import find_names, short_places
 from models_engine.lexicon.rules_types import (
     OTHER_TYPES,
     SORTS,
@@ -41,6 +41,8 @@ class Survey:
     is_classical: bool | None = None
     names: dict[str, str] = field(default_factory=dict)
     """With their types."""
+    shortens_places: bool = True
+    """As news does. Elsewhere a lone 美 or 港 is an ordinary word."""
 
 
 class RulesTagger(UntrainedTagger):
@@ -160,6 +162,9 @@ class RulesTagger(UntrainedTagger):
                 text = batch.folded()
                 for at in np.flatnonzero(names["kind"] == kind).tolist():
                     labels[at] = self._number(self._label(text[starts[at] : ends[at]], wide))
+        if not self.survey.shortens_places:
+            _, is_alone = short_places(names, tokens)
+            labels[is_alone] = -1
         lists = np.full(len(names), -1)
         if self.lexicon.labels:
             # A listed name has its list's label, whatever its type is mapped to.

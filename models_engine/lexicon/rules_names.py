@@ -32,6 +32,16 @@ def find_names(
     return names[: _collect(pieces, names)]
 
 
+def short_places(names: NDArray[Any], tokens: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Which names are places of one character: in company (中美, 访美), and alone (美)."""
+    starts = names["start"]
+    is_short = (names["kind"] == PLACE) & (names["end"] - starts == 1)
+    words = tokens[np.searchsorted(tokens["start"], starts, "right") - 1]
+    has_partner = np.isin(starts - 1, starts[is_short]) | np.isin(starts + 1, starts[is_short])
+    in_company = has_partner | (words["end"] - words["start"] > 1)
+    return is_short & in_company, is_short & ~in_company
+
+
 @kernel
 def _settle_doubts(pieces: NDArray[Any]) -> None:
     """Decides by its neighbours whether a word is a name. The last piece is a separator."""

@@ -52,3 +52,13 @@ def test_modern_text_teaches_only_who_speaks():
     assert survey(said * 5) == Survey(False, {"晴雯": "person"})
     assert Proposal("北京", "place", 20) in propose_names(said * 5)
     assert propose_names([]) == propose_names([""]) == []
+
+
+def test_a_lone_short_place_is_a_name_only_in_text_that_shortens_places():
+    essay, news = ["山美，水也美。", "船进了港。"], ["总统访美。", "中美会谈。", "美总统来了。"]
+    text = "中美两国，美总统"
+    found = [
+        names(RulesTagger(default_lexicon(), LABELS, survey=survey(texts)), text)
+        for texts in (essay, news)
+    ]
+    assert found == ["中/地名 美/地名 总统/官职", "中/地名 美/地名 美/地名 总统/官职"]
