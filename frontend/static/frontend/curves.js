@@ -12,13 +12,17 @@ let plots = [];
 /** @param {string} name */
 const colour = (name) => getComputedStyle(document.body).getPropertyValue(name);
 
+/** @param {string} hex */
+const channels = (hex) => (hex.match(/\w\w/g) ?? []).map((pair) => parseInt(pair, 16));
+
 /** @param {string | null} label */
 function labelColour(label) {
   const known = [...document.querySelectorAll("#label-colours [data-name]")];
   const match = known.find((element) => element.getAttribute("data-name") === label);
   const own = match?.getAttribute("data-colour") ?? colour("--muted");
   // Towards the text's colour, so that a dark label shows on a dark page.
-  return `color-mix(in srgb, ${own} 70%, ${colour("--text")})`;
+  const text = channels(colour("--text"));
+  return `rgb(${channels(own).map((value, at) => 0.7 * value + 0.3 * text[at]).join(" ")})`;
 }
 
 /** @param {uPlot} plot @param {Axis} axis @param {Point[]} points */
@@ -133,7 +137,7 @@ function plot(target, chosen, others) {
       { ...scale, size: 40, label: "F", labelSize: 16, labelFont: scale.font },
     ],
     series: [{}, ...lines.map(([series]) => series)],
-    bands: [{ series: [1, 2], fill: `color-mix(in srgb, ${accent} 15%, transparent)` }],
+    bands: [{ series: [1, 2], fill: `rgb(${channels(accent).join(" ")} / 0.15)` }],
     hooks: { draw: [annotate] },
   };
   return new uPlot(options, [xs, ...lines.map(([, values]) => values)], target);

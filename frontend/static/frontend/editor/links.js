@@ -82,7 +82,7 @@ export function offerLinks(editor, session, page, path) {
     const isListed = !entity || candidates.some(({ id }) => id === entity.id);
     const tools = [...(isListed ? [] : [entity]), ...candidates, null].map((each) => {
       const tool = button(() => settle(linked, each), each ? describe(each) : (words.none ?? ""));
-      tool.ariaPressed = String(!!by && each?.id === entity?.id);
+      tool.setAttribute("aria-pressed", String(!!by && each?.id === entity?.id));
       tool.title = each ? `${each.note} ${each.ref}`.trim() : "";
       return tool;
     });
@@ -115,7 +115,7 @@ export function offerLinks(editor, session, page, path) {
   }
 
   editor.keymap.add(
-    row.ariaLabel ?? "",
+    row.getAttribute("aria-label") ?? "",
     { keys: ["P"], title: words.next ?? "", run: next },
     { keys: ["Shift+P"], title: words.everywhereKey ?? "", run: everywhere },
   );

@@ -48,7 +48,7 @@ function follow(form, preview) {
   }
   addEventListener("beforeunload", (event) => {
     // The form is busy while it sends, and while it leaves for the published version.
-    if (edited && !form.ariaBusy) event.preventDefault();
+    if (edited && !form.hasAttribute("aria-busy")) event.preventDefault();
   });
 }
 

@@ -25,7 +25,7 @@ const actions = {
 };
 for (const [key, run] of Object.entries(actions)) {
   const title = document.querySelector(`[data-key="${key}"]`)?.getAttribute("title") ?? "";
-  keymap.offer(byId("dock").ariaLabel ?? "", key, title, run);
+  keymap.offer(byId("dock").getAttribute("aria-label") ?? "", key, title, run);
 }
 
 function begin() {

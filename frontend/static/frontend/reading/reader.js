@@ -111,6 +111,7 @@ export class Reader extends EventTarget {
     node.after(this.#slot);
     node.hidden = true;
     this.#slot.hidden = byId("dock").hidden = false;
+    document.documentElement.classList.add("docked");
     this.keymap.enabled = true;
     const { editor } = this;
     editor.show(line, this.setup.labels, this.corrections.all.get(line.id)?.spans);
@@ -138,6 +139,7 @@ export class Reader extends EventTarget {
     this.line = undefined;
     this.keymap.enabled = false;
     this.#slot.hidden = byId("dock").hidden = true;
+    document.documentElement.classList.remove("docked");
     this.scroll.root.after(this.#slot);
     this.dispatchEvent(new Event("change"));
   }

@@ -74,7 +74,7 @@ export class Scroll extends EventTarget {
     this.#shown.clear();
     this.stretches = [this.#build(stretch, query)];
     this.root.replaceChildren(this.stretches[0].node);
-    this.root.ariaBusy = null;
+    this.root.removeAttribute("aria-busy");
     scrollTo(0, 0);
     return true;
   }

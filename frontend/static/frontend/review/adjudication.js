@@ -68,7 +68,7 @@ for (const button of all("[data-take]")) {
   const range = { start: Number(button.dataset.start), end: Number(button.dataset.end) };
   const reading = within(versions[Number(button.dataset.take)], range);
   const showState = () => {
-    button.ariaPressed = String(sameSpans(within(editor.spans, range), reading));
+    button.setAttribute("aria-pressed", String(sameSpans(within(editor.spans, range), reading)));
   };
   button.onclick = () => load([...editor.spans.filter((s) => !within([s], range).length), ...reading]);
   editor.addEventListener("change", showState);
