@@ -3,23 +3,35 @@ from contextlib import suppress
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
+from tests.browser.desk import IS_FIREFOX
 from tests.browser.filled import Filled
 from tests.support.server import CLASSROOM_HOST, Zhuanming
-from tests.support.services import HOST, find_chromium
+from tests.support.services import HOST, find_chromium, require
 
 expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="package")
 def browser():
-    path = find_chromium()
-    with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(
-            executable_path=path,
-            args=[f"--host-resolver-rules=MAP {CLASSROOM_HOST} {HOST}", "--no-proxy-server"],
-        )
-        yield chromium
-        chromium.close()
+    launch = _firefox if IS_FIREFOX else _chromium
+    with sync_playwright() as playwright, launch(playwright) as launched:
+        yield launched
+
+
+def _chromium(playwright):
+    return playwright.chromium.launch(
+        executable_path=find_chromium(),
+        args=[f"--host-resolver-rules=MAP {CLASSROOM_HOST} {HOST}", "--no-proxy-server"],
+    )
+
+
+def _firefox(playwright):
+    """The system's own, through WebDriver BiDi."""
+    return playwright.firefox.launch(
+        channel="moz-firefox",
+        executable_path=require("firefox"),
+        firefox_user_prefs={"network.dns.localDomains": CLASSROOM_HOST, "network.proxy.type": 0},
+    )
 
 
 @pytest.fixture

@@ -1,13 +1,27 @@
 """The desk as a student handles it."""
 
+import json
+import os
 from contextlib import contextmanager
 from itertools import combinations
+from urllib.parse import unquote
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.server import CLASSROOM_HOST
 
 SENTENCE = "#sentence .sentence"
+IS_FIREFOX = os.environ.get("TEST_BROWSER") == "firefox"
+needs_input_method = pytest.mark.skipif(IS_FIREFOX, reason="a test can work only Chromium's")
+_REPEAT_BODIES = """{
+    const send = fetch;
+    window.fetch = (url, options) => {
+        if (options?.method === "PUT") options.headers["X-Submitted"] = encodeURI(options.body);
+        return send(url, options);
+    };
+}"""
+"""Firefox shows a test the headers of a request that it has stopped, but not the body."""
 ACCEPTING_KEYS = {"Enter", "Shift+Enter", "Shift+K"}
 
 
@@ -41,6 +55,10 @@ def composing(page, spelling, text):
     press("Escape", "Enter")
 
 
+def submitted_in(request):
+    return json.loads(unquote(request.headers["x-submitted"]))
+
+
 def origin(server, classroom=False):
     return f"http://{CLASSROOM_HOST}:{server.port}" if classroom else server.url
 
@@ -55,6 +73,7 @@ def enrol(server, project, username):
 class Desk:
     def __init__(self, page, url, project):
         self.page, self.url = page, f"{url}/projects/{project.id}/desk/"
+        page.add_init_script(_REPEAT_BODIES)
         self.sentence = page.locator(SENTENCE)
         self.status = page.locator("#save-state")
 
@@ -63,6 +82,7 @@ class Desk:
         return self.ready()
 
     def ready(self):
+        self.page.bring_to_front()
         expect(self.sentence).to_be_focused()
         expect(self.sentence).not_to_be_empty()
         return self

@@ -4,7 +4,7 @@ import itertools
 
 from playwright.sync_api import expect
 
-from tests.browser.desk import Desk, enrol, origin
+from tests.browser.desk import Desk, enrol, origin, submitted_in
 from tests.browser.support import log_in
 from tests.support.sentences import record
 
@@ -26,7 +26,7 @@ class ScriptedDesk(Desk):
         route.fulfill(json=self.work)
 
     def _store(self, route):
-        body = route.request.post_data_json
+        body = submitted_in(route.request)
         if body["submission_id"] not in self.stored:
             self.stored.add(body["submission_id"])
             self.submitted.append(body["spans"])

@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.desk import composing, glance
+from tests.browser.desk import composing, glance, needs_input_method
 from tests.browser.scripted import scripted_desk, sentence
 from tests.support.sentences import record
 
@@ -263,6 +263,7 @@ def test_the_teams_tags_follow_the_focus_and_never_show_where_withheld(desk):
     expect(team).to_be_empty()
 
 
+@needs_input_method
 def test_keys_work_while_an_input_method_is_on(desk):
     desk.show(TEACHER)
     keyboard = desk.page.context.new_cdp_session(desk.page)
@@ -273,6 +274,7 @@ def test_keys_work_while_an_input_method_is_on(desk):
     assert desk.submitted[-1] == record("[LOC 苏州]的[PER 江山老]师来了")["spans"]
 
 
+@needs_input_method
 def test_no_shortcut_fires_while_composing_a_note(desk):
     desk.show(TEACHER)
     desk.press("k 4")
@@ -285,6 +287,7 @@ def test_no_shortcut_fires_while_composing_a_note(desk):
     assert desk.marked == "[LOC 苏州]的[LOC 江山]老师来了"
 
 
+@needs_input_method
 def test_the_guideline_is_searched_only_for_what_was_composed(desk):
     desk.show(MEETING)
     desk.press("Shift+G")

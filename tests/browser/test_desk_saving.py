@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.desk import Desk, enrol, origin, stop_the_clock
+from tests.browser.desk import Desk, enrol, origin, stop_the_clock, submitted_in
 from tests.browser.support import log_in
 from tests.support.sentences import bare
 
@@ -178,7 +178,7 @@ def test_a_lost_answer_and_a_revision_behind_it_make_no_conflict(desk, student):
 
     def lose_the_answer(route):
         address = route.request.url.replace("classroom.test", "127.0.0.1")
-        answers.append(student.api.put(address, **route.request.post_data_json))
+        answers.append(student.api.put(address, **submitted_in(route.request)))
         route.abort()
 
     desk.page.route(SUBMISSION, lose_the_answer)
