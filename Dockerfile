@@ -1,5 +1,7 @@
 FROM python:3.12-slim AS build
 ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1
+# A package mirror, if the build is given one.
+ARG PIP_INDEX_URL
 WORKDIR /source
 RUN python -m venv /opt/zhuanming
 # The pins come first, so that a change to the source reuses this layer.
@@ -8,7 +10,8 @@ RUN /opt/zhuanming/bin/pip install -r requirements.txt
 COPY . ./
 RUN /opt/zhuanming/bin/pip install --no-deps .
 ARG NEURAL=no
-RUN [ "$NEURAL" = no ] || /opt/zhuanming/bin/pip install -c requirements.txt ".[neural]"
+RUN [ "$NEURAL" = no ] || /opt/zhuanming/bin/pip install \
+    -c requirements.txt -c constraints-neural.txt ".[neural]"
 
 FROM python:3.12-slim
 # The user needs a home: Numba keeps its compiled code there.

@@ -1,7 +1,10 @@
 name: zhuanming
 
 x-application: &application
-  build: .
+  build: &build
+    context: .
+    args: &mirror
+      PIP_INDEX_URL:
   init: true
   restart: unless-stopped
   cap_drop: [ALL]
@@ -11,6 +14,7 @@ x-application: &application
     # Kept out of the URL, where some characters would need escaping.
     PGPASSWORD: &password ${POSTGRES_PASSWORD:?Copy .env.example to .env and set POSTGRES_PASSWORD}
     REDIS_URL: redis://redis:6379/0
+    TZ: ${TZ:-Asia/Shanghai}  # Work is counted, and deadlines end, by its days.
     ZHUANMING_ALLOWED_HOSTS:
     ZHUANMING_AUTOMATIC_BACKUPS:
     ZHUANMING_BACKUPS: /backups  # Only web has it, and makes the backups.
@@ -68,8 +72,10 @@ services:
     <<: *application
     profiles: [neural]
     build:
-      context: .
-      args: {NEURAL: "yes"}
+      <<: *build
+      args:
+        <<: *mirror
+        NEURAL: "yes"
     command: zhuanming worker --queue neural
     environment:
       <<: *environment

@@ -9,14 +9,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from . import refuse
+from .platforms import fitting_python, require_room_for_paths
 from .programs import ROOT
 
 VENV = ROOT / ".venv"
 VENV_PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = VENV_PROGRAMS / ("python.exe" if os.name == "nt" else "python")
 
-# Pinned alone: locking its dependencies too would force the CUDA libraries on a CPU build.
-TORCH = "torch==2.13.0"
+# The longest paths inside .venv, with some room to spare.
+_LONGEST_PATH, _LONGEST_PATH_OF_TORCH = 140, 200
 
 Command = Sequence[str | Path]
 
@@ -50,8 +52,9 @@ def make_venv() -> None:
     stamp, place = VENV / "place.stamp", os.fsencode(VENV)
     moved = stamp.exists() and stamp.read_bytes() != place
     if moved or not _venv_has_pip():
+        python = fitting_python()
         say(f"Creating {VENV}")
-        if not succeeds([sys.executable, "-m", "venv", "--clear", VENV]):
+        if not succeeds([python, "-m", "venv", "--clear", VENV]):
             sys.exit("Could not create .venv. On Debian and Ubuntu, install python3-venv first.")
     stamp.write_bytes(place)
 
@@ -65,17 +68,24 @@ def _venv_has_pip() -> bool:
 def pip_install(name: str, arguments: Sequence[str], inputs: Sequence[str]) -> None:
     command: Command = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check", *arguments]
     if not run_when_changed(command, inputs, VENV / f"{name}.stamp"):
-        sys.exit("The installation failed; pip says why above. Put that right and run this again.")
+        refuse(
+            "The installation failed; pip says why above. If it could not download, choose a "
+            "mirror near you, as README.md describes. Then run this again.",
+            "安装失败，原因见上。如果是无法下载，请按 README.zh.md 的说明改用国内镜像，然后重试。",
+        )
 
 
 def install_project(requirements: str = "requirements.txt") -> None:
     make_venv()
+    require_room_for_paths(VENV, _LONGEST_PATH)
     pip_install(requirements, ["-r", requirements, "-e", "."], [requirements, "pyproject.toml"])
 
 
 def install_neural_extra() -> None:
-    arguments = ["-c", "requirements.txt", "-e", ".[neural]", TORCH]
-    pip_install("neural", arguments, ["requirements.txt", "pyproject.toml"])
+    require_room_for_paths(VENV, _LONGEST_PATH_OF_TORCH)
+    pins = ["requirements.txt", "constraints-neural.txt"]
+    arguments = [*(f"--constraint={name}" for name in pins), "-e", ".[neural]"]
+    pip_install("neural", arguments, [*pins, "pyproject.toml"])
 
 
 def hand_over(command: Command) -> NoReturn:

@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+import os
 import subprocess
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from . import OLDEST_PYTHON
+from .platforms import MACHINES, PYTHONS
 
 # Each file, with the extras that it adds. The first constrains the others.
 LOCKS = {"requirements.txt": (), "requirements-dev.txt": ("dev",)}
@@ -23,6 +25,20 @@ def lock(root: Path, uv: str | Path, uv_arguments: Sequence[str]) -> None:
             command += ["--constraints", "requirements.txt"]
         subprocess.run([*command, *uv_arguments], cwd=root, check=True)
         seal(root, name)
+
+
+def unbuilt(root: Path, uv: str | Path) -> Iterator[str]:
+    """What uv says of each supported machine and Python for which a pin has no wheel."""
+    command: list[str | Path] = [uv, "pip", "compile", "-q", "--no-deps"]
+    command += ["requirements.txt", "constraints-neural.txt"]
+    command += ["--only-binary", ":all:", "--no-binary", "jieba"]  # It is plain Python.
+    env = os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0"}
+    for machine in MACHINES.values():
+        for python in PYTHONS:
+            target = ["--python-platform", machine, "--python-version", python]
+            done = subprocess.run([*command, *target], cwd=root, env=env, capture_output=True)
+            if done.returncode:
+                yield f"{machine}, Python {python}: {done.stderr.decode()}"
 
 
 def seal(root: Path, name: str) -> None:
