@@ -10,6 +10,9 @@ from platformdirs import user_data_path
 
 from models_engine.messages import Message, Refusal
 
+_LONGEST_PATH = 140
+"""Inside the folder. Windows ends a whole path at 260 characters, unless it is set otherwise."""
+
 
 def home_folder() -> Path:
     chosen = os.environ.get("ZHUANMING_HOME")
@@ -29,12 +32,16 @@ def home_folder() -> Path:
 
 def try_writing_in(folder: Path) -> None:
     """Not with `tempfile`, which on Windows takes a denial for a name in use, and tries on."""
-    probe = folder / f".probe-{secrets.token_hex(8)}"
+    probe = folder / f".probe-{secrets.token_hex(8)}".ljust(_LONGEST_PATH, "_")
     probe.touch(exist_ok=False)
     probe.unlink()
 
 
 def not_writable(folder: Path, error: OSError) -> Message:
+    if error.errno in (errno.ENOENT, errno.ENAMETOOLONG) and folder.is_dir():
+        return Message(
+            "The path %(folder)s is too long for the files that go inside it.", folder=str(folder)
+        )
     return Message(
         "Nothing can be written in %(folder)s (%(reason)s). Check the disk and the "
         "folder's permissions.",

@@ -1,6 +1,7 @@
 """One set of settings for both modes; the environment chooses. See docs/deployment.md."""
 
 import os
+import sqlite3
 from datetime import timedelta
 from importlib.metadata import version
 from pathlib import Path
@@ -215,11 +216,18 @@ if env.str("DATABASE_URL", default=""):
     database = env.db("DATABASE_URL")
 else:
     database = {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "zhuanming.sqlite3"}
-if database["ENGINE"].endswith("sqlite3"):
+_is_sqlite = database["ENGINE"].endswith("sqlite3")
+SQLITE_LOG_BYTES = 4 * 1024**2
+SERVER_CHECKPOINTS = _is_sqlite and sqlite3.sqlite_version_info < (3, 51, 3)
+"""See common/checkpoints.py."""
+if _is_sqlite:
+    pragmas = ["journal_mode=WAL", "synchronous=FULL"]
+    if SERVER_CHECKPOINTS:
+        pragmas += ["wal_autocheckpoint=0", f"journal_size_limit={SQLITE_LOG_BYTES}"]
     database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        "init_command": "; ".join(f"PRAGMA {pragma}" for pragma in pragmas),
     }
 DATABASES = {"default": database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 

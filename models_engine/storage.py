@@ -23,7 +23,8 @@ PACKED_FORMAT_VERSION = 2
 """The same, but any array may be packed."""
 MANIFEST = "manifest.json"
 
-_maps_files = ContextVar("maps_files", default=True)
+_maps_files = ContextVar("maps_files", default=os.name != "nt")
+"""Windows lets nobody rename or delete a file that some process has mapped."""
 
 
 def _draft_of(path: Path) -> Path:

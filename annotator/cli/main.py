@@ -8,6 +8,7 @@ import click
 
 from annotator.cli.help_text import translate_click, with_translated_help
 from annotator.cli.output import explained, translated
+from annotator.windows import require_cpp_runtime
 from models_engine.messages import Refusal
 
 COMMANDS = (
@@ -29,6 +30,7 @@ class LazyCommands(click.Group):
 
     def invoke(self, ctx: click.Context) -> object:
         try:
+            require_cpp_runtime()
             return super().invoke(ctx)
         except Refusal as refusal:
             raise click.ClickException(translated(refusal.message)) from None

@@ -1,6 +1,8 @@
 import os
 import signal
 import sys
+import threading
+import webbrowser
 from pathlib import Path
 
 import click
@@ -9,6 +11,7 @@ from annotator.cli.neural import worker_option
 from annotator.cli.output import say, system_language
 from annotator.serving.addresses import is_loopback, needs_https, server_urls
 from annotator.startup import set_up_django
+from annotator.windows import console_ignoring_clicks
 from models_engine.messages import Message, Refusal
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -37,6 +40,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 )
 @click.option("--workers", type=click.IntRange(0, 64), help="Default: from 2 to 4, by the cores.")
 @click.option("--demo", is_flag=True, help="Add a small project to try things on.")
+@click.option("--open", "opens", is_flag=True, help="Open it in the browser.")
 @worker_option
 def command(
     host: str,
@@ -46,6 +50,7 @@ def command(
     key: Path | None,
     workers: int | None,
     demo: bool,
+    opens: bool,
     unwanted_queues: tuple[str, ...],
 ) -> None:
     """Migrate, then run the web server and workers until stopped."""
@@ -63,6 +68,7 @@ def command(
     from django.conf import settings
     from django.utils import translation
 
+    from annotator.common.checkpoints import safe_checkpoints
     from annotator.demo.services import offer_demo
     from annotator.jobs.kinds import DEFAULT_QUEUE
     from annotator.projects.first_account import setup_token
@@ -73,7 +79,7 @@ def command(
     from annotator.upkeep.locks import presence
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with database.sole_server(), presence():
+    with console_ignoring_clicks(), database.sole_server(), presence(), safe_checkpoints():
         tls = certificates.for_server(host, certificate, key) if https else None
         server = web.listen(host, port, tls.context if tls else None)
         database.prepare_database()
@@ -96,9 +102,12 @@ def command(
                 say(
                     Message("This is plain HTTP: whoever can watch the network can read passwords.")
                 )
+            link = urls[0]
             if token := setup_token():
                 link = f"{urls[0]}/setup/{token}/"
                 say(Message("Create your account with this one-time link: %(link)s", link=link))
+            if opens:  # Some browsers' commands return only when their window closes.
+                threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
             Chores().start()
             server.run()
 

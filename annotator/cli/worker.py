@@ -35,8 +35,10 @@ def command(queue: str, check: bool, parent: int | None) -> None:
     from annotator.jobs.worker import WorkerProcess
     from annotator.upkeep.locks import presence
     from annotator.upkeep.schema import refuse_newer_database
+    from annotator.upkeep.versions import refuse_old_services
 
     if not check:
+        refuse_old_services()
         with presence():
             with suppress(OperationalError):  # The worker waits for the database.
                 refuse_newer_database()

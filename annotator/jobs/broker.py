@@ -1,6 +1,7 @@
 """The Celery app. Its one message says no more than "there may be work"."""
 
 import logging
+import sqlite3
 import threading
 from contextlib import suppress
 from functools import cache
@@ -9,6 +10,7 @@ from queue import Full, Queue
 from celery import Celery
 from django.conf import settings
 from kombu.transport import sqlalchemy as sqlalchemy_transport
+from sqlalchemy.pool import QueuePool
 
 logger = logging.getLogger(__name__)
 
@@ -18,13 +20,19 @@ _MOST_WAKINGS = 16
 # kombu refuses this as a transport option.
 sqlalchemy_transport.Transport.polling_interval = 0.1
 
+
+def _open_embedded() -> sqlite3.Connection:
+    return sqlite3.connect(settings.BROKER_FILE, check_same_thread=False)
+
+
 app = Celery("zhuanming", fixups=[])
 app.conf.update(
-    broker_url=settings.REDIS_URL or f"sqla+sqlite:///{settings.BROKER_FILE.as_posix()}",
+    broker_url=settings.REDIS_URL or "sqla+sqlite://",
     broker_transport_options=(
         {"socket_connect_timeout": 2, "socket_timeout": 10, "max_retries": 0}
         if settings.REDIS_URL
-        else {}
+        # Not in the URL, where each library would unescape a folder's "%", "?" or "#" once more.
+        else {"creator": _open_embedded, "poolclass": QueuePool}
     ),
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
@@ -61,6 +69,7 @@ def _send_forever(outbox: Queue[tuple[str, int]]) -> None:
 
 def renew_embedded_broker() -> None:
     """Starts from an empty file, since kombu deletes no message, with its tables made once."""
-    settings.BROKER_FILE.unlink(missing_ok=True)
+    with suppress(PermissionError):  # Windows keeps a file that a worker has open.
+        settings.BROKER_FILE.unlink(missing_ok=True)
     with app.connection_for_write() as connection:
         connection.default_channel.queue_declare("default")

@@ -34,12 +34,6 @@ clients: dict[int, Client] = {}
 """By the port from which their bytes reach waitress, whose channel takes the entry out."""
 
 
-def bind(host: str, port: int) -> list[socket.socket]:
-    found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)
-    places = dict.fromkeys((family, address) for family, *_, address in found)
-    return [socket.create_server(at, family=family, backlog=1024) for family, at in places]
-
-
 class Relay:
     def __init__(self, context: ssl.SSLContext, inner_port: int, connections: int) -> None:
         self._context, self._inner_port, self._connections = context, inner_port, connections

@@ -1,5 +1,6 @@
 """The web server."""
 
+import socket
 import ssl
 import sys
 from typing import Any
@@ -20,10 +21,10 @@ _OPEN_FILES = 4096
 def listen(host: str, port: int, tls: ssl.SSLContext | None) -> Any:
     _allow_open_files()
     try:
+        sockets = _bind(host, port)
         if tls is None:
-            return _waitress(host, port)
-        sockets = relay.bind(host, port)
-        server = _waitress(relay.INNER_HOST, 0)
+            return _waitress(sockets)
+        server = _waitress(_bind(relay.INNER_HOST, 0))
     except (OSError, ValueError) as error:
         raise Refusal(
             "Cannot listen on %(host)s, port %(port)s (%(reason)s). Try another --port or --host.",
@@ -35,13 +36,19 @@ def listen(host: str, port: int, tls: ssl.SSLContext | None) -> Any:
     return server
 
 
-def _waitress(host: str, port: int) -> Any:
+def _bind(host: str, port: int) -> list[socket.socket]:
+    """waitress would ask for SO_REUSEADDR, with which Windows lets two servers share a port."""
+    found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)
+    places = dict.fromkeys((family, address) for family, *_, address in found)
+    return [socket.create_server(at, family=family, backlog=1024) for family, at in places]
+
+
+def _waitress(sockets: list[socket.socket]) -> Any:
     listeners: dict[int, Any] = {}
     server = waitress.create_server(
         get_wsgi_application(),
         map=listeners,
-        host=host,
-        port=port,
+        sockets=sockets,
         _dispatcher=Turns(sender_of),
         connection_limit=CONNECTIONS,
         asyncore_use_poll=True,  # Elsewhere than on Windows, select() fails on file number 1,024.

@@ -8,6 +8,7 @@ from django.conf import settings
 
 from annotator.upkeep import backup_folder, locks, ownership, schema
 from annotator.upkeep.restoring import conclude_restore
+from annotator.upkeep.versions import refuse_old_services
 from models_engine.messages import Refusal
 
 logger = logging.getLogger(__name__)
@@ -16,6 +17,7 @@ logger = logging.getLogger(__name__)
 @contextmanager
 def safe_to_migrate() -> Iterator[None]:
     """Of several servers that start together, the first finds the work and the others wait."""
+    refuse_old_services()
     with locks.migration_lock():
         conclude_restore()
         schema.refuse_newer_database()

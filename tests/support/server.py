@@ -34,6 +34,7 @@ class Zhuanming:
 
     def __init__(self, home, *arguments, env=None, command=(sys.executable, "-m", "annotator")):
         self.home, self.arguments, self.command = Path(home), arguments, command
+        self.serving = [*command, "serve"]
         self.port = free_port()
         self.url = f"http://{HOST}:{self.port}"
         self.log = self.home / "serve.log"
@@ -55,24 +56,24 @@ class Zhuanming:
     def __exit__(self, *_):
         self.stop()
 
-    def start(self, needs_worker=True):
+    def start(self, needs_worker=True, seconds=120):
         self.home.mkdir(parents=True, exist_ok=True)
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
-                [*self.command, "serve", "--port", str(self.port), *self.arguments],
+                [*self.serving, "--port", str(self.port), *self.arguments],
                 cwd=ROOT if "-m" in self.command else self.home,
                 env=self.env,
                 stdout=log,
                 stderr=log,
             )
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + seconds
         while self.process.poll() is None and time.monotonic() < deadline:
             with suppress(requests.RequestException):
                 if Api(self.url).call("GET", "health/").ok or not needs_worker:
                     return
             time.sleep(0.2)
         self.stop()
-        raise AssertionError(self.log.read_text("utf-8"))
+        raise AssertionError(self.log.read_text("utf-8", "replace"))
 
     def workers(self):
         return psutil.Process(self.process.pid).children()
@@ -86,7 +87,7 @@ class Zhuanming:
         self.process.wait(60)
 
     def setup_link(self):
-        return re.findall(r"http\S+/setup/\S+", self.log.read_text("utf-8"))[-1]
+        return re.findall(r"http\S+/setup/\S+", self.log.read_text("utf-8", "replace"))[-1]
 
     def _send_form(self, url, api=None, **fields):
         """A browser's session after posting the form at `url`; `sent_to` is its next page."""

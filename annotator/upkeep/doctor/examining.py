@@ -6,6 +6,7 @@ from django.db import Error as DatabaseError
 
 from annotator.upkeep.doctor import storage, totals, work
 from annotator.upkeep.doctor.findings import OK, PROBLEM, Finding
+from annotator.upkeep.versions import refuse_old_services
 from models_engine.messages import Message
 
 
@@ -13,6 +14,7 @@ def examine(mend: bool) -> Iterator[Finding]:
     yield from storage.folders()
     if locked_out := storage.permissions():
         yield locked_out
+    refuse_old_services()
     yield work.broker()
     try:
         database = storage.database()
