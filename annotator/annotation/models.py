@@ -150,7 +150,10 @@ class DeskModel(models.Model):
 
 
 class Flag(models.Model):
-    """Why a student passed over a sentence. Append-only: another reason is another flag."""
+    """Why a student passed over a sentence, or doubts one that they answered.
+
+    Append-only: another reason is another flag.
+    """
 
     class Reason(models.TextChoices):
         BAD_SPLIT = "bad_split", _("The sentence is cut in the wrong place")
@@ -167,6 +170,10 @@ class Flag(models.Model):
     submission_id = models.CharField(max_length=64, blank=True)
     active_ms = models.PositiveIntegerField(default=0)
     closed = models.BooleanField(default=False, help_text="Dealt with, replaced or taken back.")
+    answered_by = models.ForeignKey(
+        User, models.PROTECT, null=True, related_name="+", help_text="Who dealt with it."
+    )
+    answer = models.TextField(blank=True, help_text="Their words, which the student reads.")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

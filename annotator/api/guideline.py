@@ -110,21 +110,35 @@ class Rulings(ProjectEndpoint):
 class TouchedWork(ProjectEndpoint):
     @operation(query=shapes.SubjectSerializer, gives=shapes.TouchedSerializer)
     def get(self, data: dict[str, Any]) -> dict[str, Any]:
-        """The sentences with human tags that a ruling would touch now."""
-        text, seed, evaluation = touched_by(self.project, **data)
+        """The sentences that a ruling would queue now, those that it would spare, and why."""
+        touched = touched_by(self.project, **data)
+        lines: dict[bool, list[dict[str, Any]]] = {True: [], False: []}
+        for finding in touched.findings:
+            kinds = [kind.key for kind in finding.hits]
+            lines[finding.is_queued].append(describe(finding.hit) | {"kinds": kinds})
         return {
-            "text": text,
-            "seed": [describe(hit) for hit in seed],
-            "evaluation": [describe(hit) for hit in evaluation],
+            "text": touched.text,
+            "kinds": [
+                {
+                    "key": k.key,
+                    "title": k.title,
+                    "sentences": n,
+                    "queued": data["choices"].takes_kind(k),
+                }
+                for k, n in touched.kinds.items()
+            ],
+            "seed": lines[True],
+            "spared": lines[False],
+            "evaluation": [describe(hit) for hit in touched.evaluation],
         }
 
 
 class Requeue(ProjectEndpoint):
-    @operation(gives=JobSerializer, status=202)
-    def post(self, ruling_id: int) -> Job:
-        """Queue the seed sentences that a ruling still touches."""
+    @operation(takes=shapes.ChoicesSerializer, gives=JobSerializer, status=202)
+    def post(self, ruling_id: int, data: dict[str, Any]) -> Job:
+        """Queue the seed sentences that a ruling still touches. Without choices, the last hold."""
         ruling = Ruling.objects.get(pk=ruling_id, version__project=self.project)
-        return rulings.queue_touched(ruling=ruling, user=self.user)
+        return rulings.queue_touched(ruling=ruling, user=self.user, **data)
 
 
 urlpatterns = [path("assignments/<id:assignment_id>/questions/", Ask.as_view())]

@@ -104,7 +104,24 @@ class OneFlag(ReviewEndpoint):
     @operation(gives=None)
     def delete(self, flag_id: int) -> None:
         """Take a flag off the list, and leave its sentence as it is."""
-        review.close_flag(flag=self.project.flags.get(pk=flag_id))
+        review.close_flag(flag=self.project.flags.get(pk=flag_id), user=self.user)
+
+
+class FlagAnswer(ReviewEndpoint):
+    @operation(takes=shapes.FlagAnswerSerializer, gives=None)
+    def put(self, flag_id: int, data: dict[str, Any]) -> None:
+        """Answer a flag's student, and take it off the list."""
+        review.close_flag(flag=self.project.flags.get(pk=flag_id), user=self.user, **data)
+
+
+class MyFlags(ProjectEndpoint):
+    role = Role.STUDENT
+
+    @operation(paged=True)
+    def get(self) -> Response:
+        """The caller's skips and flags with what came of them, newest first."""
+        own = selectors.own_flags(self.project, self.user)
+        return self.page_of(own, lambda page: list(map(cases.own_flag, page)))
 
 
 class Agreement(ReviewEndpoint):
@@ -197,6 +214,8 @@ project_urlpatterns = [
     path("inner-spans/queue/", InnerSpanQueue.as_view()),
     path("review/flags/", Flags.as_view()),
     path("review/flags/<id:flag_id>/", OneFlag.as_view()),
+    path("review/flags/<id:flag_id>/answer/", FlagAnswer.as_view()),
+    path("my-flags/", MyFlags.as_view()),
     path("review/agreement/", Agreement.as_view()),
     path("review/students/", Students.as_view()),
     path("review/send-backs/", SendBack.as_view()),

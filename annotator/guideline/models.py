@@ -3,6 +3,7 @@ from django.db import models
 
 from annotator.annotation.models import Assignment
 from annotator.common import phrases
+from annotator.corpus.models import Sentence
 from annotator.guideline.starter import own_lines
 from annotator.jobs.models import Job
 from annotator.projects.label_fields import LabelField
@@ -43,6 +44,15 @@ class Ruling(models.Model):
     text = models.CharField(max_length=200, blank=True, help_text="The string that it is about.")
     example = models.TextField(blank=True, help_text="In brackets.")
     job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
+
+
+class RulingChoice(models.Model):
+    """A sentence, or a kind of difference, that was ticked or unticked for queuing."""
+
+    ruling = models.ForeignKey(Ruling, models.CASCADE, related_name="choices")
+    sentence = models.ForeignKey(Sentence, models.CASCADE, null=True, related_name="+")
+    kind = models.TextField(blank=True, help_text="Its key, where no sentence is meant.")
+    ticked = models.BooleanField()
 
 
 class Question(models.Model):

@@ -5,14 +5,15 @@ from collections.abc import Collection
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from annotator.annotation.models import Flag, Item
 from annotator.common.messages import localised
 from annotator.concordance.queuing import queue_for_students, sentences_to_queue
+from annotator.corpus.selectors import sentences_of
 from annotator.guideline import versions
-from annotator.guideline.models import Ruling
+from annotator.guideline.differences import Choices
+from annotator.guideline.models import Ruling, RulingChoice
 from annotator.guideline.questions import answer
 from annotator.guideline.selectors import current_version
-from annotator.guideline.touching import touched_by
+from annotator.guideline.touching import Touched, touched_by
 from annotator.jobs.models import Job
 from annotator.projects.models import Project
 from models_engine.messages import Message, Refusal
@@ -27,11 +28,12 @@ def make_ruling(
     example: str,
     questions: Collection[int],
     requeue: bool,
+    choices: Choices,
 ) -> Ruling:
     asked = project.questions.filter(pk__in=questions)
     if unknown := set(questions) - set(asked.values_list("pk", flat=True)):
         raise Refusal("The project has no question with the id %(id)s.", id=min(unknown))
-    touched = touched_by(project, text=text, example=example)
+    touched = touched_by(project, text=text, example=example, questions=questions, choices=choices)
     sentence_ids = sentences_to_queue(touched.seed) if requeue else []
     with transaction.atomic():
         project.lock()
@@ -39,11 +41,12 @@ def make_ruling(
         body = "\n\n".join(filter(None, [rule, example]))
         markdown = f"{current_version(project).markdown}\n## {heading}\n\n{body}"
         version = versions.publish(project=project, user=user, markdown=markdown, summary=heading)
-        ruling = Ruling.objects.create(
-            version=version, rule=rule, text=touched.text[:200], example=example
-        )
+        # Several names are found in the example again.
+        text = touched.text if len(touched.strings) == 1 else ""
+        ruling = Ruling.objects.create(version=version, rule=rule, text=text, example=example)
+        _keep(ruling, choices)
         answer(questions=asked, user=user, text=body, ruling=ruling)
-        if requeue and (sentence_ids := [*sentence_ids, *_given_up(ruling)]):
+        if sentence_ids:
             _queue(ruling, user, sentence_ids)
     return ruling
 
@@ -54,25 +57,46 @@ def _heading(text: str) -> str:
     return localised(Message("Ruling on “%(text)s”", text=" ".join(text.split())))
 
 
-def _given_up(ruling: Ruling) -> list[int]:
-    """Sentences that were asked about and then skipped as too hard."""
-    asked = ruling.questions.filter(
-        assignment__item__status=Item.Status.SKIPPED,
-        assignment__flags__reason=Flag.Reason.UNSURE,
+def choices_of(ruling: Ruling) -> Choices:
+    return Choices({c.kind or str(c.sentence_id): c.ticked for c in ruling.choices.order_by("pk")})
+
+
+def _keep(ruling: Ruling, choices: Choices) -> None:
+    ticks = choices.ticks
+    sentences = sentences_of(ruling.version.project).filter(pk__in=filter(str.isdigit, ticks))
+    rows = [RulingChoice(kind=key, ticked=ticks[key]) for key in ticks if not key.isdigit()]
+    for pk in sentences.values_list("pk", flat=True):
+        rows.append(RulingChoice(sentence_id=pk, ticked=ticks[str(pk)]))
+    for row in rows:
+        row.ruling = ruling
+    ruling.choices.all().delete()
+    RulingChoice.objects.bulk_create(rows)
+
+
+def still_touched(ruling: Ruling, choices: Choices) -> Touched:
+    return touched_by(
+        ruling.version.project,
+        text=ruling.text,
+        example=ruling.example,
+        questions=list(ruling.questions.values_list("pk", flat=True)),
+        choices=choices,
+        version=ruling.version.number,
     )
-    return list(set(asked.values_list("assignment__item__sentence", flat=True)))
 
 
-def queue_touched(*, ruling: Ruling, user: User) -> Job:
-    """For a ruling that queued nothing at first, or whose rule is still being broken."""
-    version = ruling.version
-    touched = touched_by(
-        version.project, text=ruling.text, example=ruling.example, version=version.number
-    )
-    return _queue(ruling, user, sentences_to_queue(touched.seed))
+def queue_touched(*, ruling: Ruling, user: User, choices: Choices) -> Job:
+    """For a ruling that queued nothing at first, or whose rule is still being broken.
+
+    Without new choices, the earlier ones hold.
+    """
+    choices = choices if choices.ticks else choices_of(ruling)
+    sentence_ids = sentences_to_queue(still_touched(ruling, choices).seed)
+    with transaction.atomic():
+        ruling.version.project.lock()
+        _keep(ruling, choices)
+        return _queue(ruling, user, sentence_ids)
 
 
-@transaction.atomic
 def _queue(ruling: Ruling, user: User, sentence_ids: list[int]) -> Job:
     project = ruling.version.project
     note = f"{ruling.version.summary} — {ruling.rule} {ruling.example}".strip()

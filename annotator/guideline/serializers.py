@@ -7,6 +7,7 @@ from rest_framework import serializers
 from annotator.common.api import IdField
 from annotator.concordance.serializers import LONGEST_STRING, HitSerializer
 from annotator.guideline import rendering
+from annotator.guideline.differences import KEY, Choices
 from annotator.guideline.models import GuidelineVersion, Question, Ruling
 from annotator.guideline.selectors import changes_since, labels_of
 from annotator.guideline.versions import MOST_CHARACTERS
@@ -14,6 +15,7 @@ from annotator.jobs.serializers import JobSerializer
 from annotator.projects.models import Project
 
 LONGEST_NOTE = 2_000
+_MOST_CHOICES = 5_000
 
 
 def _optional(length: int, **options: Any) -> serializers.CharField:
@@ -129,16 +131,38 @@ class SeenSerializer(serializers.Serializer):
     questions = _ids()
 
 
-class SubjectSerializer(serializers.Serializer):
-    text = _optional(LONGEST_STRING, help_text="The string to look for; default: the example's.")
+def _keys(help_text: str) -> serializers.ListField:
+    child = serializers.RegexField(KEY)
+    return serializers.ListField(
+        child=child, max_length=_MOST_CHOICES, default=list, help_text=help_text
+    )
+
+
+class ChoicesSerializer(serializers.Serializer):
+    """Gives `choices` in place of its two lists."""
+
+    include = _keys(
+        "Queue these too: sentences' ids, and kinds such as `inside:北京市` or `inside`."
+    )
+    exclude = _keys("Do not queue these. A sentence's id goes before its kinds.")
+
+    def validate(self, data: dict[str, Any]) -> dict[str, Any]:
+        data["choices"] = Choices.of(data.pop("include"), data.pop("exclude"))
+        return data
+
+
+class SubjectSerializer(ChoicesSerializer):
+    text = _optional(
+        LONGEST_STRING, help_text="The string to look for; default: the example's names."
+    )
     example = _optional(
         LONGEST_STRING, help_text="Such as [LOC 申城]博览会. Work that agrees is not touched."
     )
+    questions = _ids()
 
 
 class NewRulingSerializer(SubjectSerializer):
     rule = serializers.CharField(max_length=LONGEST_NOTE, help_text="Markdown.")
-    questions = _ids()
     requeue = serializers.BooleanField(default=True)
 
 
@@ -151,7 +175,20 @@ class GuidelineRulingSerializer(serializers.ModelSerializer):
         fields = ["id", "version", "rule", "text", "example", "job"]
 
 
+class KindSerializer(serializers.Serializer):
+    key = serializers.CharField(help_text="For `include` and `exclude`.")
+    title = serializers.CharField()
+    sentences = serializers.IntegerField()
+    queued = serializers.BooleanField()
+
+
+class FindingSerializer(HitSerializer):
+    kinds = serializers.ListField(child=serializers.CharField(), help_text="Why it is listed.")
+
+
 class TouchedSerializer(serializers.Serializer):
     text = serializers.CharField()
-    seed = HitSerializer(many=True)
+    kinds = KindSerializer(many=True)
+    seed = FindingSerializer(many=True, help_text="Would be queued.")
+    spared = FindingSerializer(many=True, help_text="Would be queued only if included.")
     evaluation = HitSerializer(many=True, help_text="Never queued; fix these in bulk.")

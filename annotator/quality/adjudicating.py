@@ -72,7 +72,9 @@ def adjudicate(
     decision.save()
     if not decision.conflict:
         # An adjudication says nothing about a split.
-        _flags_on(item).exclude(reason=Flag.Reason.BAD_SPLIT).update(closed=True)
+        settled = _flags_on(item).exclude(reason=Flag.Reason.BAD_SPLIT)
+        # The reason for dev or test tags would give them away.
+        _close(settled, user, "" if item.batch.purpose in EVALUATION else reason)
         settle_and_grade(project, item)
     return decision
 
@@ -83,7 +85,11 @@ def _repeats(decision: Revision, earlier: Revision) -> bool:
 
 
 def _flags_on(item: Item) -> QuerySet[Flag]:
-    return Flag.objects.filter(assignment__item=item)
+    return Flag.objects.filter(assignment__item=item, closed=False)
+
+
+def _close(flags: QuerySet[Flag], user: User, answer: str) -> None:
+    flags.update(closed=True, answered_by=user, answer=answer)
 
 
 def _lock_or_adopt(project: Project, sentence: Sentence) -> Item:
@@ -113,10 +119,10 @@ def refuse_if_replaced(sentence: Sentence) -> None:
 
 
 @transaction.atomic
-def close_flag(flag: Flag) -> None:
+def close_flag(*, flag: Flag, user: User, answer: str) -> None:
     item = lock_item(flag.assignment.item_id)
-    flag.closed = True
-    flag.save(update_fields=["closed"])
+    same = Flag.objects.filter(pk=flag.pk)
+    _close(same if answer else same.filter(closed=False), user, answer)
     settle_and_grade(flag.project, item)
 
 
@@ -126,7 +132,7 @@ def return_to_queue(*, project: Project, user: User, item_id: int, note: str) ->
     life.require(life.Event.QUEUE_AGAIN, item)
     if item.current and item.batch.purpose in EVALUATION:
         raise Refusal("A student would see this dev or test sentence's tags. Rule on it instead.")
-    _flags_on(item).update(closed=True)
+    _close(_flags_on(item), user, note)
     settle_and_grade(project, item)
     queue_again(project=project, item_id=item_id, note=note)
     audit.record(project, user, Message("Queued sentence %(id)s again.", id=item.sentence_id))

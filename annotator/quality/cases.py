@@ -156,7 +156,26 @@ def flag(raised: Flag) -> dict[str, Any]:
         "student": shown_name(raised.assignment.user),
         "reason": raised.reason,
         "note": raised.note,
+        "answer": raised.answer,
         "holds_answer": raised.holds_answer_back and raised.assignment.latest_id is not None,
+        "created_at": raised.created_at,
+    }
+
+
+def own_flag(raised: Any) -> dict[str, Any]:
+    """One of `selectors.own_flags`, as its student sees it."""
+    sentence = raised.assignment.item.sentence
+    return {
+        "id": raised.pk,
+        "assignment": raised.assignment_id,
+        "text": sentence.text,
+        "reason": raised.reason,
+        "note": raised.note,
+        "waiting": raised.is_waiting,
+        "closed": raised.closed,
+        "mended": sentence.retired,
+        "answer": raised.answer,
+        "answered_by": raised.answered_by and shown_name(raised.answered_by),
         "created_at": raised.created_at,
     }
 

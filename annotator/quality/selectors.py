@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotator.annotation.assigning import unreachable_items
 from annotator.annotation.models import Flag, Item, Purpose
@@ -30,10 +30,10 @@ def all_flags(project: Project) -> QuerySet[Flag]:
 
 
 def open_flags(project: Project) -> QuerySet[Flag]:
-    """Those that report a fault, carry a note, or leave their sentence without an answer."""
+    """Those that report a fault, carry a note, doubt an answer or leave their sentence without."""
     unanswered = Q(assignment__item__status=Item.Status.SKIPPED)
     return in_use(project, all_flags(project), "assignment__item__sentence").filter(
-        unanswered | Q(reason__in=Flag.FAULTS) | ~Q(note=""),
+        unanswered | Q(reason__in=Flag.FAULTS) | ~Q(note="") | Q(assignment__latest__isnull=False),
         assignment__item__sentence__retired=False,
         closed=False,
     )
@@ -44,6 +44,13 @@ def dispute_counts(project: Project) -> dict[str, int]:
     for batch, sentences, _ in sizes_in_use(project):
         by_set[batch.purpose] += in_review(sentences)
     return by_set
+
+
+def own_flags(project: Project, user: User) -> QuerySet[Flag]:
+    """With `is_waiting`, while it is on the reviewers' list."""
+    waiting = open_flags(project).filter(pk=OuterRef("pk"))
+    own = all_flags(project).filter(assignment__user=user).annotate(is_waiting=Exists(waiting))
+    return own.select_related("assignment__item__sentence", "answered_by")
 
 
 def review_counts(project: Project) -> dict[str, Any]:

@@ -21,6 +21,10 @@ class FlagFilterSerializer(serializers.Serializer):
     all = serializers.BooleanField(default=False, help_text="Also skips that need nothing.")
 
 
+class FlagAnswerSerializer(serializers.Serializer):
+    answer = serializers.CharField(max_length=2_000, help_text="The student reads it.")
+
+
 class AdjudicationSerializer(serializers.Serializer):
     spans = spans_field()
     base_revision = IdField(allow_null=True, help_text="As the sentence's review gave it.")

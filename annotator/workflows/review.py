@@ -28,9 +28,9 @@ def _decided(project: Project, revision: Revision) -> Receipt:
     return Receipt(revision.pk, revision.conflict, None)
 
 
-def close_flag(*, flag: Flag) -> None:
+def close_flag(*, flag: Flag, user: User, answer: str = "") -> None:
     """An answer that the flag held back may count now."""
-    adjudicating.close_flag(flag)
+    adjudicating.close_flag(flag=flag, user=user, answer=answer)
     follow_changed_tags(flag.project, [flag.assignment.item.batch.purpose])
 
 

@@ -235,4 +235,4 @@ class Term:
     def _skip(self, assignment: Assignment) -> None:
         desk.skip(assignment=assignment, reason=Flag.Reason.UNSURE, note="Which?")
         if self.chance.random() < REVIEWED:
-            adjudicating.close_flag(assignment.flags.get())
+            adjudicating.close_flag(flag=assignment.flags.get(), user=self.reviewer, answer="")

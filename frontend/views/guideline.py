@@ -1,19 +1,17 @@
 """The guideline with its history and editor, students' questions, and rulings."""
 
-from typing import Any
-
 from django.http import HttpRequest
 
 from annotator.annotation.models import Purpose
 from annotator.common.messages import localised
-from annotator.concordance.queuing import MOST_QUEUED
-from annotator.guideline import rendering, selectors
+from annotator.guideline import rendering, rulings, selectors
 from annotator.guideline.models import GuidelineVersion, Question, Ruling
-from annotator.guideline.serializers import SubjectSerializer
+from annotator.guideline.serializers import ChoicesSerializer, SubjectSerializer
 from annotator.guideline.touching import touched_by
-from annotator.projects.models import Membership, Project, Role
+from annotator.projects.models import Membership, Role
 from frontend.views.pages import Context, page_of, project_page
-from frontend.views.search import checked_query, rows_of
+from frontend.views.search import checked_query
+from frontend.views.touched import is_choosing, touched_lines
 from models_engine.messages import Refusal
 from models_engine.text.spans import Span
 
@@ -25,20 +23,7 @@ def _text_of(version: GuidelineVersion) -> Context:
     return {"version": version, "sections": rendering.sections_of(version.text, labels)}
 
 
-def _touched(project: Project, **subject: Any) -> Context:
-    text, seed, evaluation = touched_by(project, **subject)
-    return {
-        "text": text,
-        "seed": rows_of(seed),
-        "seed_count": len(seed),
-        "too_many": len(seed) > MOST_QUEUED,
-        "most_queued": MOST_QUEUED,
-        "evaluation": rows_of(evaluation),
-        "evaluation_count": len(evaluation),
-    }
-
-
-def _shown(question: Question, labels: rendering.Labels) -> Context:
+def shown_question(question: Question, labels: rendering.Labels) -> Context:
     purpose = Purpose(question.assignment.item.batch.purpose)
     return {
         "question": question,
@@ -65,8 +50,14 @@ def version(request: HttpRequest, membership: Membership, number: int) -> Contex
     context = _text_of(shown) | {"changes": selectors.changes_since(number - 1, shown)}
     ruling = Ruling.objects.filter(version=shown).first()
     if ruling and membership.reviews:
-        touched = _touched(project, text=ruling.text, example=ruling.example, version=number)
-        context |= {"ruling": ruling, "job": ruling.job, "touched": touched}
+        context |= {"ruling": ruling, "job": ruling.job}
+        try:
+            given = checked_query(request, ChoicesSerializer)["choices"]
+            context["choices"] = choices = given if given.ticks else rulings.choices_of(ruling)
+            touched = rulings.still_touched(ruling, choices)
+            context["touched"] = touched_lines(request, touched, choices)
+        except Refusal as refusal:
+            context["problem"] = localised(refusal.message)
     return context
 
 
@@ -82,7 +73,7 @@ def questions(request: HttpRequest, membership: Membership) -> Context:
     listed = asked.filter(answered_at__isnull=not answered)
     page = page_of(request, listed.order_by("-answered_at", "id"), 20)
     labels = selectors.labels_of(membership.project)
-    return {"page": page, "answered": answered, "rows": [_shown(q, labels) for q in page]}
+    return {"page": page, "answered": answered, "rows": [shown_question(q, labels) for q in page]}
 
 
 @project_page(Role.SUPERVISOR, "guideline/ruling.html")
@@ -96,11 +87,15 @@ def new_ruling(request: HttpRequest, membership: Membership, question_id: int = 
             assignment__item__sentence__text__contains=question.text
         )
         others = [q for q in alike.exclude(pk=question_id)[:_MOST_ALIKE] if q.text == question.text]
-        context["asked"] = [_shown(q, labels) for q in (question, *others)]
+        context["asked"] = [shown_question(q, labels) for q in (question, *others)]
         context["text"] = request.GET.get("text", question.text[:200])
     try:
-        example = checked_query(request, SubjectSerializer)["example"]
-        context["touched"] = _touched(project, text=context["text"].strip(), example=example)
+        subject = checked_query(request, SubjectSerializer) | {"text": context["text"].strip()}
+        if not is_choosing(request):
+            subject["questions"] = [row["question"].pk for row in context.get("asked", ())]
+        context |= {"choices": subject["choices"], "answering": subject["questions"]}
+        touched = touched_by(project, **subject)
+        context["touched"] = touched_lines(request, touched, subject["choices"])
     except Refusal as refusal:
         context["problem"] = localised(refusal.message)
     return context

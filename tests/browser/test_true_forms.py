@@ -170,6 +170,7 @@ def test_the_forms_of_an_older_tab_still_switch_language_log_out_and_log_in(serv
     log_in(page, server.url, "supervisor", PASSWORD)
     second.goto(server.url)
     page.get_by_role("button", name="Log out").click()
+    page.wait_for_url("**/login/")
     log_in(page, server.url, "supervisor", PASSWORD)
 
     second.get_by_role("button", name="Log out").click()

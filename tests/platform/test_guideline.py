@@ -130,6 +130,8 @@ def test_a_ruling_brings_back_a_sentence_that_everyone_gave_up(project, student,
     other = add_member("s2")
     other.api.put(f"assignments/{other.take()[0]['id']}/skip/", reason="unsure")
     assert student.take() == []
+    [line] = project.get(f"guideline/touched/?questions={question['id']}")["seed"]
+    assert line["kinds"] == ["given-up"]
     ruling = project.post("guideline/rulings/", **RULING, questions=[question["id"]])
     project.api.finish(ruling["job"])
     assert len(student.take()) == 1

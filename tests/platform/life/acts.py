@@ -46,11 +46,12 @@ from tests.platform.life.rules import (
 from tests.platform.support import LocalApi, assert_tallies_equal_a_recount, run_steps
 
 ACTS = {
-    "take": 5, "accept": 4, "correct": 5, "revise": 4, "skip": 3, "take_flag_back": 1,
+    "take": 5, "accept": 4, "correct": 5, "revise": 4, "skip": 2, "take_flag_back": 1,
     "close_flag": 1, "adjudicate": 3, "make_ruling": 2, "fix": 3, "undo": 1, "leave_out": 2,
     "send_back": 1, "return_to_queue": 1, "add_label": 2, "ask_about_label": 2, "draw": 1,
     "import_labels": 2, "undo_import": 1, "let_leases_end": 1, "ask": 1, "export": 1,
     "guide_rules": 1, "rename_label": 2, "merge_labels": 1, "split_label": 1, "delete_label": 1,
+    "flag_accepted": 1,
     "mend_name_and_login": 1, "paste_list_again": 1,
     "release": 2, "name_and_delete_export": 0.3, "try_a_model": 0.3,
     "give_document": 2, "draw_documents": 1, "edit_document": 1, "withdraw_for_a_while": 1,

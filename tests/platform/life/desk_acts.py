@@ -97,8 +97,17 @@ class DeskActs:
             is_settled = status != "disputed" and not work.sentence.is_evaluation
             assert not (is_settled and counting is work.answer)
 
-    def skip(self):
-        if work := self.pick(self.work.values()):
+    def flag_accepted(self):
+        if work := self.pick([work for work in self.work.values() if work.answer]):
+            self.skip(work)
+            assert self.last_flag(work)["waiting"]
+
+    def last_flag(self, work):
+        own = self.desks[work.who].get("my-flags/")["results"]
+        return next(flag for flag in own if flag["assignment"] == work.id)
+
+    def skip(self, work=None):
+        if work := work or self.pick(self.work.values()):
             work.flag, work.is_flag_open = self.pick([*FAULTS, "unsure", "other"]), True
             note = self.unique("flag") * self.chance.randint(0, 1)
             body = {"submission_id": self.unique("skip"), "active_ms": self.spend(work.who)}

@@ -8,8 +8,13 @@ from tests.platform.life.rules import NAMES, PART, STUDENTS, WHOLE, Fix, Opinion
 class ReviewActs:
     def close_flag(self):
         if flag := self.pick(open_flags(self.project)):
+            path, answer = f"{self.api.path}review/flags/{flag.pk}/", self.pick(["", "看过了"])
             with self.event(Event.CLOSE_FLAG):
-                self.api.api.delete(f"{self.api.path}review/flags/{flag.pk}/")
+                if answer:
+                    self.api.api.put(path + "answer/", answer=answer)
+                else:
+                    self.api.api.delete(path)
+            assert self.last_flag(self.work[flag.assignment_id])["answer"] == answer
             self.work[flag.assignment_id].is_flag_open = False
 
     def adjudicate(self):
@@ -22,6 +27,10 @@ class ReviewActs:
         }
         with self.event(Event.ADJUDICATE):
             self.api.api.put(self.api.path + path, spans=spans_of(sentence, tags), **body)
+        for work in sentence.work:
+            if work.is_flag_open and work.flag != "bad_split":
+                told = "" if sentence.is_evaluation else body["reason"]
+                assert self.last_flag(work)["answer"] == told
         self.decide(sentence, tags, self.rules.in_force)
 
     def decide(self, sentence, tags, labels):
@@ -61,9 +70,16 @@ class ReviewActs:
             s for s in self.drawn()
             if name in s.names and self.rules.standing(s) and self.rules.split(s) == "seed"
         ]  # fmt: skip
+        shown = self.api.get(f"guideline/touched/?text={name}")["seed"]
+        assert {line["sentence"] for line in shown} == {s.id for s in touched}
+        wanted = [s for s in touched if self.chance.random() < 0.8]
+        choices = self.pick([
+            {"exclude": [s.id for s in touched if s not in wanted]},
+            {"exclude": ["holds"], "include": [s.id for s in wanted]},
+        ])  # fmt: skip
         with self.queuing(note) as queued:
-            self.api.post("guideline/rulings/", rule=note, text=name)
-        assert set(queued) == set(touched)
+            self.api.post("guideline/rulings/", rule=note, text=name, **choices)
+        assert set(queued) == set(wanted)
 
     def send_back(self):
         author, reader, note = self.pick(STUDENTS), self.pick(STUDENTS), self.unique("again")

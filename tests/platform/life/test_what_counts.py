@@ -68,6 +68,20 @@ def test_a_student_flags_what_they_accepted_and_takes_that_back(drawn, first):
     assert (state(drawn), flags(drawn)) == ((RIGHT, "corrected"), [])
 
 
+def test_a_doubt_about_an_accepted_sentence_reaches_a_reviewer_and_is_answered(
+    drawn, first, second
+):
+    held = answer(first, RIGHT)
+    first.api.put(f"assignments/{held['id']}/skip/", reason="unsure")
+    assert (state(drawn), flags(drawn)) == ((RIGHT, "corrected"), [("unsure", "")])
+    [flag] = first.get("my-flags/")["results"]
+    assert flag["waiting"]
+    drawn.api.put(f"{drawn.path}review/flags/{flag['id']}/answer/", answer="标得对")
+    [flag] = first.get("my-flags/")["results"]
+    assert (flag["waiting"], flag["answer"], flags(drawn)) == (False, "标得对", [])
+    assert second.get("my-flags/")["results"] == []
+
+
 def test_a_changed_reason_is_kept_with_the_first_and_both_take_time(drawn, first, second):
     path = f"assignments/{offered(first, TEXT)['id']}/skip/"
     first.api.put(path, reason="unreadable", note="乱码", active_ms=3_000)

@@ -1,8 +1,6 @@
-/** While the supervisor writes: the preview of the Markdown, and the work that a ruling touches. */
+/** While the supervisor writes: the preview of the Markdown. */
 import { request } from "../api.js";
 import { colourLabels } from "../colours.js";
-import { refresh } from "../live.js";
-import { setAddress } from "../editor/dom.js";
 import { reasonOf } from "../messages.js";
 
 const PAUSE_MS = 300;
@@ -27,20 +25,10 @@ function follow(form, preview) {
     }
   }
 
-  function showTouched() {
-    const query = new URLSearchParams(fields("[data-query]").map(({ name, value }) => [name, value]));
-    if (["", location.search.slice(1)].includes(`${query}`)) return;
-    setAddress(`${location.pathname}?${query}`);
-    refresh();
-  }
-
   form.addEventListener("input", () => {
     edited = true;
     clearTimeout(timer);
-    timer = setTimeout(() => {
-      showPreview();
-      showTouched();
-    }, PAUSE_MS);
+    timer = setTimeout(showPreview, PAUSE_MS);
   });
   // Typed before this script arrived, or restored by the browser.
   if (fields("textarea").some(({ value, defaultValue }) => value !== defaultValue)) {
