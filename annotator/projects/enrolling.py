@@ -7,11 +7,11 @@ from typing import Any
 
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
-from django.db import IntegrityError, transaction
+from django.db import transaction
 
 from annotator.projects import audit, people
 from annotator.projects.class_list import Person
-from annotator.projects.logins import accounts_named, folded
+from annotator.projects.logins import accounts_named, folded, save_with_login
 from annotator.projects.models import Membership, Profile, Project, Role
 from annotator.projects.passwords import new_password
 from models_engine.messages import Message, Refusal
@@ -171,13 +171,7 @@ def _hashed_password() -> tuple[str, str]:
 
 
 def _new_account(project: Project, person: Person, hashed: str) -> User:
-    try:
-        account = User.objects.create(
-            username=person.username, first_name=person.name, password=hashed
-        )
-    except IntegrityError:
-        raise Refusal(
-            "The login %(login)s is taken. Choose another.", login=person.username
-        ) from None
+    account = User(username=person.username, first_name=person.name, password=hashed)
+    save_with_login(account)
     Profile.objects.create(user=account, created_in=project, password_handed_out=True)
     return account

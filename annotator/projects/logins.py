@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from django.contrib.auth.models import User
+from django.db import IntegrityError
 
 from models_engine.messages import Refusal
 
@@ -36,4 +37,16 @@ def account_named(login: str) -> User | None:
 
 def refuse_if_taken(login: str, *, but_for: User | None = None) -> None:
     if any(account != but_for for account in accounts_named([login])[login]):
-        raise Refusal("The login %(login)s is taken. Choose another.", login=login)
+        raise _taken(login)
+
+
+def save_with_login(account: User, fields: Collection[str] | None = None) -> None:
+    """Another request may have taken the login since it was found free."""
+    try:
+        account.save(update_fields=fields)
+    except IntegrityError:
+        raise _taken(account.username) from None
+
+
+def _taken(login: str) -> Refusal:
+    return Refusal("The login %(login)s is taken. Choose another.", login=login)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from axes.utils import reset as lift_lockout
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db import IntegrityError, transaction
+from django.db import transaction
 from django.db.models import F, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
@@ -17,7 +17,7 @@ from django.utils import timezone
 
 from annotator.projects import audit
 from annotator.projects.access import require_role
-from annotator.projects.logins import refuse_if_taken
+from annotator.projects.logins import refuse_if_taken, save_with_login
 from annotator.projects.models import Invitation, Membership, Profile, Project, Role
 from annotator.projects.passwords import new_password
 from annotator.projects.shown_names import own_name, shown_name, with_login
@@ -138,10 +138,7 @@ def rename(*, account: User, user: User, name: str | None, login: str | None = N
     refuse_if_taken(login, but_for=account)
     before = with_login(account)
     account.first_name, account.username = name or "", login
-    try:
-        account.save(update_fields=["first_name", "username"])
-    except IntegrityError:
-        raise Refusal("The login %(login)s is taken. Choose another.", login=login) from None
+    save_with_login(account, ["first_name", "username"])
     what = Message("Renamed %(old)s to %(new)s.", old=before, new=with_login(account))
     for membership in account.memberships.select_related("project"):
         audit.record(membership.project, user, what)
@@ -204,7 +201,7 @@ def accept_invitation(*, invitation: Invitation, account: User) -> None:
     if not usable_invitations().filter(pk=invitation.pk).update(uses_left=F("uses_left") - 1):
         raise Refusal("This invitation has expired. Ask your supervisor for a new link.")
     if not account.pk:
-        account.save()
+        save_with_login(account)
         Profile.objects.create(user=account, created_in=project)
     project.admit(account, role=invitation.role)
     audit.record(project, account, Message("Joined by invitation."))

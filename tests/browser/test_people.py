@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.support import log_in
+from tests.support.server import choose_instead_of
 
 
 @pytest.fixture
@@ -62,3 +63,19 @@ def test_only_the_token_that_works_is_shown(server, project, page):
         expect(token).to_have_text(shown[-1:])
     page.get_by_role("button", name="Revoke").click()
     expect(page.locator("#new-token")).to_be_hidden()
+
+
+def test_after_a_reset_an_open_page_leads_to_choosing_a_password_and_goes_on(project, page):
+    given = project.post(f"members/{project.second.member_id}/password/")["password"]
+    page.get_by_role("button", name="Make a link").click()
+    password, own = page.locator("#log-in [name=password]"), choose_instead_of(given)
+    password.fill(given)
+    with page.expect_popup() as opened:
+        password.press("Enter")
+    for name, value in own.items():
+        opened.value.fill(f"[name={name}]", value)
+    opened.value.click("main button")
+    expect(opened.value.get_by_role("button", name="Log out")).to_be_visible()
+    password.fill(own["new_password1"])
+    password.press("Enter")
+    expect(page.locator("#invitations code")).to_contain_text("/join/")
