@@ -29,6 +29,11 @@ class NewProjectSerializer(serializers.Serializer):
     )
     nested = serializers.BooleanField(default=False, help_text="A name may lie inside another.")
 
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if attrs.get("scheme") == "" and not attrs.get("labels"):
+            raise Refusal("A project needs at least one label.")
+        return attrs
+
 
 class ProjectSerializer(serializers.ModelSerializer):
     labels = serializers.SerializerMethodField()

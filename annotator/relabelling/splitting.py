@@ -6,12 +6,14 @@ the job stops.
 """
 
 from collections.abc import Collection
+from datetime import timedelta
 from functools import cached_property
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db.models import Count, F, Q, TextField, Value
 from django.db.models.functions import Cast, Concat
+from django.utils import timezone
 
 from annotator.annotation.models import Item, Purpose, Revision, SpanFix
 from annotator.annotation.opinions import opinions
@@ -73,8 +75,9 @@ def start(
     return enqueue(SplitLabel, project=project, user=user, title=title, params=params)
 
 
-def last_split(project: Project) -> Job | None:
-    return project.jobs.filter(kind=SplitLabel.name, state=Job.State.SUCCEEDED).first()
+def recent_split(project: Project) -> Job | None:
+    done = project.jobs.filter(kind=SplitLabel.name, state=Job.State.SUCCEEDED)
+    return done.filter(finished_at__gt=timezone.now() - timedelta(days=1)).first()
 
 
 def _summary(changed: int = 0, sets: dict[str, int] | None = None) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from annotator.projects import naming
 from annotator.projects.models import Membership, Role
 from annotator.quality.sending_back import late_labels, unasked_by_set
 from annotator.relabelling import usage
-from annotator.relabelling.splitting import last_split
+from annotator.relabelling.splitting import recent_split
 from frontend.views.pages import Context, project_page
 from models_engine.text.spans import INNER
 
@@ -27,7 +27,7 @@ def labels(request: HttpRequest, membership: Membership) -> Context:
             for label, sets in late_labels(project).items()
         ],
         "read_flat": _by_set(unasked_by_set(project, INNER)) if project.nested else [],
-        "last_split": last_split(project),
+        "last_split": recent_split(project),
     }
 
 

@@ -30,14 +30,12 @@ def test_a_short_password_is_refused_in_the_readers_language():
     assert "密码太短" in answer.content.decode()
 
 
-def test_the_demo_takes_the_language_of_its_first_reader():
+def test_the_demo_speaks_the_language_of_whoever_reads_it():
     offer_demo()
-    typed = {"username": "first"} | PASSWORDS
-    Client().post(f"/setup/{setup_token()}/", typed, HTTP_ACCEPT_LANGUAGE="zh")
-    with translation.override("en"):
-        User.objects.create_superuser("second")
     demo = Project.objects.get()
-    assert "How to work" not in demo.guideline_versions.get().markdown
+    with translation.override("zh-hans"):
+        assert "How to work" not in demo.guideline_versions.get().text
+        assert demo.labels.get(name="PER").shown_title == "人名"
 
 
 def test_a_reset_replaces_the_password_but_never_that_of_an_outside_account(project):
@@ -91,8 +89,8 @@ def test_the_usual_labels_get_chinese_titles_from_a_chinese_reader(supervisor):
     assert [label["title"] for label in answer.json()["labels"]] == ["人名", "地名", "机构名"]
 
 
-def test_a_label_with_a_space_is_refused_and_a_missing_slash_keeps_the_method(supervisor):
-    asked = {"name": "新闻", "labels": ["PER", "Job Title"]}
+def test_a_label_with_a_bracket_is_refused_and_a_missing_slash_keeps_the_method(supervisor):
+    asked = {"name": "新闻", "labels": ["PER", "Job (title)"]}
     assert supervisor.call("POST", "projects", asked).status_code == 308
     assert list(supervisor.call("POST", "projects/", asked).json()["error"]["fields"]) == [
         "labels.1.name"

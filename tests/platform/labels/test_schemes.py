@@ -55,6 +55,11 @@ def test_labels_as_people_type_them(supervisor, terms, names):
     assert label_names(created(supervisor, **terms)) == names
 
 
+def test_only_my_own_labels_cannot_be_none(supervisor):
+    asked = {"name": "试验", "scheme": "", "labels": ""}
+    assert "at least one" in supervisor.call("POST", "projects/", asked).json()["error"]["message"]
+
+
 def test_a_supervisors_own_words_take_the_place_of_the_schemes(project):
     project.api.patch(label_path(project, "PER"), description="Gods too.")
     project.api.patch(label_path(project, "LOC"), description="")
