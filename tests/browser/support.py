@@ -3,7 +3,6 @@ import re
 from django.urls import reverse
 from playwright.sync_api import Locator, expect
 
-from frontend.views.places import PLACES
 from tests.support.server import CHOSEN, ROOT, choose_instead_of
 
 AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
@@ -25,6 +24,9 @@ def log_in(page, url, username, password):
 
 def go_to(page, route, activate=Locator.click):
     """Clicks through the navigation to a page of the open project, named as in the URL table."""
+    # Benchmarks use this module too, without setting Django up.
+    from frontend.views.places import PLACES
+
     page.wait_for_url(re.compile(r"/projects/\d+/"))
     project_id = re.search(r"/projects/(\d+)/", page.url)[1]
 
