@@ -11,6 +11,7 @@ from frontend.views import (
     documents,
     guideline,
     labels,
+    lifecycle,
     models,
     names,
     overview,
@@ -74,6 +75,7 @@ project_pages = [
     path("labels/<id:label_id>/split/", labels.split, name="split-label"),
     path("settings/", projects.settings, name="settings"),
     path("log/", projects.audit_log, name="audit-log"),
+    path("life/", lifecycle.manage, name="project-life"),
 ]
 
 catalogue = translations.Catalogue.as_view()

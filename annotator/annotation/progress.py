@@ -16,6 +16,7 @@ from annotator.annotation.selectors import work_of
 from annotator.annotation.sizes import in_review, settled, sizes_in_use
 from annotator.common.paging import Counted
 from annotator.projects.models import Membership, Project
+from annotator.projects.stand_ins import login_of
 
 _DAYS_SHOWN = 30
 
@@ -52,10 +53,11 @@ def member_progress(project: Project) -> list[dict[str, Any]]:
     rows = [
         {
             "id": member.pk,
-            "username": member.user.username,
+            "username": login_of(member.user.username),
             "name": member.name,
             "role": member.role,
             "active": member.active,
+            "has_left": member.has_left,
             "left_out": member.left_out,
             **_terms(member),
             **_summary(work[str(member.user_id)]),

@@ -7,7 +7,7 @@ at most as many rows as it had writers at once.
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 
 from django.db import connection, transaction
 
@@ -43,6 +43,13 @@ class Tallies:
 
     def __sub__(self, other: "Tallies") -> "Tallies":
         return self + -other
+
+    def in_parts(self) -> Iterator["Tallies"]:
+        """Each few enough for one transaction."""
+        for chunk in chunks(self.counts.items()):
+            part = Tallies()
+            part.counts.update(chunk)
+            yield part
 
     def nonzero(self) -> dict[tuple[str, str], dict[str, int]]:
         kept = {

@@ -16,6 +16,8 @@ from annotator.exchange.exporting import start_export
 from annotator.exchange.models import ExportFile
 from annotator.jobs.models import Job
 from annotator.jobs.serializers import JobSerializer
+from annotator.lifecycle.exporting import PROJECT_FORMAT, start_project_export
+from annotator.lifecycle.project_file import SUFFIX
 from annotator.projects.access import ProjectEndpoint
 from models_engine.formats.links import MODEL
 from models_engine.formats.nesting import COLUMNS, LAYERS
@@ -24,7 +26,7 @@ from models_engine.text.records import HELD_BACK
 
 
 class ExportSerializer(serializers.Serializer):
-    format = serializers.ChoiceField(list(OUTPUTS), default="jsonl")
+    format = serializers.ChoiceField([*OUTPUTS, PROJECT_FORMAT], default="jsonl")
     words = serializers.BooleanField(default=False, help_text="Add words with their types.")
     nesting = serializers.ChoiceField(
         [*LAYERS, COLUMNS],
@@ -80,6 +82,8 @@ class Exports(ProjectEndpoint):
     @operation(takes=ExportSerializer, gives=JobSerializer, status=202)
     def post(self, data: dict[str, Any]) -> Job:
         """Export one snapshot of the corpus. The job's `result.url` downloads it."""
+        if data["format"] == PROJECT_FORMAT:
+            return start_project_export(project=self.project, user=self.user)
         return start_export(project=self.project, user=self.user, **data)
 
 
@@ -103,7 +107,9 @@ class ExportDownload(ProjectEndpoint):
     def get(self, job_id: int) -> FileResponse:
         """Download a finished export. It is then kept."""
         export = self.project.exports.get(job=job_id)
-        suffix = ".zip" if export.job.params.get("by_document") else OUTPUTS[export.format].suffix
+        suffix = SUFFIX if export.format == PROJECT_FORMAT else OUTPUTS[export.format].suffix
+        if export.job.params.get("by_document"):
+            suffix = ".zip"
         return download(export_files.kept_path(export), export_files.file_stem(export) + suffix)
 
 

@@ -49,6 +49,8 @@ class JobEndpoint(Endpoint):
     def job(self, job_id: int) -> Job:
         """Supervisors see all of a project's jobs, reviewers those that they started."""
         job = Job.objects.get(pk=job_id)
+        if job.project.hidden and job.created_by_id == self.user.pk:
+            return job  # It imports or deletes the project, which has no members meanwhile.
         role = Role.REVIEWER if job.created_by_id == self.user.pk else Role.SUPERVISOR
         require_role(self.user, job.project_id, role)
         return job

@@ -6,9 +6,12 @@ from django.urls import path
 from rest_framework.request import Request
 
 from annotator.common.api import Endpoint, operation
+from annotator.jobs.models import Job
+from annotator.jobs.serializers import JobSerializer
+from annotator.lifecycle.deleting import start_deletion
 from annotator.projects import audit, enrolling, people, tokens
 from annotator.projects import serializers as shapes
-from annotator.projects.access import ProjectEndpoint, may_create_projects
+from annotator.projects.access import ProjectEndpoint, may_create_projects, require_role
 from annotator.projects.class_list import read_class_list
 from annotator.projects.models import (
     AuditEvent,
@@ -63,6 +66,9 @@ class Projects(Endpoint):
     @operation(takes=shapes.NewProjectSerializer, gives=shapes.ProjectSerializer, status=201)
     def post(self, data: dict[str, Any]) -> Project:
         """Create a project, supervised by the caller. By default it has PER, LOC and ORG."""
+        if "start_from" in data:
+            source = require_role(self.user, data["start_from"], Role.SUPERVISOR).project
+            return workflows.start_from(source=source, user=self.user, name=data["name"])
         return workflows.create_project(user=self.user, **data)
 
 
@@ -79,6 +85,11 @@ class OneProject(ProjectEndpoint):
     def patch(self, data: dict[str, Any]) -> Project:
         """Change settings."""
         return workflows.change_settings(project=self.project, user=self.user, changes=data)
+
+    @operation(takes=shapes.DeletionSerializer, gives=JobSerializer, status=202)
+    def delete(self, data: dict[str, Any]) -> Job:
+        """Delete an archived project for good. The job's `result.backups` still hold it."""
+        return start_deletion(project=self.project, user=self.user, **data)
 
 
 class Members(ProjectEndpoint):

@@ -7,6 +7,7 @@ from annotator.concordance.changes import Outcome
 from annotator.concordance.planning import Plan, names_in_doubt
 from annotator.concordance.query import Hit
 from annotator.projects.shown_names import shown_name
+from annotator.projects.stand_ins import login_of
 from models_engine.text.spans import spans_to_json
 
 EXAMPLES_OF_EACH = 30
@@ -25,7 +26,7 @@ def describe(hit: Hit) -> dict[str, Any]:
         "source": line.source,
         "status": item.status if item else None,
         "set": item.batch.purpose if item else None,
-        "author": author and author.username,
+        "author": author and login_of(author.username),
         "author_name": author and shown_name(author),
     }
 

@@ -10,7 +10,7 @@ from annotator.concordance.changes import Action, Change, Outcome
 from annotator.concordance.models import Fix
 from annotator.concordance.query import Position, Query, Source, Tagged
 from annotator.projects.models import Project
-from annotator.projects.serializers import MemberField, member_of
+from annotator.projects.serializers import LoginField, MemberField, member_of
 from models_engine.messages import Refusal
 from models_engine.text.spans import unknown_label
 
@@ -126,7 +126,7 @@ class FixPreviewSerializer(SummarySerializer):
 
 class FixSerializer(serializers.ModelSerializer):
     title = serializers.SerializerMethodField()
-    author = serializers.CharField(source="author.username")
+    author = LoginField(source="author.username")
     summary = SummarySerializer()
 
     class Meta:

@@ -7,6 +7,7 @@ from annotator.common.messages import localised
 from annotator.common.serializers import ShortListField, spans_field
 from annotator.entities import linking
 from annotator.entities.models import LONGEST_NAME, LONGEST_REF, Change, Entity
+from annotator.projects.serializers import LoginField
 
 _MOST_ALIASES = 500
 
@@ -86,7 +87,7 @@ class RegisterSerializer(Labelled):
 
 class EntityChangeSerializer(serializers.ModelSerializer):
     title = serializers.SerializerMethodField()
-    author = serializers.CharField(source="author.username", allow_null=True)
+    author = LoginField(source="author.username", allow_null=True)
 
     class Meta:
         model = Change

@@ -13,6 +13,7 @@ from annotator.guideline.selectors import changes_since, labels_of
 from annotator.guideline.versions import MOST_CHARACTERS
 from annotator.jobs.serializers import JobSerializer
 from annotator.projects.models import Project
+from annotator.projects.serializers import LoginField
 
 LONGEST_NOTE = 2_000
 _MOST_CHOICES = 5_000
@@ -38,7 +39,7 @@ class DifferenceSerializer(serializers.Serializer):
 
 class GuidelineVersionSerializer(serializers.ModelSerializer):
     summary = serializers.CharField(source="shown_summary")
-    author = serializers.CharField(source="author.username", allow_null=True)
+    author = LoginField(source="author.username", allow_null=True)
 
     class Meta:
         model = GuidelineVersion
@@ -87,7 +88,7 @@ class NewQuestionSerializer(serializers.Serializer):
 
 
 class QuestionSerializer(serializers.ModelSerializer):
-    student = serializers.CharField(source="assignment.user.username")
+    student = LoginField(source="assignment.user.username")
     sentence = serializers.CharField()
     text = serializers.CharField()
     answer_html = serializers.SerializerMethodField()

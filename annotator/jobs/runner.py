@@ -119,7 +119,7 @@ def _what_follows(step: RunningStep, error: Exception) -> Callable[[], object]:
         logger.error("Job %s, step %s: %s (%s)", row.job_id, row.name, outage.message, error)
     elif not isinstance(error, Interrupted | Refusal):
         logger.exception("Job %s failed in step %s.", row.job_id, row.name)
-    if row.name == CLEAN_UP and outage:
+    if outage and (row.name == CLEAN_UP or JobKind.by_name[row.job.kind].outlasts_a_full_disk):
         return partial(_put_back, step, attempts=row.attempts - 1)
     if outage is NO_DATABASE or (row.name == CLEAN_UP and isinstance(error, OSError)):
         return partial(_put_back, step, attempts=row.attempts)

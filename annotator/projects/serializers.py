@@ -13,6 +13,7 @@ from annotator.projects.models import AuditEvent, Invitation, Membership, Projec
 from annotator.projects.people import link_of
 from annotator.projects.schemes import scheme_names
 from annotator.projects.shown_names import own_name
+from annotator.projects.stand_ins import login_of
 from models_engine.messages import Refusal
 
 
@@ -28,6 +29,20 @@ class NewProjectSerializer(serializers.Serializer):
         child=NewLabelSerializer(), required=False, min_length=1, max_length=MAX_LABELS
     )
     nested = serializers.BooleanField(default=False, help_text="A name may lie inside another.")
+    start_from = IdField(
+        required=False,
+        help_text="A project that the caller supervises. Its labels, nesting, guideline, lists "
+        "and model are taken over.",
+    )
+
+    def validate(self, data: dict[str, Any]) -> dict[str, Any]:
+        if "start_from" in data and "labels" in data:
+            raise Refusal("A project that starts from another takes that one's labels.")
+        return data
+
+
+class DeletionSerializer(serializers.Serializer):
+    name = serializers.CharField(max_length=200, help_text="The project's, as confirmation.")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if attrs.get("scheme") == "" and not attrs.get("labels"):
@@ -63,6 +78,9 @@ class LoginField(serializers.CharField):
     def to_internal_value(self, data: Any) -> str:
         return User.normalize_username(super().to_internal_value(data))
 
+    def to_representation(self, value: str) -> str:
+        return login_of(value)
+
 
 class NameField(serializers.CharField):
     """A person's name, on one line."""
@@ -75,7 +93,7 @@ class NameField(serializers.CharField):
 
 
 class MemberSerializer(serializers.ModelSerializer):
-    username = serializers.CharField(source="user.username")
+    username = LoginField(source="user.username")
     name = serializers.SerializerMethodField(help_text="The login, if they have none.")
 
     class Meta:
@@ -168,7 +186,7 @@ class InvitationSerializer(serializers.ModelSerializer):
 
 
 class AuditEventSerializer(serializers.ModelSerializer):
-    user = serializers.CharField(source="user.username", allow_null=True)
+    user = LoginField(source="user.username", allow_null=True)
     what = serializers.CharField()
 
     class Meta:
@@ -178,7 +196,7 @@ class AuditEventSerializer(serializers.ModelSerializer):
 
 class MeSerializer(serializers.Serializer):
     id = serializers.IntegerField(source="user.id", read_only=True)
-    username = serializers.CharField(source="user.username", read_only=True)
+    username = LoginField(source="user.username", read_only=True)
     name = serializers.CharField(source="user.first_name", read_only=True)
     practice_done = serializers.BooleanField()
 

@@ -18,7 +18,7 @@ from waitress.parser import HTTPRequestParser
 from waitress.task import ErrorTask
 
 from annotator.common.bodies import largest_body, largest_file
-from annotator.projects.access import require_role
+from annotator.projects.access import may_create_projects, require_role
 from annotator.serving import relay
 from annotator.serving.senders import account_of
 from annotator.serving.spooling import LostBody, Spool
@@ -99,7 +99,10 @@ def _allowed_file_bytes(path: str, headers: dict[str, str]) -> int:
         file_bytes = largest_file(route.func, content_type)
         if not file_bytes or not (sender := account_of(headers)):
             return 0
-        require_role(sender, route.kwargs["project_id"], route.func.cls.role)
+        if "project_id" in route.kwargs:
+            require_role(sender, route.kwargs["project_id"], route.func.cls.role)
+        elif not may_create_projects(sender):
+            return 0
     except (Http404, PermissionDenied, ValueError, LookupError):
         return 0
     finally:

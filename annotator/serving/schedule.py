@@ -9,6 +9,7 @@ from django.conf import settings
 from django.db import connection
 from filelock import Timeout
 
+from annotator.lifecycle.deleting import resume_deletions
 from annotator.serving.children import start_child
 from annotator.upkeep import status
 from annotator.upkeep.backup_folder import backup_folder, daily_backup_is_due
@@ -35,7 +36,7 @@ class Chores:
             self.look()
 
     def look(self) -> None:
-        for chore in (self._back_up, self._prune):
+        for chore in (self._back_up, self._prune, resume_deletions):
             try:
                 chore()
             except Exception:  # The next look tries again.

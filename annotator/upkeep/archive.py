@@ -58,11 +58,11 @@ def digest_of(stream: Any) -> str:
 
 
 def encode_rows(rows: Sequence[Sequence[Any]]) -> bytes:
-    text = json.dumps(rows, ensure_ascii=False, separators=(",", ":"), default=_portable)
+    text = json.dumps(rows, ensure_ascii=False, separators=(",", ":"), default=portable)
     return text.encode() + b"\n"
 
 
-def _portable(value: Any) -> Any:
+def portable(value: Any) -> Any:
     """As SQLite stores it, which PostgreSQL also accepts. JSON columns arrive as text."""
     if isinstance(value, bytes | memoryview):
         return {"base64": base64.b64encode(value).decode("ascii")}

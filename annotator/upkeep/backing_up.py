@@ -36,7 +36,7 @@ def write_backup(target: Path, *, pooled: bool = False) -> archive.Manifest:
     for _ in range(_ATTEMPTS):
         with suppress(_FilesChanged), snapshot() as moment, _draft_of(target) as draft:
             with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as members:
-                writer = _Writer(members, target.parent, pooled)
+                writer = Writer(members, target.parent, pooled)
                 paths = moment.paths()
                 missing = [path for path in sorted(paths) if not writer.add_files(in_home(path))]
                 if missing != missing_before or not paths <= paths_in_use():
@@ -55,7 +55,7 @@ class _FilesChanged(Exception):
     pass
 
 
-class _Writer:
+class Writer:
     def __init__(self, members: zipfile.ZipFile, folder: Path, pooled: bool) -> None:
         self._members, self._folder, self._pooled = members, folder, pooled
         self._started_at = timezone.now()
@@ -93,7 +93,13 @@ class _Writer:
             return archive.digest_of(stream) == digest
         return False
 
-    def add_tables(self, moment: Snapshot, missing: list[str]) -> archive.Manifest:
+    def add_tables(
+        self,
+        moment: Snapshot,
+        missing: list[str],
+        name: str = archive.MANIFEST,
+        format: int = archive.FORMAT,
+    ) -> archive.Manifest:
         counts = dict.fromkeys(moment.columns, 0)
         for table, columns in moment.columns.items():
             with self._open(archive.table_member(table)) as member:
@@ -103,7 +109,7 @@ class _Writer:
                     member.write(line)
                     counts[table] += len(rows)
         manifest = archive.Manifest(
-            format=archive.FORMAT,
+            format=format,
             version=version("zhuanming"),
             created_at=self._started_at.isoformat(),
             migrations=moment.migrations,
@@ -112,7 +118,7 @@ class _Writer:
             files=self._files,
             missing=missing,
         )
-        self._members.writestr(archive.MANIFEST, json.dumps(asdict(manifest)))
+        self._members.writestr(name, json.dumps(asdict(manifest)))
         return manifest
 
     def _open(self, name: str) -> IO[bytes]:

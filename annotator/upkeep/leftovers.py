@@ -12,6 +12,8 @@ from annotator.jobs.models import Job, Step
 from annotator.tagging.compiled import SUFFIX
 from annotator.upkeep.snapshot import paths_in_use
 
+JOB_FOLDERS = ("work/", "models/", "models/curve-", "exports/")
+"""Followed by a job's id."""
 _UNTOUCHED_SECONDS = 24 * 3600
 """A file is written a moment before its row."""
 

@@ -54,7 +54,7 @@ def _create_tables(archive: Archive) -> None:
 def _fill(cursor: CursorWrapper, table: str, archive: Archive) -> None:
     cursor.execute(f"DELETE FROM {_quoted(table)}")  # A migration may have added rows.
     for rows in archive.rows(table):
-        _insert(cursor, table, archive.manifest.columns[table], rows)
+        insert_values(cursor, table, archive.manifest.columns[table], rows)
     if connection.vendor == "postgresql":
         for sequence in connection.introspection.get_sequences(cursor, table):
             highest = f"(SELECT max({_quoted(sequence['column'])}) FROM {_quoted(table)})"
@@ -62,7 +62,7 @@ def _fill(cursor: CursorWrapper, table: str, archive: Archive) -> None:
         cursor.execute(f"ANALYZE {_quoted(table)}")
 
 
-def _insert(
+def insert_values(
     cursor: CursorWrapper, table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]
 ) -> None:
     insert = f"INSERT INTO {_quoted(table)} ({', '.join(map(_quoted, columns))}) VALUES"

@@ -9,7 +9,7 @@ import json
 import logging
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -111,7 +111,7 @@ def _load(archive: Archive, old_files: Path) -> None:
         on_failure.callback(shutil.rmtree, _staging(), ignore_errors=True)
         for folder in _REPLACED_FOLDERS:
             (_staging() / folder).mkdir(parents=True)
-        _unpack_files(archive)
+        unpack_files(archive, _staging().joinpath)
         old = old_files.relative_to(settings.HOME).as_posix()
         write_json(_staging() / "journal.json", {"birth": schema.birth(), "old_files": old})
         on_failure.pop_all()
@@ -120,11 +120,11 @@ def _load(archive: Archive, old_files: Path) -> None:
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
-def _unpack_files(archive: Archive) -> None:
+def unpack_files(archive: Archive, target_of: Callable[[str], Path]) -> None:
     """What models have in common is shared between them again."""
     of_models: dict[str, Path] = {}
     for path, digest in archive.manifest.files.items():
-        target, is_of_model = _staging() / path, path.startswith("models/")
+        target, is_of_model = target_of(path), path.startswith("models/")
         if is_of_model and digest in of_models:
             target.parent.mkdir(parents=True, exist_ok=True)
             share_file(of_models[digest], target)

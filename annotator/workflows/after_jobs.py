@@ -46,6 +46,8 @@ _MAY_CHANGE_THE_LESSONS = {
 def follow(job: Job) -> None:
     """Runs in the transaction that ends the job, with the project locked."""
     project = job.project
+    if project.hidden:
+        return
     if job.result.get("went_live"):
         select_again(project=project)
     if job.lane != MODELS_LANE:

@@ -11,6 +11,7 @@ from annotator.annotation.life import is_annotator
 from annotator.guideline.starter import starter_for
 from annotator.guideline.versions import publish
 from annotator.lifecycle.archiving import set_archived
+from annotator.lifecycle.copying import copy_setup
 from annotator.projects import people, schemes, services
 from annotator.projects.access import Archived
 from annotator.projects.models import Membership, Project
@@ -18,6 +19,7 @@ from annotator.quality.resettling import resettle_work_of
 from annotator.tagging.models import RuleSettings
 from annotator.tagging.services import start_with_an_empty_layer
 from annotator.training import services as training
+from annotator.training.adopting import copy_model
 from annotator.workflows import nesting
 
 
@@ -30,12 +32,25 @@ def create_project(
     preset = [each | dict(given.get(each["name"], {})) for each in schemes.labels_in(scheme)]
     taken = {label["name"] for label in preset}
     labels = [*preset, *(label for label in labels if label["name"] not in taken)]
-    project = services.create_project(user=user, labels=labels, **terms)
+    project = _empty_project(user, terms | {"labels": labels})
     if chosen := schemes.rule_choices_in(scheme):
         RuleSettings.objects.create(project=project, chosen=chosen)
+    publish(project=project, user=user, markdown=starter_for(project.label_names()))
+    return project
+
+
+@transaction.atomic
+def start_from(*, source: Project, user: User, name: str) -> Project:
+    project = _empty_project(user, {"name": name, "labels": (), "nested": source.nested})
+    copy_setup(source=source, project=project, user=user)
+    copy_model(source=source, project=project, user=user)
+    return project
+
+
+def _empty_project(user: User | None, terms: Mapping[str, Any]) -> Project:
+    project = services.create_project(user=user, **terms)
     start_with_an_empty_layer(project)
     training.prepare_project(project)
-    publish(project=project, user=user, markdown=starter_for(project.label_names()))
     return project
 
 

@@ -119,6 +119,7 @@ PLACES = [
             Page("people", _("People"), also=("person",)),
             Page("settings", _("Settings")),
             Page("audit-log", _("Audit log")),
+            Page("project-life", _("Archive, move, delete")),
         ],
     ),
 ]

@@ -20,6 +20,7 @@ from annotator.slow.reading_ahead import ReadAhead
 from annotator.slow.scoring import Scores
 from annotator.training.desk_training import DeskTraining
 from annotator.training.publishing import Rescore
+from frontend.views.lifecycle import comings_and_goings
 from frontend.views.pages import Context, page_of, project_page, user_of
 
 _RECENT = timedelta(minutes=30)
@@ -29,11 +30,18 @@ _ROUTINE = (DeskTraining, Rescore, Reselect, Replace, Scores, ReadAhead)
 @login_required
 def home(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
-    memberships = list(user.memberships.filter(active=True).select_related("project"))
+    every = list(user.memberships.filter(active=True).select_related("project"))
+    memberships = [member for member in every if not member.project.archived]
     may_create = may_create_projects(user)
     if len(memberships) == 1 and not may_create:
         return redirect("desk", memberships[0].project_id)
-    context = {"memberships": memberships, "may_create": may_create, "schemes": described_schemes()}
+    context = comings_and_goings(user) | {
+        "memberships": memberships,
+        "archived": [member for member in every if member.project.archived],
+        "supervised": [member for member in reversed(every) if member.supervises],
+        "may_create": may_create,
+        "schemes": described_schemes(),
+    }
     return render(request, "frontend/home.html", context)
 
 

@@ -5,11 +5,15 @@ import re
 from hashlib import sha256
 
 from tests.faults import text
+from tests.support.api import ProjectApi
+from tests.support.project_files import Forgery, start_import
 from tests.support.releases import rows_of, unzipped
 
 IMPORT, TRAINING, REANNOTATION, EXPORT = ("import", "training", "re-annotation", "export")
 RELEASE, MODEL_UPLOAD, MODEL_DELETION = ("release", "model upload", "model deletion")
-STAGES = (IMPORT, TRAINING, REANNOTATION, EXPORT, RELEASE, MODEL_UPLOAD, MODEL_DELETION)
+PACKING, ARRIVAL, DELETION = MOVING = ("project export", "project import", "deletion")
+"""These make a copy of the project and delete it, and must leave the original alone."""
+STAGES = (IMPORT, TRAINING, REANNOTATION, EXPORT, RELEASE, MODEL_UPLOAD, MODEL_DELETION, *MOVING)
 RETAGGING = (IMPORT, TRAINING, REANNOTATION, MODEL_DELETION)
 
 
@@ -23,6 +27,8 @@ class Story:
     def prepare(self, stage):
         if stage == TRAINING:
             self.project.add(text.seeds(), "seeds.jsonl", role="seed")
+        if stage == DELETION:
+            self.copy.api.patch(self.copy.path, archived=True)
 
     def start(self, stage):
         project = self.project
@@ -44,7 +50,11 @@ class Story:
         if stage == MODEL_DELETION:
             [live] = [row["version"] for row in project.get("models/")["results"] if row["live"]]
             return project.api.delete(f"{project.path}models/{live}/")
-        return project.post("exports/", format="jsonl")
+        if stage == ARRIVAL:
+            return start_import(project.api, self.file)
+        if stage == DELETION:
+            return project.api.ok("DELETE", self.copy.path, {"name": self.copy.get()["name"]})
+        return project.post("exports/", format="project" if stage == PACKING else "jsonl")
 
     def rewind(self, stage):
         """Whether the stage's job, which has succeeded, can be had once more."""
@@ -53,11 +63,23 @@ class Story:
         if stage == RELEASE:
             [release] = self.project.get("releases/")["results"]
             self.project.api.delete(f"{self.project.path}releases/{release['id']}/")
-        return stage in (REANNOTATION, EXPORT, RELEASE)
+        if stage == DELETION:
+            self.outcome(ARRIVAL, self.project.api.wait(self.start(ARRIVAL)))
+            self.prepare(stage)
+        return stage in (REANNOTATION, EXPORT, RELEASE, *MOVING)
 
     def outcome(self, stage, job):
         """The job's result and the whole corpus with its tags, less what names this project."""
-        export = job["result"] if stage == EXPORT else self.project.run("exports/", format="jsonl")
+        project = self.project
+        if stage == PACKING:
+            self.file = project.api.download(job["result"]["url"])
+            return {"file": self._rows_in_file()}
+        if stage == DELETION:
+            return {"left": self.row_counts(self.copy), "result": job["result"]}
+        if stage == ARRIVAL:
+            project = self.copy = ProjectApi(project.api, job["result"].pop("project"))
+            assert self.row_counts(project) == self.row_counts()
+        export = job["result"] if stage == EXPORT else project.run("exports/", format="jsonl")
         content = re.sub(rb'"document_id": ?\d+', b"", self.project.api.download(export["url"]))
         if stage == RELEASE:  # Its card has the date, and the result has its checksum.
             rows = rows_of(unzipped(self.project.api.download(job["result"].pop("url"))))
@@ -65,9 +87,14 @@ class Story:
         result = {k: v for k, v in job["result"].items() if k not in ("import", "url", "bytes")}
         return {"result": json.dumps(result, sort_keys=True), "export": sha256(content).hexdigest()}
 
-    def row_counts(self):
+    def _rows_in_file(self):
+        """Jobs and their entries in the log are more after a fault, and old layers go in time."""
+        rows = Forgery(self.file).manifest["rows"]
+        return {name: rows[name] for name in rows if name.startswith(("corpus", "annot", "train"))}
+
+    def row_counts(self, project=None):
         """Published or not."""
-        ours = f"project_id = {self.project.id}"
+        ours = f"project_id = {(project or self.project).id}"
         uploads = f"upload_id IN (SELECT id FROM corpus_upload WHERE {ours})"
         layers = f"tagging_layer WHERE {ours} AND replaced_at IS NULL"
         tables = [
@@ -100,4 +127,6 @@ def stray_files(site):
         p for p in [*home.glob("models/*"), *home.glob("exports/*")] if p.name not in succeeded
     ]
     stray += [path for path in home.glob("exports/*/*") if path.name != "corpus"]
+    of_nobody = "corpus_upload WHERE project_id IN (SELECT id FROM projects_project WHERE hidden)"
+    stray += [home / path for (path,) in site.rows(f"SELECT path FROM {of_nobody}")]
     return sorted(path.relative_to(home).as_posix() for path in stray)

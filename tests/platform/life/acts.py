@@ -28,6 +28,7 @@ from tests.platform.life.desk_acts import DeskActs
 from tests.platform.life.document_acts import DocumentActs
 from tests.platform.life.label_acts import LabelActs
 from tests.platform.life.linking import LinkingActs
+from tests.platform.life.moving_acts import MovingActs
 from tests.platform.life.people_acts import PeopleActs
 from tests.platform.life.reading_acts import ReadingActs
 from tests.platform.life.release_acts import ReleaseActs
@@ -57,6 +58,7 @@ ACTS = {
     "give_document": 2, "draw_documents": 1, "edit_document": 1, "withdraw_for_a_while": 1,
     "merge_names": 1, "settle_name": 1,
     "open_document": 1, "correct_in_text": 3,
+    "archive_for_a_while": 1, "move": 0.3,
 }  # fmt: skip
 """How often each act comes up."""
 NESTING_ACTS = {"switch_nesting": 3, "ask_about_inner_names": 2}
@@ -85,6 +87,7 @@ class Acts(
     DocumentActs,
     LabelActs,
     LinkingActs,
+    MovingActs,
     PeopleActs,
     ReadingActs,
     ReleaseActs,

@@ -1,0 +1,5 @@
+"""The kinds of job, for workers to find."""
+
+from annotator.lifecycle import deleting, exporting, importing
+
+__all__ = ["deleting", "exporting", "importing"]
