@@ -35,7 +35,7 @@ def batch_sizes(project: Project) -> list[BatchSize]:
     characters = tallies.read(project.pk, counting.CHARACTERS)
     return [
         BatchSize(batch, sentences[str(batch.pk)], characters[str(batch.pk)])
-        for batch in project.batches.exclude(number=None).order_by("number")
+        for batch in project.batches.exclude(number=None).order_by("number", "pk")
         if sentences[str(batch.pk)].total()
     ]
 

@@ -37,9 +37,20 @@ class _Work(NamedTuple):
     kind: str | None
 
 
+def _in_fixed_order(value: Any) -> Any:
+    """PostgreSQL's order of keys, so that an export does not depend on the database."""
+    if isinstance(value, list):
+        return list(map(_in_fixed_order, value))
+    if not isinstance(value, dict):
+        return value
+    keys = sorted(value, key=lambda key: (len(key.encode()), key.encode()))
+    return {key: _in_fixed_order(value[key]) for key in keys}
+
+
 def _with_taggers(tags: Tags) -> list[Span]:
     """Marks a fixed span in a model's sentence, and a model's in a person's"""
-    is_read, spans = tags.source == PERSON, tags.spans
+    is_read = tags.source == PERSON
+    spans = [s.with_extra(_in_fixed_order(dict(s.extra))) if s.extra else s for s in tags.spans]
     is_mixed = tags.is_fixed or tags.unchecked
     if not (is_mixed or any(TAGGED_BY in span.extra for span in spans)):
         return spans
@@ -101,7 +112,8 @@ class Snapshot:
             if place[2] not in self._retired:
                 places[place[-1]].append(place)
         # Most documents share their metadata with many others.
-        read_meta, words = cache(json.loads), ImportedWords(documents)
+        read_meta = cache(lambda stored: _in_fixed_order(json.loads(stored)))
+        words = ImportedWords(documents)
         for pk, part_of, name, source, opening, text, stored in documents.values_list(
             "pk", "part_of", "name", "source", "before", "text", Cast("meta", TextField())
         ):

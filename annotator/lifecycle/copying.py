@@ -8,11 +8,11 @@ from django.contrib.auth.models import User
 
 from annotator.common.files import in_home
 from annotator.guideline.versions import publish
-from annotator.projects import audit
+from annotator.projects import audit, naming
 from annotator.projects.models import Project
+from annotator.tagging.list_files import word_lists_of
 from annotator.tagging.models import RuleSettings
 from annotator.tagging.rule_settings import settings_of
-from annotator.tagging.taggers import word_lists_of
 from models_engine.messages import Message
 from models_engine.storage import share_file
 
@@ -20,6 +20,18 @@ from models_engine.storage import share_file
 def copy_setup(*, source: Project, project: Project, user: User) -> None:
     """Into a project that has no labels and no guideline yet. Call it in a transaction."""
     source.lock()
+    source.refresh_from_db(fields=["label_changes", "guideline_version"])
+    with naming.as_stored():
+        _copy_rules(source, project)
+    project.label_changes = source.label_changes
+    project.save(update_fields=["label_changes"])
+    naming.activate(project.naming)
+    guideline = source.guideline_versions.get(number=source.guideline_version)
+    publish(project=project, user=user, markdown=guideline.markdown)
+    audit.record(project, user, Message("Started from the project %(name)s.", name=source.name))
+
+
+def _copy_rules(source: Project, project: Project) -> None:
     _copy(source.labels.all(), project)
     _copy(source.patterns.all(), project)
     RuleSettings.objects.create(project=project, chosen=settings_of(source).chosen)
@@ -29,9 +41,6 @@ def copy_setup(*, source: Project, project: Project, user: User) -> None:
         original, word_list.path = word_list.path, f"uploads/{uuid.uuid4().hex}"
         share_file(in_home(original), in_home(word_list.path))
     _copy(lists, project)
-    guideline = source.guideline_versions.get(number=source.guideline_version)
-    publish(project=project, user=user, markdown=guideline.markdown)
-    audit.record(project, user, Message("Started from the project %(name)s.", name=source.name))
 
 
 def _copy(rows: Iterable[Any], project: Project) -> None:

@@ -23,7 +23,7 @@ from annotator.lifecycle.project_file import LARGEST_FILE, ProjectFile, open_pro
 from annotator.lifecycle.trying import try_out
 from annotator.lifecycle.upgrading import upgraded
 from annotator.names.following import count_ahead
-from annotator.projects import audit
+from annotator.projects import audit, naming
 from annotator.projects.models import Project, Role
 from annotator.projects.stand_ins import stand_ins_of
 from annotator.upkeep.recounting import shortfall
@@ -67,10 +67,10 @@ class ImportProject(JobKind):
             loader = Loader(file, self.project, self.step.transaction, self._part(0.2, 0.8))
             loader.load()
         self.project.refresh_from_db()
-        with reading("contents"):
+        with reading("contents"), naming.using(self.project.naming):
             try_out(self.project, self._part(0.8, 1))
-            totals = shortfall(self.project)
-            for some in totals.in_parts():
+        with reading("totals"), naming.using(self.project.naming.in_codes()):
+            for some in shortfall(self.project).in_parts():
                 with self.step.transaction():
                     tallies.add(self.project.pk, some)
         return Finish(lambda: self._publish(importer, loader.stopped))
@@ -100,8 +100,9 @@ class ImportProject(JobKind):
         project.hidden = False
         project.save(update_fields=["hidden"])
         audit.record(project, importer, self.job.title)
-        catch_up(project, stopped)
-        count_ahead(project=project)
+        with naming.using(project.naming):
+            catch_up(project, stopped)
+            count_ahead(project=project)
         return {"project": project.pk}
 
     def _erase(self, report: Callable[[float], None]) -> None:

@@ -78,7 +78,7 @@ class ProjectFile(archive.Archive):
         self.path, self._members = path, members
         if MANIFEST not in members.NameToInfo:
             raise Refusal(
-                "This is not a project file. Make one in the project's settings, under Move. "
+                "This is not a project file. Make one under “Archive, move, delete”. "
                 "A backup is restored with “zhuanming restore”."
             )
         # Python unpacks the other methods without a limit.

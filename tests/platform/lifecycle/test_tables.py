@@ -85,6 +85,7 @@ def test_no_old_id_is_left_anywhere_after_a_life_with_every_act(monkeypatch):
         getattr(life, name)()
         life.catch_up()
     life.api.run("review/consistency/", doubts=False)
+    life.move()
 
     def ids_in(project_id):
         numbers = (
