@@ -8,6 +8,7 @@ from annotator.annotation import counting, tallies
 from annotator.annotation.models import Item, Revision
 from annotator.annotation.tallies import Tallies
 from annotator.jobs.models import Job
+from annotator.lifecycle.stored_ids import MEMBER_KEYS
 from annotator.lifecycle.tables import keys_of, project_tables
 from annotator.projects import audit
 from annotator.projects.models import Membership, Project
@@ -33,6 +34,8 @@ def match(*, arrival: Membership, member: Membership, user: User) -> Membership:
     both = [stand_in, account]
     list(_items_of(project, both).select_for_update(no_key=True).order_by("pk").values("pk"))
     before = _tallies_of(project, both)
+    counted = [each.user for each in (arrival, member) if not each.left_out]
+    is_silenced = len(counted) == 1 and _items_of(project, counted).exists()
     _repoint(project, member, arrival)
     member.delete()
     _repoint(project, stand_in, account)
@@ -46,14 +49,18 @@ def match(*, arrival: Membership, member: Membership, user: User) -> Membership:
     )
     audit.record(project, user, what)
     stand_in.delete()
-    return _unite(arrival, member)
+    _unite(arrival, member)
+    if is_silenced:
+        resettle_work_of(arrival)
+    return arrival
 
 
 def _refuse_if_unfit(arrival: Membership, member: Membership) -> None:
     project = arrival.project
     if not is_stand_in(arrival.user) or is_stand_in(member.user):
         raise Refusal("Match someone who came with the project's file to a member with an account.")
-    if project.jobs.filter(state__in=Job.UNFINISHED, params__has_any_keys=["member", "reader"]):
+    unfinished = project.jobs.filter(state__in=Job.UNFINISHED).values_list("params", flat=True)
+    if member.pk in {terms.get(key) for terms in unfinished for key in MEMBER_KEYS}:
         raise Refusal("A job is at work on people's sentences. Try again when it has ended.")
     of_member = _items_of(project, [member.user]).values("pk")
     if count := _items_of(project, [arrival.user]).filter(pk__in=of_member).count():
@@ -85,14 +92,10 @@ def _repoint(project: Project, old: User | Membership, new: User | Membership) -
                 table.rows_of(project.pk).filter(**{key.name: old}).update(**{key.name: new})
 
 
-def _unite(arrival: Membership, member: Membership) -> Membership:
+def _unite(arrival: Membership, member: Membership) -> None:
     arrival.user, arrival.role = member.user, member.role
     arrival.active, arrival.awaited = member.active, False
     arrival.quota = arrival.quota if member.quota is None else member.quota
     arrival.deadline = member.deadline or arrival.deadline
-    differ = arrival.left_out != member.left_out
     arrival.left_out |= member.left_out
     arrival.save()
-    if differ:
-        resettle_work_of(arrival)
-    return arrival

@@ -42,6 +42,8 @@ NO_IDS = {
     "training.TrainingTrigger": "characters",
 }
 
+MEMBER_KEYS = ("member", "author", "reader")
+"""Under these, jobs name memberships."""
 _UPLOAD, _ITEM, _SENTENCE = "corpus.Upload", "annotation.Item", "corpus.Sentence"
 _ENTITY, _MEMBER = "entities.Entity", "projects.Membership"
 
@@ -104,7 +106,7 @@ def _event(old: dict[str, Any], ids: Ids) -> dict[str, Any]:
 _of_job = _under(
     {
         **dict.fromkeys(("upload", "import"), _one(_UPLOAD)),
-        **dict.fromkeys(("member", "author", "reader"), _one(_MEMBER)),
+        **dict.fromkeys(MEMBER_KEYS, _one(_MEMBER)),
         "change": _one("entities.Change"),
         "fix": _one("concordance.Fix"),
         "cut_short": _many(_UPLOAD),

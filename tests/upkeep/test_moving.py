@@ -8,7 +8,7 @@ from annotator.lifecycle.tables import LEFT_BEHIND, project_tables
 from annotator.serving.database import prepare_database
 from annotator.upkeep.archive import open_archive
 from models_engine.formats.writing import OUTPUTS
-from tests.platform.lifecycle.support import all_shown, import_and_match, row_counts
+from tests.platform.lifecycle.support import all_shown, differences, import_and_match, row_counts
 from tests.platform.support import LocalApi, assert_tallies_equal_a_recount, run_steps
 from tests.support.project_files import Forgery, export_of, imported, members_of, zipped
 from tests.upkeep.support import FILES, project_of, unpack
@@ -75,7 +75,7 @@ def test_a_project_moves_to_postgresql_and_back_and_from_earlier_tables(
         project = import_and_match(new_installation(move_to, tmp_path / database, database), file)
         run_steps()
         now = seen(project)
-        assert [name for name in shown if now[name] != shown[name]] == []
+        assert not (changes := differences(shown, now)), changes
         assert moved_rows(project) == rows
         file = export_of(project)
         assert after_undoing(project) == undone

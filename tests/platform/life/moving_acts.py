@@ -1,6 +1,6 @@
 """Archiving the project, and moving it."""
 
-from tests.platform.lifecycle.support import all_shown, import_and_match
+from tests.platform.lifecycle.support import all_shown, differences, import_and_match
 from tests.platform.support import run_steps
 from tests.support.project_files import delete, export_of
 
@@ -17,5 +17,7 @@ class MovingActs:
         """The copy must equal the project, whose life goes on after the copy's deletion."""
         run_steps()
         copy = import_and_match(self.api.api, export_of(self.api))
-        assert all_shown(copy, ["jsonl"]) == all_shown(self.api, ["jsonl"])
+        assert not (
+            changes := differences(all_shown(self.api, ["jsonl"]), all_shown(copy, ["jsonl"]))
+        ), changes
         delete(copy)

@@ -1,5 +1,6 @@
 import io
 import zipfile
+from os.path import commonprefix
 
 from annotator.lifecycle.tables import project_tables
 from tests.support.project_files import imported, members_of
@@ -41,6 +42,19 @@ def all_shown(project, formats):
     for path in LISTS:
         shown[path] = _without_ids(project.get(f"{path}{'&' if '?' in path else '?'}page_size=500"))
     return shown
+
+
+def differences(old, new):
+    """Where each part first differs."""
+    found = {}
+    for name in old:
+        if old[name] != new[name]:
+            one, other = (
+                str(p.decode() if isinstance(p, bytes) else p) for p in (old[name], new[name])
+            )
+            at = max(len(commonprefix([one, other])) - 50, 0)
+            found[name] = one[at : at + 100], other[at : at + 100]
+    return "\n".join(f"{name}: {one!r} became {other!r}" for name, (one, other) in found.items())
 
 
 def _unzipped(content):
