@@ -16,8 +16,8 @@ from annotator.exchange.exporting import start_export
 from annotator.exchange.models import ExportFile
 from annotator.jobs.models import Job
 from annotator.jobs.serializers import JobSerializer
-from annotator.lifecycle.exporting import PROJECT_FORMAT, start_project_export
-from annotator.lifecycle.project_file import SUFFIX
+from annotator.lifecycle.exporting import start_project_export
+from annotator.lifecycle.project_file import PROJECT_FORMAT, SUFFIX
 from annotator.projects.access import ProjectEndpoint
 from models_engine.formats.links import MODEL
 from models_engine.formats.nesting import COLUMNS, LAYERS

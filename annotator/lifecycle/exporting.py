@@ -5,17 +5,17 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
-from annotator.exchange.exporting import Export, export_path
+from annotator.exchange.export_files import export_path
+from annotator.exchange.exporting import Export
 from annotator.jobs.kinds import Finish, JobKind, Outcome
 from annotator.jobs.models import Job
 from annotator.jobs.services import enqueue
+from annotator.lifecycle.project_file import PROJECT_FORMAT
 from annotator.lifecycle.waiting import WaitingJob
 from annotator.lifecycle.writing import FilesChanged, project_snapshot, write_project
 from annotator.projects.models import Project
 from annotator.training.desk_training import DeskTraining
 from models_engine.messages import Message
-
-PROJECT_FORMAT = "project"
 
 
 def start_project_export(*, project: Project, user: User) -> Job:

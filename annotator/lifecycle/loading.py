@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import connection
 from django.utils import timezone
@@ -19,6 +20,8 @@ from annotator.common.bulk import chunks
 from annotator.common.files import in_home
 from annotator.common.inserting import refresh_statistics
 from annotator.corpus.models import Document
+from annotator.exchange.export_files import export_path
+from annotator.exchange.models import ExportFile
 from annotator.jobs.models import Job
 from annotator.lifecycle.new_ids import NewIds
 from annotator.lifecycle.project_file import PEOPLE, PEOPLE_COLUMNS, ProjectFile, reading
@@ -130,6 +133,9 @@ class Loader:
             _without_rights(columns)
         elif table.model is Job:
             self._end_jobs(columns)
+        elif table.model is ExportFile:
+            for job_id in given["job_id"]:
+                self._new_path(export_path(job_id).relative_to(settings.HOME).as_posix())
         for key in table.forward:
             columns[key.column] = list(self._put_off(table, key, columns))
         with self._transaction(), connection.cursor() as cursor:

@@ -32,6 +32,8 @@ FORMAT = 1
 MANIFEST = "project.json"
 """Not a backup's name, so that neither is taken for the other."""
 PEOPLE, PEOPLE_COLUMNS = "auth_user", ["id", "username", "first_name"]
+PROJECT_FORMAT = "project"
+"""Its name among the formats of exports."""
 SUFFIX = ".zhuanming"
 LARGEST_FILE = 16 * 1024**3
 LONGEST_LINE = 64 * 1024**2

@@ -19,7 +19,6 @@ OF_THE_INSTALLATION = {
 LEFT_BEHIND = {
     "projects.Invitation",  # A secret.
     "jobs.Step",  # A file starts no work.
-    "exchange.ExportFile",
     # The rest is worked out again.
     "annotation.Tally",
     "annotation.DeskModel",

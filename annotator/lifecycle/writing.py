@@ -15,10 +15,12 @@ from django.db.models import Q, QuerySet
 
 from annotator.common.bulk import ROWS_AT_ONCE
 from annotator.common.files import in_home
+from annotator.exchange.export_files import export_path
+from annotator.exchange.models import ExportFile
 from annotator.jobs.models import Job
 from annotator.lifecycle import project_file
-from annotator.lifecycle.project_file import PEOPLE, PEOPLE_COLUMNS
-from annotator.lifecycle.tables import FILE_COLUMN, keys_of, moved_tables, paths_of
+from annotator.lifecycle.project_file import PEOPLE, PEOPLE_COLUMNS, PROJECT_FORMAT
+from annotator.lifecycle.tables import keys_of, moved_tables, paths_of
 from annotator.upkeep.backing_up import Writer
 from annotator.upkeep.snapshot import Snapshot, one_moment
 from models_engine.storage import atomic_file
@@ -43,6 +45,9 @@ class ProjectSnapshot(Snapshot):
         self._queries = {table.name: table.rows_of(project_id) for table in moved_tables()}
         jobs = Job._meta.db_table
         self._queries[jobs] = self._queries[jobs].exclude(pk=without_job)
+        exports = ExportFile._meta.db_table
+        named = self._queries[exports].exclude(title="").exclude(format=PROJECT_FORMAT)
+        self._queries[exports] = named  # The others are made again when they are wanted.
         mentions = (
             Q(pk__in=table.rows_of(project_id).values(key.attname))
             for table in moved_tables()
@@ -64,6 +69,10 @@ class ProjectSnapshot(Snapshot):
         with self._cursor_on(query[:1]) as cursor:
             return (cursor.fetchone() or [None])[0]
 
+    def exports(self) -> list[int]:
+        """Their jobs' ids."""
+        return [job for rows in self.rows(ExportFile._meta.db_table, ["job_id"]) for (job,) in rows]
+
     def count(self, table: str) -> int:
         ids = self._queries[table].values("pk")
         with self._cursor_on(ids, "SELECT count(*) FROM ({}) AS ids") as cursor:
@@ -82,7 +91,7 @@ class ProjectSnapshot(Snapshot):
                     if size > _LINE_CHARACTERS or len(line) == ROWS_AT_ONCE:
                         yield line
                         line, size = [], 0
-                if columns != [FILE_COLUMN]:
+                if columns == self.columns[table]:
                     self.on_rows(len(rows))
         if line:
             yield line
@@ -118,6 +127,8 @@ def write_project(
             report(_FILES_SHARE * place / len(paths))
             if not writer.add_files(in_home(path)):
                 missing.append(path)
+        for job_id in moment.exports():
+            writer.add_files(export_path(job_id))
         if not paths_of(project_id).issuperset(paths):
             raise FilesChanged
         writer.add_tables(moment, missing, name=project_file.MANIFEST, format=project_file.FORMAT)

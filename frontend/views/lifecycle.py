@@ -7,13 +7,13 @@ from django.db.models import Q
 from django.http import HttpRequest
 from django.utils import timezone
 
+from annotator.exchange.export_files import available_exports
 from annotator.jobs.models import Job
 from annotator.lifecycle.backups import backups_holding
 from annotator.lifecycle.deleting import DeleteProject
-from annotator.lifecycle.exporting import PROJECT_FORMAT
 from annotator.lifecycle.importing import ImportProject
 from annotator.lifecycle.matching import unmatched
-from annotator.lifecycle.project_file import LARGEST_FILE, SUFFIX
+from annotator.lifecycle.project_file import LARGEST_FILE, PROJECT_FORMAT, SUFFIX
 from annotator.projects.models import Membership, Role
 from annotator.projects.stand_ins import login_of
 from frontend.views.pages import Context, project_page
@@ -27,7 +27,9 @@ def manage(request: HttpRequest, membership: Membership) -> Context:
     return {
         "arrivals": [(each, login_of(each.user.username)) for each in unmatched(project)],
         "members": list(project.memberships.filter(active=True).select_related("user")),
-        "file": project.exports.filter(format=PROJECT_FORMAT).first(),
+        "file": next(
+            (it for it in available_exports(project) if it.format == PROJECT_FORMAT), None
+        ),
         "backups": backups_holding(project) if project.archived else [],
     }
 

@@ -13,7 +13,7 @@ from tests.platform.support import LocalApi, assert_tallies_equal_a_recount, run
 from tests.support.project_files import Forgery, export_of, imported, members_of, zipped
 from tests.upkeep.support import FILES, project_of, unpack
 
-GROWING = {"jobs_job", "projects_auditevent"}
+GROWING = {"exchange_exportfile", "jobs_job", "projects_auditevent"}
 
 
 def new_installation(move_to, home, database):

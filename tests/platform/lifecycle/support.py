@@ -1,6 +1,6 @@
 import io
 import zipfile
-from os.path import commonprefix
+from itertools import zip_longest
 
 from annotator.lifecycle.tables import project_tables
 from tests.support.project_files import imported, members_of
@@ -52,7 +52,8 @@ def differences(old, new):
             one, other = (
                 str(p.decode() if isinstance(p, bytes) else p) for p in (old[name], new[name])
             )
-            at = max(len(commonprefix([one, other])) - 50, 0)
+            pairs = enumerate(zip_longest(one, other))
+            at = max(next((n for n, (a, b) in pairs if a != b), 0) - 50, 0)
             found[name] = one[at : at + 100], other[at : at + 100]
     return "\n".join(f"{name}: {one!r} became {other!r}" for name, (one, other) in found.items())
 

@@ -11,6 +11,7 @@ from tests.platform.test_access import routes
 ONLY_READ = (
     r"(POST|PUT) .*/(exports|tag|cancel|guideline/news|guideline/preview|fixes/preview"
     r"|pattern-previews)/|PATCH /api/v1/projects/<project_id>/|DELETE .*/<project_id>/"
+    r"|(PATCH|DELETE) .*/exports/<job_id>/"
 )
 
 

@@ -16,6 +16,7 @@ from tests.platform.lifecycle.support import row_counts
 from tests.platform.support import LocalApi, run_steps
 from tests.support.project_files import (
     Forgery,
+    delete,
     export_of,
     imported,
     members_of,
@@ -100,6 +101,24 @@ def test_later_documents_follow_the_moved_ones_in_exports(worked):
     *moved, later = (row["document_id"] for row in copy.export())
     assert moved == [row["document_id"] for row in worked.export()]
     assert later > max(moved)
+
+
+def test_releases_and_named_exports_move_byte_for_byte(worked):
+    for role, place in {"seed": "上海", "dev": "苏州", "test": "杭州"}.items():
+        worked.add([{"text": f"我去{place}", "spans": LOC}], f"{role}.jsonl", role=role)
+    worked.run("releases/", name="1.0")
+    worked.export()
+    named = worked.post("exports/", format="bio")
+    worked.api.finish(named)
+    worked.api.patch(f"{worked.path}exports/{named['id']}/", title="投稿")
+
+    def files(project, path):
+        return [project.api.download(row["url"]) for row in project.get(path)["results"]]
+
+    exports, releases = files(worked, "exports/"), files(worked, "releases/")
+    copy = imported(worked.api, export_of(worked))
+    delete(worked)
+    assert (files(copy, "exports/"), files(copy, "releases/")) == (exports[:1], releases)
 
 
 def test_the_export_waits_for_a_job_that_is_half_done(project):
