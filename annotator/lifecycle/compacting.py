@@ -56,7 +56,6 @@ def empty_log() -> bool:
     if connection.vendor != "sqlite" or connection.in_atomic_block:
         return True
     usual = _pragma("busy_timeout")
-    _pragma("wal_checkpoint(PASSIVE)")  # Does the long part without holding up writers.
     _pragma(f"busy_timeout = {_PATIENCE_MS}")
     try:
         return not _pragma("wal_checkpoint(TRUNCATE)")
