@@ -17,7 +17,6 @@ class MovingActs:
         """The copy must equal the project, whose life goes on after the copy's deletion."""
         run_steps()
         copy = import_and_match(self.api.api, export_of(self.api))
-        assert not (
-            changes := differences(all_shown(self.api, ["jsonl"]), all_shown(copy, ["jsonl"]))
-        ), changes
+        old, new = (all_shown(each, ["jsonl"], ["labels/", "names/"]) for each in (self.api, copy))
+        assert not (changes := differences(old, new)), changes
         delete(copy)

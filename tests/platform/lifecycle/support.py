@@ -11,10 +11,11 @@ LISTS = (
     "review/disputes/", "review/flags/?all=true", "review/students/", "imports/",
 )  # fmt: skip
 IDS = {
-    "id", "import", "sentence", "sentence_id", "document", "member", "assignment", "job", "batch",
+    "id", "import", "sentence", "sentence_id", "document", "assignment", "job", "batch",
     "change", "user", "next", "previous", "url",
 }  # fmt: skip
-RELEASED_ON_ARRIVAL = {"given_to", "given_to_name"}
+RELEASED_ON_ARRIVAL = {"member"}
+"""To whom a document is given."""
 
 
 def import_and_match(api, content):
@@ -34,12 +35,12 @@ def import_and_match(api, content):
     return project
 
 
-def all_shown(project, formats):
+def all_shown(project, formats, lists=LISTS):
     """Its exports, work sheet, scores and lists, the last without their ids."""
     shown = {"work sheet": project.api.download(f"{project.path}work-sheet/")}
     for name in formats:
         shown[name] = _unzipped(project.api.download(project.run("exports/", format=name)["url"]))
-    for path in LISTS:
+    for path in lists:
         shown[path] = _without_ids(project.get(f"{path}{'&' if '?' in path else '?'}page_size=500"))
     return shown
 
