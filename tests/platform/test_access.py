@@ -79,7 +79,7 @@ def test_every_route_admits_exactly_the_roles_that_it_is_for(project, add_member
             continue
         # Other ids name nothing, so 404 for these means that the role was let through.
         url = re.sub(r"<(\w+)>", lambda name: str(ids.get(name[1], 999)), route)
-        missing = "999" in url or "/file/" in url or "/queued/" in url
+        missing = "999" in url or "/exports/<job_id>/" in route or "/queued/" in url
         for name, role, api in callers:
             answer = api.call(method, url, {})
             status = answer.status_code
@@ -101,6 +101,7 @@ def test_supervisors_cannot_reach_into_other_projects_by_id(project, add_member)
     calls = [
         ("DELETE", f"imports/{upload}/"),
         ("GET", f"exports/{export['id']}/file/"),
+        ("DELETE", f"exports/{export['id']}/"),
         ("POST", f"members/{member}/password/"),
         ("PATCH", f"labels/{label}/"),
         ("DELETE", f"labels/{label}/"),
