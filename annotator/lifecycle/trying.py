@@ -11,7 +11,6 @@ from annotator.tagging.taggers import has_files
 from models_engine import llm
 from models_engine.messages import Refusal
 from models_engine.storage import read_manifest
-from models_engine.travel.checking import check_model
 
 
 def try_out(project: Project, report: Callable[[float], None]) -> None:
@@ -29,6 +28,9 @@ def try_out(project: Project, report: Callable[[float], None]) -> None:
 
 def _check_models(project: Project, report: Callable[[float], None]) -> None:
     """Compiled code trusts a model's arrays."""
+    # Imported here, since it loads every engine.
+    from models_engine.travel.checking import check_model
+
     models: set[tuple[str, ModelVersion | None]]
     models = {(version.path, version) for version in project.versions.all()}
     models |= {(system.path, system.version) for system in project.systems.only("path", "version")}

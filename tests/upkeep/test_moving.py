@@ -119,6 +119,7 @@ def _drop_orphans(tables):
     parents = {
         "project_id": "projects_project", "upload_id": "corpus_upload", "job_id": "jobs_job",
         "block_id": "corpus_block", "batch_id": "annotation_batch", "item_id": "annotation_item",
+        "membership_id": "projects_membership",
     }  # fmt: skip
     for column, parent in parents.items():
         kept = {None, *(row["id"] for row in tables[parent])}
