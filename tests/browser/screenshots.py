@@ -22,13 +22,13 @@ from tests.support.services import find_chromium  # noqa: E402
 IMAGES = ROOT / "docs" / "images"
 LOCALES = {".png": "en", ".zh.png": "zh-CN"}
 PAGES = {
-    "overview": ("dashboard", 900),
-    "preview": ("preview", 800),
-    "outlook": ("outlook", 1100),
+    "overview": ("dashboard", 1000),
+    "preview": ("preview", 1100),
+    "outlook": ("outlook", 1080),
     "errors": ("errors", 700),
-    "adjudication": ("adjudication", 800),
+    "adjudication": ("adjudication", 840),
     "student-quality": ("student-quality", 560),
-    "names": ("names", 640),
+    "names": ("names", 760),
     "fix-preview": ("fix-preview", 700),
 }
 """Those that are a page as it opens: the route, and the height of the window."""
@@ -45,7 +45,7 @@ def shown_in_the_manual():
 class Camera:
     def __init__(self, filled, browser):
         self.filled, self.browser, self.tabs = filled, browser, {}
-        self.visits = {visit.route: visit for visit in filled.visits()}
+        self.visits = {visit.route: visit for visit in reversed(filled.visits())}
         self.wanted = shown_in_the_manual()
 
     def take(self, name, route, height=800, *, query=None, pose=None, part=None):
@@ -61,6 +61,7 @@ class Camera:
                 if pose:
                     pose(page)
                 page.wait_for_load_state("networkidle")
+                page.evaluate("scrollTo(0, 0)")
                 (page.locator(part).first if part else page).screenshot(
                     path=IMAGES / (name + suffix)
                 )
@@ -114,6 +115,7 @@ def students_pages(camera):
     camera.take(
         "desk-nested",
         "desk",
+        1200,
         query={"assignment": holder["id"]},
         pose=lambda page: page.wait_for_selector("#sentence .entity .entity"),
         part="#sentence",
