@@ -83,6 +83,7 @@ def test_what_users_wrote_is_text_on_every_page(server, project, new_context):
     ids = {
         "project_id": project.id,
         "member_id": project.get("members/")["results"][-1]["id"],
+        "label_id": project.get("labels/")[0]["id"],
         "document_id": project.get("documents/")["results"][0]["id"],
         "import_id": project.preview,
         "sentence_id": project.disputed,
