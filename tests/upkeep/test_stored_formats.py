@@ -114,7 +114,6 @@ def assert_is_whole(expected, restored):
     reviews = [f"review/sentences/{sentence}/" for sentence in expected.get("cases", {}).values()]
     for page in (*PAGES, *reviews):
         assert project.api.call("GET", f"/projects/{project.id}/{page}").status_code == 200, page
-    assert_reads_in_chinese(project)
 
     for stored_job in expected.get("unfinished", {}).values():
         job = project.api.get(f"jobs/{stored_job['id']}/")
@@ -142,6 +141,7 @@ def test_a_stored_home_folder_is_migrated_and_work_goes_on(release, move_to, tmp
         with open_archive(before) as archive:
             assert archive.migrations == stored_migrations
             archive.check()
+    assert_reads_in_chinese(project_of("supervisor", expected["project"]))
     assert_is_whole(expected, restored=False)
 
     texts = [row["text"] for row in expected["tagged"]["results"]]
