@@ -40,16 +40,10 @@ def test_a_field_is_saved_once_it_is_left_and_never_while_it_is_typed(project, p
     row = row_of(page, new_member(project, "typed"))
     visit("people/")
     sent = saves_of(page)
-    deadline, role = row.locator("[name=deadline]"), row.locator("[name=role]")
+    deadline = row.locator("[name=deadline]")
     deadline.press_sequentially("01012031")
     page.keyboard.press("Enter")
     expect(deadline).to_have_attribute("value", "2031-01-01")
-
-    role.press("ArrowDown")
-    role.press("ArrowDown")
-    role.blur()
-    expect(role.locator("[selected]")).to_have_attribute("value", "supervisor")
-    assert sent == [{"deadline": "2031-01-01"}, {"role": "supervisor"}]
 
     for half_typed in ("Backspace", "3"):
         deadline.press_sequentially("0202")
@@ -57,16 +51,24 @@ def test_a_field_is_saved_once_it_is_left_and_never_while_it_is_typed(project, p
         deadline.blur()
         expect(deadline).to_have_value("2031-01-01")
         expect(page.locator("#alerts")).to_contain_text("Not saved. Deadline")
-    assert len(sent) == 2
+
+    visit("labels/")
+    key = page.locator("select[name=key]").first
+    for _ in range(3):
+        key.press("ArrowDown")
+    key.blur()
+    expect(key.locator("[selected]")).to_have_text("4")
+    assert sent == [{"deadline": "2031-01-01"}, {"key": "4"}]
 
 
 def test_a_refused_or_undelivered_value_gives_way_to_the_stored_one(project, page, visit):
     [me] = project.get("members/")["results"]
     row = row_of(page, f"members/{me['id']}/")
     visit("people/")
-    row.locator("[name=role]").select_option("student")
-    expect(page.locator("#alerts")).to_contain_text(re.compile("Not saved.*supervisor"))
-    expect(row.locator("[name=role]")).to_have_value("supervisor")
+    row.locator("[name=quota]").fill("2000000000")
+    page.keyboard.press("Enter")
+    expect(page.locator("#alerts")).to_contain_text("Not saved. Quota (characters): ")
+    expect(row.locator("[name=quota]")).to_have_value("")
 
     page.route("**/members/*/", lambda route: route.abort())
     row.locator("[name=quota]").fill("500")
@@ -110,7 +112,7 @@ def test_a_region_is_refreshed_around_what_is_being_typed(project, page, visit):
     added = new_member(project, "a")
     come_back(page)
     expect(row_of(page, other).locator("[name=quota]")).to_have_value("700")
-    expect(row_of(page, mine).locator("[name=role]")).to_have_value("reviewer")
+    expect(row_of(page, mine)).to_contain_text("Reviewer")
     expect(row_of(page, added).locator("[name=quota]")).to_have_value("")
     page.keyboard.type("5\n")
     expect(quota).to_have_attribute("value", "159")
