@@ -6,6 +6,7 @@ from typing import Any
 from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
 
 from annotator.common import model_names
 from annotator.common.marks import marked
@@ -52,6 +53,12 @@ def text(message: Message | str) -> str:
 @register.filter
 def model_title(name: Message | str) -> str:
     return text(model_names.model_title(str(name)) or name)
+
+
+@register.filter
+def engine_title(engine: str) -> str:
+    titles = {"trigram": _("trigram"), "crf": _("crf"), "neural": _("neural")}
+    return titles.get(engine, engine)
 
 
 @register.simple_tag

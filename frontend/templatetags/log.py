@@ -46,7 +46,9 @@ _OF_METADATA = "Changed the metadata"
 
 @register.filter
 def worded(event: Message) -> str:
-    changes = event.values.get("changes")
+    changes, role = event.values.get("changes"), event.values.get("role")
+    if isinstance(role, str):  # As release 0.1.0 stored it.
+        return localised(Message(event.template, **event.values | {"role": _value("role", role)}))
     # A document's metadata has its owner's keys, which may be spelled like our fields.
     if not isinstance(changes, str) or event.template.startswith(_OF_METADATA):
         return localised(event)

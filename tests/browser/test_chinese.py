@@ -10,6 +10,7 @@ from tests.support.server import PASSWORD
 def own_words(filled):
     project = filled.project
     files = [row["name"] for row in project.get("imports/")["results"]]
+    files += ["text", "title", "domain"]  # Their column, and their metadata.
     return [
         "supervisor",
         project.get()["name"],

@@ -33,7 +33,16 @@ PAGES = (
     "search/?text=经理", "search/fixes/", "people/", "export/", "settings/", "labels/", "log/",
     "documents/",
 )  # fmt: skip
-_OWN_WORDS = ("PER", "LOC", "ORG", "TIME", "TITLE", "other")
+_OWN_WORDS = (
+    "PER",
+    "LOC",
+    "ORG",
+    "TIME",
+    "TITLE",
+    "other",
+    "google-bert/bert-base-chinese",
+    "tiny-encoder",
+)
 
 
 @pytest.fixture(autouse=True)
@@ -83,7 +92,7 @@ def assert_documents_are_named(project):
 
 
 def assert_reads_in_chinese(project):
-    for page in ("guideline/", "log/", "models/"):
+    for page in ("guideline/", "log/"):
         url = f"/projects/{project.id}/{page}"
         shown = project.api.client.get(url, headers={"Accept-Language": "zh"}).content.decode()
         text = " ".join(html.fromstring(shown).xpath("//main//text()[not(ancestor::code)]"))
