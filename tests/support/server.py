@@ -126,7 +126,7 @@ class Zhuanming:
         member = project.seen_by(self.log_in(username, added["password"]))
         member.username, member.password, member.member_id = (
             username,
-            CHOSEN[added["password"]],
+            CHOSEN.get(added["password"], added["password"]),
             added["id"],
         )
         return member
