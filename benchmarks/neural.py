@@ -18,7 +18,7 @@ from typing import Any
 import click
 
 from benchmarks.corpora import DATA, load, shuffled
-from models_engine.scoring.counts import score
+from models_engine.scoring.counts import Counts, score
 from models_engine.text.records import Record
 from models_engine.text.spans import spans_from_json, spans_to_json
 
@@ -71,7 +71,7 @@ class Release:
             kept.write_text(tagging, encoding="utf-8")
         seconds, tagged = json.loads(kept.read_bytes())
         found = score([record.spans for record in scored], map(spans_from_json, tagged))
-        counts = [found.overall, *(found.by_label[label] for label in LABELS)]
+        counts = [found.overall, *(found.by_label.get(label, Counts()) for label in LABELS)]
         speed = sum(map(len, texts)) / seconds
         scores = (f"{100 * (count.f or 0):.2f}" for count in counts)
         _row([self.checkout.name, name, *scores, round(training), round(speed)])
