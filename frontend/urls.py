@@ -12,6 +12,7 @@ from frontend.views import (
     guideline,
     labels,
     lifecycle,
+    manual,
     models,
     names,
     overview,
@@ -90,6 +91,7 @@ urlpatterns = [
     path("account/", accounts.AccountView.as_view(), name="account"),
     path("setup/<slug:token>/", accounts.set_up, name="setup"),
     path("join/<slug:token>/", accounts.join, name="join"),
+    path("manual/<path:name>", manual.manual, name="manual"),
     path("language/", set_language, name="set-language"),
     path("translations.js", cache_control(no_cache=True)(catalogue), name="translations"),
 ]

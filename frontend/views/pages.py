@@ -51,6 +51,7 @@ def project_page(
                 "membership": membership,
                 "labels": membership.project.labels.filter(archived=False),
                 "navigation": navigation(membership, route or ""),
+                "guide": "supervisor-guide" if membership.may(Role.REVIEWER) else "student-guide",
                 "api": f"/api/v1/projects/{project_id}",
             }
             return render(request, f"frontend/{template}", shared | context)

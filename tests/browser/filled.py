@@ -132,6 +132,7 @@ class Filled:
             "import_id": previewed["params"]["upload"],
             "job_id": queued["id"],
             "number": project.get()["guideline_version"],
+            "name": "supervisor-guide.zh.md",
             "token": urlsplit(project.post("invitations/")["url"]).path.split("/")[-2],
         }
 

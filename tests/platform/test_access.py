@@ -16,7 +16,7 @@ ANYONE, LOGGED_IN, STUDENT, REVIEWER, SUPERVISOR = range(5)
 
 LEAST_ROLE = {
     r"GET /api/v1/(health|schema|docs)/": ANYONE,
-    r"\w+ /(login/|password/|logout/|language/|translations.js|(setup|join)/.*)": ANYONE,
+    r"\w+ /(login/|password/|logout/|language/|translations.js|(setup|join|manual)/.*)": ANYONE,
     r"\w+ /(account/)?": LOGGED_IN,
     r"\w+ /api/v1/me/.*": LOGGED_IN,
     r"GET /api/v1/(projects|label-schemes)/": LOGGED_IN,
