@@ -1,6 +1,7 @@
 """The manual, served from its own Markdown so that it needs no network."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 
 from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase
@@ -26,7 +27,7 @@ _markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
 def html_of(markdown: str) -> str:
     """Headings get the ids that GitHub gives them, so that one link serves in both places."""
     tokens = _markdown.parse(markdown)
-    for opening, content in zip(tokens, tokens[1:], strict=False):
+    for opening, content in pairwise(tokens):
         if opening.type == "heading_open":
             opening.attrSet("id", re.sub(r"[^\w -]", "", content.content.lower()).replace(" ", "-"))
     return _markdown.renderer.render(tokens, _markdown.options, {})
