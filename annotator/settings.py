@@ -1,4 +1,4 @@
-"""One set of settings for both modes; the environment chooses. See docs/deployment.md."""
+"""One set of settings for both modes; the environment chooses. See docs/administrator.md."""
 
 import os
 import sqlite3

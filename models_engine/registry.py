@@ -40,7 +40,7 @@ class Kind:
     teaches: bool = False
     """The quick models may learn from its tags."""
     usual_lead: float = 0.0
-    """Over the rules, in F, after 10,000 characters of news. docs/selection.md has the method."""
+    """Over the rules, in F, after 10,000 characters of news."""
 
     @property
     def is_slow(self) -> bool:

@@ -1,4 +1,4 @@
-"""Tells a step that hangs from one that takes long. docs/faults.md has the rules in users' words.
+"""Tells a step that hangs from one that takes long.
 
 Time is counted in looks and not read from a clock, so that a laptop's sleep does not count.
 """

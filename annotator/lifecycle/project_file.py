@@ -1,7 +1,7 @@
 """The project file's format, and reading one that anybody may have made.
 
 It is laid out as a backup is: tables as the migrations in its manifest shape them, and files by
-their digests. docs/moving.md describes it.
+their digests. docs/formats.md describes it.
 """
 
 import base64

@@ -1,1 +1,1 @@
-"""Backups, restoring, pruning and the doctor. See docs/backups.md."""
+"""Backups, restoring, pruning and the doctor. See docs/administrator.md."""

@@ -1,4 +1,4 @@
-"""The backup's format, and reading it. docs/backups.md describes the members."""
+"""The backup's format, and reading it. docs/formats.md describes the members."""
 
 import base64
 import hashlib

@@ -1,1 +1,1 @@
-"""A real server at the paper's scale. See docs/scale.md."""
+"""A real server at the paper's scale. See docs/benchmarks.md."""

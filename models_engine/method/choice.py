@@ -19,7 +19,7 @@ from models_engine.text.spans import Span
 
 PROBABLY = 0.6
 
-# All in F. What is usual was measured as docs/selection.md says.
+# All in F. What is usual was measured on train text; `benchmarks.live_model` tries it.
 _USUAL_AT_CHARACTERS = 10_000
 _GAIN_OF_AN_EARLY_DOUBLING, _GAIN_OF_A_DOUBLING = 0.01, 0.02
 _GAIN_OF_THE_NEWER = 0.005

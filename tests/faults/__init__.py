@@ -1,1 +1,1 @@
-"""Breaks a real deployment while jobs run and students submit. See docs/faults.md."""
+"""Breaks a real deployment while jobs run and students submit. See docs/benchmarks.md."""

@@ -1,4 +1,4 @@
-"""What earlier versions stored opens in this one. See docs/development.md."""
+"""What earlier versions stored opens in this one. See docs/contributing.md."""
 
 import re
 from importlib.util import find_spec
