@@ -15,7 +15,7 @@ from playwright.sync_api import sync_playwright
 os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
 django.setup()
 
-from tests.browser.filled import NAME, RIGHT, Filled, answer  # noqa: E402
+from tests.browser.filled import RIGHT, Filled, answer  # noqa: E402
 from tests.support.server import ROOT, Zhuanming  # noqa: E402
 from tests.support.services import find_chromium  # noqa: E402
 
@@ -23,12 +23,8 @@ IMAGES = ROOT / "docs" / "images"
 LOCALES = {".png": "en", ".zh.png": "zh-CN"}
 PAGES = {
     "overview": ("dashboard", 1000),
-    "preview": ("preview", 1100),
     "outlook": ("outlook", 1080),
-    "errors": ("errors", 700),
     "adjudication": ("adjudication", 840),
-    "student-quality": ("student-quality", 560),
-    "names": ("names", 760),
     "fix-preview": ("fix-preview", 700),
 }
 """Those that are a page as it opens: the route, and the height of the window."""
@@ -83,14 +79,6 @@ def supervisors_pages(camera):
     camera.filled.wait_for_jobs()
     for name, (route, height) in PAGES.items():
         camera.take(name, route, height)
-    camera.take("seed-sets", "batches", part="main .card")
-    camera.take("reading", "reading", 900, pose=lambda page: page.locator(".line").nth(2).click())
-    ruling = {"text": NAME, "example": f"[LOC {NAME}]"}
-    camera.take("ruling", "new-ruling", 1100, query=ruling, pose=write_the_rule)
-
-
-def write_the_rule(page):
-    page.locator("main textarea").first.fill("地名连同“市”“县”等通名一起标。")
 
 
 def students_pages(camera):
@@ -101,10 +89,6 @@ def students_pages(camera):
     while (next_one := student.take(1)[0])["note"] or len(next_one["spans"]) < 2:
         answer(student, next_one)
     camera.take("desk", "desk", 700)
-
-    question = f"{project.path}questions/{filled.ids['question_id']}/answer/"
-    project.api.put(question, answer="只标专名，不标普通名词。")
-    camera.take("desk-guideline", "desk", pose=lambda page: page.wait_for_selector("aside:visible"))
 
     project.api.patch(project.path, nested=True)
     project.run("search/queue/", text=OUTER, note="请标出专名里面的专名。")
