@@ -87,8 +87,10 @@ function* styleFeatures(path) {
 function hasNewSyntax(path) {
   const target = Object.entries(oldest).map((each) => each.join(""));
   const printed = (/** @type {object} */ options) => transformSync(readFileSync(path, "utf8"), { logLevel: "silent", ...options }).code;
+  // esbuild waits for the newest Unicode's scripts; \p{…} itself is old.
+  const supported = { "regexp-unicode-property-escapes": true };
   try {
-    return printed({ target }) !== printed({});
+    return printed({ target, supported }) !== printed({});
   } catch {
     return true;
   }
