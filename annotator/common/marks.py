@@ -1,6 +1,6 @@
 """Tagged text as HTML. `colours.js` gives each mark its label's colour."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from django.utils.html import escape, format_html
@@ -20,13 +20,19 @@ class _Box(NamedTuple):
         return max((box.layers_held + 1 for box in self.held), default=0)
 
 
-def marked(text: str, spans: Iterable[Span], start: int = 0, end: int | None = None) -> SafeString:
-    """The text from `start` to `end`. A label stands where its span ends.
+def marked(
+    text: str,
+    spans: Iterable[Span],
+    start: int = 0,
+    end: int | None = None,
+    title: Callable[[str], str] = str,
+) -> SafeString:
+    """The text from `start` to `end`. A label's `title` stands where its span ends.
 
     Spans that nest are boxes, and a box stays open on a side where the stretch cuts it.
     """
     end = len(text) if end is None else min(end, len(text))
-    return mark_safe(_draw(text, _boxes(spans), start, end, is_inner=False))
+    return mark_safe(_draw(text, _boxes(spans), start, end, title, is_inner=False))
 
 
 def _boxes(spans: Iterable[Span]) -> list[_Box]:
@@ -39,7 +45,9 @@ def _boxes(spans: Iterable[Span]) -> list[_Box]:
     return outermost
 
 
-def _draw(text: str, boxes: list[_Box], at: int, stop: int, *, is_inner: bool) -> str:
+def _draw(
+    text: str, boxes: list[_Box], at: int, stop: int, title: Callable[[str], str], *, is_inner: bool
+) -> str:
     parts = []
     for box in boxes:
         span = box.span
@@ -53,8 +61,8 @@ def _draw(text: str, boxes: list[_Box], at: int, stop: int, *, is_inner: bool) -
         parts += [
             escape(text[at:start]),
             f'<mark data-label="{escape(span.label)}"{frame}>',
-            _draw(text, box.held, start, end, is_inner=True),
-            format_html("<small>{}</small>", span.label) if end == span.end else "",
+            _draw(text, box.held, start, end, title, is_inner=True),
+            format_html("<small>{}</small>", title(span.label)) if end == span.end else "",
             "</mark>",
         ]
         at = end

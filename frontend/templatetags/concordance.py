@@ -8,6 +8,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from annotator.common.marks import marked
+from frontend.templatetags.display import label_title
 from models_engine.text.spans import spans_from_json
 
 register = template.Library()
@@ -22,7 +23,7 @@ def in_context(hit: Mapping[str, Any], spans: Iterable[Mapping[str, Any]]) -> Sa
         '<span class="kwic tagged" lang="zh" title="{}">'
         "<span><span>{}</span></span><b>{}</b><span><span>{}</span></span></span>",
         text,
-        marked(text, tags, max(start - _CONTEXT, 0), start),
-        marked(text, tags, start, end),
-        marked(text, tags, end, end + _CONTEXT),
+        marked(text, tags, max(start - _CONTEXT, 0), start, label_title),
+        marked(text, tags, start, end, label_title),
+        marked(text, tags, end, end + _CONTEXT, label_title),
     )

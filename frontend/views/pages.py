@@ -16,6 +16,7 @@ from django.views.decorators.http import require_safe
 
 from annotator.projects.access import require_role
 from annotator.projects.models import Role
+from frontend.templatetags.display import showing_titles
 from frontend.views.places import navigation
 
 Context = dict[str, Any]
@@ -54,7 +55,8 @@ def project_page(
                 "guide": "supervisor-guide" if membership.may(Role.REVIEWER) else "student-guide",
                 "api": f"/api/v1/projects/{project_id}",
             }
-            return render(request, f"frontend/{template}", shared | context)
+            with showing_titles(membership.project.labels.all()):
+                return render(request, f"frontend/{template}", shared | context)
 
         return require_safe(login_required(never_cache(ensure_csrf_cookie(respond))))
 

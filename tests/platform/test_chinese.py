@@ -117,3 +117,17 @@ def test_the_libraries_reasons_for_a_refusal_are_translated():
     assert len(messages) > 50
     with translation.override("zh-hans"):
         assert not [str(message) for message in messages if str(message).isascii()]
+
+
+def test_a_schemes_labels_are_in_the_readers_language_beyond_the_desk(project):
+    project.add(
+        [{"text": "我去南京", "spans": [{"start": 2, "end": 4, "label": "LOC"}]}], role="seed"
+    )
+    for language, title in (("zh", "地名"), ("en", "LOC")):
+        search, names = (
+            project.api.client.get(f"/projects/{project.id}/{page}", HTTP_ACCEPT_LANGUAGE=language)
+            for page in ("search/?text=南京", "names/")
+        )
+        assert f"南京<small>{title}</small>" in search.text
+        assert f"<td>{title}</td>" in names.text
+        assert f'<option value="LOC">{title}</option>' in names.text

@@ -16,10 +16,12 @@ const colour = (name) => getComputedStyle(document.body).getPropertyValue(name);
 const channels = (hex) => (hex.match(/\w\w/g) ?? []).map((pair) => parseInt(pair, 16));
 
 /** @param {string | null} label */
+const described = (label) =>
+  [...document.querySelectorAll("#label-colours [data-name]")].find((each) => each.getAttribute("data-name") === label);
+
+/** @param {string | null} label */
 function labelColour(label) {
-  const known = [...document.querySelectorAll("#label-colours [data-name]")];
-  const match = known.find((element) => element.getAttribute("data-name") === label);
-  const own = match?.getAttribute("data-colour") ?? colour("--muted");
+  const own = described(label)?.getAttribute("data-colour") ?? colour("--muted");
   // Towards the text's colour, so that a dark label shows on a dark page.
   const text = channels(colour("--text"));
   return `rgb(${channels(own).map((value, at) => 0.7 * value + 0.3 * text[at]).join(" ")})`;
@@ -59,7 +61,8 @@ function nameLines(plot, axis, curves) {
   let y = -Infinity;
   for (const end of ends.sort((a, b) => b.f - a.f)) {
     y = Math.max(plot.valToPos(100 * end.f, "y", true), y + height);
-    ctx.fillText(end.label ?? "", plot.valToPos(end[axis], "x", true) + height / 2, y);
+    const title = described(end.label)?.getAttribute("data-title") ?? end.label;
+    ctx.fillText(title ?? "", plot.valToPos(end[axis], "x", true) + height / 2, y);
   }
 }
 
