@@ -38,16 +38,13 @@ class NewProjectSerializer(serializers.Serializer):
     def validate(self, data: dict[str, Any]) -> dict[str, Any]:
         if "start_from" in data and "labels" in data:
             raise Refusal("A project that starts from another takes that one's labels.")
+        if "start_from" not in data and data.get("scheme") == "" and not data.get("labels"):
+            raise Refusal("A project needs at least one label.")
         return data
 
 
 class DeletionSerializer(serializers.Serializer):
     name = serializers.CharField(max_length=200, help_text="The project's, as confirmation.")
-
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if attrs.get("scheme") == "" and not attrs.get("labels"):
-            raise Refusal("A project needs at least one label.")
-        return attrs
 
 
 class ProjectSerializer(serializers.ModelSerializer):

@@ -345,4 +345,4 @@ def test_an_outside_systems_labels_are_mapped_in_the_same_way(project):
         f"{project.path}{path}{added['id']}/label-map/", label_map={"items": "ORG"}
     )
     assert changed["scores"]["test"]["f"] == 1
-    assert add(label_map='{"ITEMS": "ORG"}')["scores"]["test"]["f"] == 1
+    assert add(name="again", label_map='{"ITEMS": "ORG"}')["scores"]["test"]["f"] == 1

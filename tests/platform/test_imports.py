@@ -119,7 +119,7 @@ def test_an_import_can_be_undone_until_somebody_has_worked_on_it(project):
     for upload in (undone, labelled):
         project.api.finish(project.api.delete(f"{project.path}imports/{upload}/"))
     refused = project.api.call("DELETE", f"{project.path}imports/{kept}/")
-    assert "worked on" in refused.json()["error"]["message"]
+    assert "on the desk of supervisor" in refused.json()["error"]["message"]
     assert texts(project) == [row["text"] for row in project.take()] == ["北京下雨。"]
     assert (Sentence.objects.count(), len(list(settings.HOME.glob("uploads/*")))) == (1, 1)
 
