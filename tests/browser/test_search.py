@@ -43,6 +43,7 @@ def test_a_bulk_fix_is_previewed_applied_and_undone(project, page):
     expect(page.locator("#fixes")).to_contain_text("Occurrences changed: 3")
     assert names(project) == ["申城"] * 3
 
+    page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Undo").click()
     expect(page.locator("#fixes")).to_contain_text("Undone")
     assert names(project) == ["申", "申", "申城博览会"]

@@ -120,7 +120,7 @@ def test_a_region_is_refreshed_around_what_is_being_typed(project, page, visit):
 
 def test_an_error_names_the_field_as_the_page_does(server, page, visit):
     page.goto(server.url)
-    form = page.locator("form[data-api='POST /api/v1/projects/']")
+    form = page.locator("form[data-api='POST /api/v1/projects/']").first
     form.locator("[name=name]").fill("试验")
     form.locator("[name=labels]").fill("PER, [x]")
     form.locator("[name=name]").press("Enter")

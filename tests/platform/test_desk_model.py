@@ -53,7 +53,7 @@ def test_twenty_sentences_make_a_model_which_reaches_held_work_and_is_renewed(
     assert [row["id"] for row in renewed] == [row["id"] for row in held]
     assert edits(renewed) <= 2
     assert set(renewed[0]["label_scores"]) == {"人物", "药品"}
-    assert "learnt 20 corrected sentences" in page(project, "")
+    assert "learnt 20 corrected sentences" in page(project, "models/")
 
     correct(first, 9)
     assert trainings() == 1

@@ -112,6 +112,6 @@ def test_pages_that_score_on_different_sets_each_say_which(project):
     assert on_test in page(project)
     assert on_test in page(project, "models/")
     assert on_dev in page(project, "outlook/")
-    estimate = f"<dd>{100 * project.get('outlook/')['accuracy']['f']:.1f} <small>"
+    estimate = f"<dd>{100 * project.get('outlook/')['accuracy']['f']:.1f} <small"
     assert estimate in page(project)
     assert estimate in page(project, "outlook/")

@@ -24,14 +24,14 @@ def front_page(username):
 
 
 def while_files_are_copied(monkeypatch, interfere):
-    add_files, waiting = backing_up._Writer.add_files, [interfere]
+    add_files, waiting = backing_up.Writer.add_files, [interfere]
 
     def add_after_interfering(writer, source):
         while waiting:
             waiting.pop()()
         return add_files(writer, source)
 
-    monkeypatch.setattr(backing_up._Writer, "add_files", add_after_interfering)
+    monkeypatch.setattr(backing_up.Writer, "add_files", add_after_interfering)
 
 
 def test_a_backup_is_of_one_moment_and_holds_up_no_writer(home, tmp_path, monkeypatch):

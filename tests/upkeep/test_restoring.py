@@ -129,7 +129,7 @@ def test_a_restore_that_fails_changes_nothing_and_a_killed_one_is_completed(home
         raise OSError("No space left")
 
     with monkeypatch.context() as patch:
-        patch.setattr(restoring, "_unpack_files", fail)
+        patch.setattr(restoring, "unpack_files", fail)
         zhuanming("restore", backup, "--replace", status=1)
     assert everything_in(home) == before
     assert not (home / "restoring").exists()

@@ -7,13 +7,6 @@ from django.apps import apps
 from django.contrib.auth.models import User
 from django.core.management.color import no_style
 from django.db import connection, transaction
-from hypothesis import note
-from hypothesis import strategies as st
-from hypothesis.stateful import (
-    RuleBasedStateMachine,
-    initialize,
-    rule,
-)
 
 from annotator.annotation import life
 from annotator.annotation.life import Event
@@ -92,12 +85,10 @@ class Acts(
     ReadingActs,
     ReleaseActs,
     ReviewActs,
-    RuleBasedStateMachine,
 ):
     nests = False
     """Whether its project ever has nesting on."""
 
-    @initialize(chance=st.randoms(use_true_random=True))
     def start(self, chance):
         self.savepoint, self.chance = transaction.savepoint(), chance
         # Draws are seeded by ids, which PostgreSQL would carry on from earlier tests.
@@ -139,12 +130,10 @@ class Acts(
                 naming.activate(naming.Naming())
                 transaction.savepoint_rollback(self.savepoint)
 
-    @rule()
     def act(self):
-        """Hypothesis would leave most kinds of act out of each run, and they have to meet."""
         acts = ACTS | NESTING_ACTS if self.nests else ACTS
         for name in self.chance.choices(list(acts), list(acts.values()), k=3):
-            note(name)
+            print(name)
             getattr(self, name)()
             self.catch_up()
 

@@ -1,18 +1,14 @@
 """People act at random through the API. Every few acts, the product must agree with `rules`.
 
-``ZHUANMING_LIVES=500`` runs that many projects, and others than usual.
+``ZHUANMING_LIVES=500`` runs that many projects of each kind. A seed always gives the same life.
 """
 
 import os
 from collections import Counter
+from random import Random
 
 import pytest
 from django.utils import timezone
-from hypothesis import HealthCheck, Phase, settings
-from hypothesis.stateful import (
-    invariant,
-    run_state_machine_as_test,
-)
 
 from annotator.annotation.assigning import free_vacancies, open_work, unreachable_items
 from annotator.annotation.models import Revision
@@ -32,7 +28,6 @@ from tests.platform.support import listed_names, names_in
 class Life(Acts):
     """What must hold."""
 
-    @invariant()
     def all_holds(self):
         rows = {row["text"]: row for row in self.exported()}
         self.export_follows_the_rules(rows)
@@ -158,18 +153,14 @@ class NestedLife(Life):
     nests = True
 
 
-@pytest.mark.parametrize(("life", "usual_lives"), [(Life, 5), (NestedLife, 4)])
-def test_no_work_is_dropped_or_miscounted_whatever_people_do(life, usual_lives):
-    lives = os.environ.get("ZHUANMING_LIVES")
-    run_state_machine_as_test(
-        life,
-        settings=settings(
-            max_examples=int(lives or usual_lives),
-            stateful_step_count=35,
-            derandomize=not lives,
-            database=None,
-            deadline=None,
-            phases=[Phase.generate],
-            suppress_health_check=list(HealthCheck),
-        ),
-    )
+@pytest.mark.parametrize("seed", range(int(os.environ.get("ZHUANMING_LIVES", 4))))
+@pytest.mark.parametrize("kind", [Life, NestedLife])
+def test_no_work_is_dropped_or_miscounted_whatever_people_do(kind, seed):
+    life = kind()
+    try:
+        life.start(Random(f"{kind.__name__} {seed}"))
+        for _ in range(35):
+            life.act()
+            life.all_holds()
+    finally:
+        life.teardown()
