@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from datetime import date, datetime
 from typing import Any
 
+from annotator.projects.label_fields import LabelField
+from annotator.projects.naming import name_behind
+
 _TYPES: dict[str, set[type]] = {
     "BinaryField": {bytes},
     "BooleanField": {bool, int},
@@ -35,7 +38,7 @@ def _check_values(field: Any, column: Sequence[Any]) -> None:
         if is_float and not math.isfinite(value):
             raise ValueError
         for rule in rules:
-            rule(value)
+            rule(name_behind(value) if isinstance(field, LabelField) else value)
 
 
 def _time(text: str) -> str:

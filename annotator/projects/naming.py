@@ -7,6 +7,7 @@ turn codes into names and back. So it sees one state of the labels throughout, w
 meanwhile. Where none is active, codes pass as they are.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
@@ -24,6 +25,11 @@ RENAME, MERGE, SPLIT, SORTED, DELETE = "rename", "merge", "split", "sorted", "de
 Holds = Callable[[str], Any]
 """Whether a stored set of labels has a mark. The answers need only `&` and `|`, as a `Q` has."""
 Coverage = Callable[[Holds], Any]
+
+
+def name_behind(code: str) -> str:
+    """A code is its label's first name, and is numbered where another label has had that name."""
+    return re.sub(r"~\d+\Z", "", code)
 
 
 def sorted_mark(split: int) -> str:
@@ -150,7 +156,7 @@ class Naming:
         """What the label, and those that were merged into it, have been called."""
         codes = self.codes(name)
         given = (c["name"] for c in self.changes if c["act"] == RENAME and c["code"] in codes)
-        first = (code for code in codes if "~" not in code)
+        first = (code for code in codes if name_behind(code) == code)
         return [each for each in dict.fromkeys([*first, *given]) if each != name]
 
     def marks(self, labels: Iterable[str]) -> list[str]:

@@ -30,6 +30,8 @@ def test_a_copy_has_todays_labels_and_its_lists_follow(supervisor, project):
 
 
 def test_a_moved_project_knows_what_is_checked(supervisor, project):
+    reused = project.post("labels/", name="ORG")  # The merged label's name, so its code differs.
+    project.api.patch(f"{project.path}labels/{reused['id']}/", archived=True)
     moved = imported(
         supervisor, supervisor.download(project.run("exports/", format="project")["url"])
     )
