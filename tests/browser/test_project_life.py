@@ -47,7 +47,7 @@ def test_work_done_as_the_project_is_archived_is_sent_once_it_is_back(server, pa
     expect(page.locator(SENTENCE)).to_be_visible()
     server.supervisor.patch(project.path, archived=True)
     with page.expect_response(lambda answer: "/submission/" in answer.url) as refused:
-        page.locator("[data-accepts]").first.click()
+        page.get_by_role("button", name="Accept").click()
     assert refused.value.status == 409
     expect(page.locator("main")).to_contain_text("archived")
 

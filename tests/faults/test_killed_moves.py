@@ -1,7 +1,7 @@
 """The server is killed outright while a project arrives, and again while it is deleted."""
 
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 
 from tests.faults import text
 from tests.faults.deployment import wait_until
@@ -10,6 +10,12 @@ from tests.support.project_files import export_of, start_import
 from tests.support.server import Zhuanming
 
 SECRET = "夔龘麤"
+
+
+def content_of(path):
+    with suppress(FileNotFoundError):
+        return path.read_bytes()
+    return b""
 
 
 def test_a_kill_leaves_a_move_and_a_deletion_done(tmp_path):
@@ -64,4 +70,4 @@ def test_a_kill_leaves_a_move_and_a_deletion_done(tmp_path):
         assert original.export() == records
         api.finish(start_deleting(original))
         files = [path for path in tmp_path.rglob("*") if path.is_file()]
-        assert not [path for path in files if SECRET.encode() in path.read_bytes()]
+        assert not [path for path in files if SECRET.encode() in content_of(path)]

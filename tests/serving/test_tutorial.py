@@ -33,7 +33,7 @@ def test_the_tutorial_leads_from_a_text_to_an_export_a_model_and_a_backup(tmp_pa
         project.run("training-runs/")
         exported = project.api.download(project.run("exports/", format="jsonl")["url"])
         (tmp_path / "tagged.jsonl").write_bytes(exported)
-        number = max(row.get("number") or 0 for row in project.get("models/")["results"])
+        number = project.get("models/")["results"][0]["version"]
         model = project.api.download(f"{project.path}models/{number}/file/")
         (tmp_path / "model.zip").write_bytes(model)
         for program, *arguments in others:
