@@ -72,7 +72,7 @@ def command(
     from annotator.demo.services import offer_demo
     from annotator.jobs.kinds import DEFAULT_QUEUE
     from annotator.projects.first_account import setup_token
-    from annotator.serving import certificates, database, web
+    from annotator.serving import database, web
     from annotator.serving.children import worker_processes
     from annotator.serving.schedule import Chores
     from annotator.tagging.drivers import Driver
@@ -80,7 +80,11 @@ def command(
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with console_ignoring_clicks(), database.sole_server(), presence(), safe_checkpoints():
-        tls = certificates.for_server(host, certificate, key) if https else None
+        tls = None
+        if https:
+            from annotator.serving import certificates  # Large, and Wine 8 cannot load it.
+
+            tls = certificates.for_server(host, certificate, key)
         server = web.listen(host, port, tls.context if tls else None)
         database.prepare_database()
         if demo:
