@@ -4,9 +4,12 @@ chcp 65001 >nul
 title Zhuanming
 rem Without -3, py follows the script's first line to the Microsoft Store's stand-in for Python.
 set "PYTHON=py -3"
-%PYTHON% -c "" >nul 2>&1 || set "PYTHON=python"
-%PYTHON% -c "" >nul 2>&1 || goto no_python
-%PYTHON% "%~dp0scripts\start" --open %* || goto failed
+%PYTHON% -c pass 2>nul
+if errorlevel 1 set "PYTHON=python"
+%PYTHON% -c pass
+if errorlevel 1 goto no_python
+%PYTHON% "%~dp0scripts\start" --open %*
+if errorlevel 1 goto failed
 exit /b 0
 
 :no_python
