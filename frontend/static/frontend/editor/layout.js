@@ -1,5 +1,9 @@
 const MARGIN = 40;
 
+/** Nothing is written for 0, so that most sentences are laid out only once.
+ * @type {(element: HTMLElement, name: string, pixels: number) => void} */
+const setLength = (element, name, pixels) => element.style.setProperty(name, pixels ? `${pixels}px` : null);
+
 /** Raise each tag that would cover another, and part the lines if they lack the room.
  * @param {HTMLElement} root */
 export function spreadTags(root) {
@@ -19,10 +23,10 @@ export function spreadTags(root) {
       Math.abs(other.line - line) < height && other.left < left + width && left < other.left + other.width);
     while (rivals.some((other) => Math.abs(other.top - box.top) < height)) box.top--;
     if (box.top < top) headroom = Math.max(headroom, -box.top);
-    tag.style.setProperty("--lift", `${top - box.top}px`);
-    tag.style.setProperty("--shift", `${box.shift}px`);
+    setLength(tag, "--lift", top - box.top);
+    setLength(tag, "--shift", box.shift);
   });
-  root.style.setProperty("--headroom", `${headroom}px`);
+  setLength(root, "--headroom", headroom);
 }
 
 /** Scroll a cell into view, clear of the bars that stick to the window. @param {HTMLElement} cell */
