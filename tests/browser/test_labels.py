@@ -30,6 +30,7 @@ def test_a_scheme_is_chosen_and_its_labels_renamed_split_merged_and_deleted(serv
         return page.get_by_role("row").filter(has=page.get_by_label(f"Name of {name}"))
 
     row("Place").get_by_role("link", name="Split").click()
+    page.wait_for_url("**/split/")
     page.get_by_label("New label").fill("Temple")
     page.get_by_label("Names that end in").fill("寺")
     page.keyboard.press("Enter")
@@ -39,6 +40,7 @@ def test_a_scheme_is_chosen_and_its_labels_renamed_split_merged_and_deleted(serv
 
     page.on("dialog", lambda dialog: dialog.accept())
     row("OFI").get_by_role("link", name="Merge").click()
+    page.wait_for_url("**/merge/")
     page.get_by_label("Job title").check()
     with page.expect_navigation():
         page.get_by_role("button", name="Merge the labels").click()
