@@ -51,6 +51,7 @@ def test_labels_of_a_failed_import_are_mapped_created_and_dropped_on_its_page(se
     log_in(page, server.url, "supervisor", PASSWORD)
     page.goto(f"{server.url}/projects/{project.id}/corpus/")
     page.get_by_role("link", name="Not imported yet").click()
+    page.wait_for_load_state()
     page.get_by_label("name", exact=True).select_option("PER")
     page.get_by_label("time", exact=True).select_option("")
     page.get_by_role("checkbox", name="LOC").check()
