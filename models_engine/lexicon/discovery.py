@@ -48,7 +48,8 @@ Places = list[tuple[int, int]]
 
 def propose_names(texts: Sequence[str]) -> list[Proposal]:
     """The likely names that recur in the texts, the commonest first."""
-    return _confirmed(texts, _votes(texts, _is_classical(texts)))
+    is_classical, _ = _style_of(texts)
+    return _confirmed(texts, _votes(texts, is_classical))
 
 
 def survey(texts: Sequence[str]) -> Survey:
@@ -56,28 +57,24 @@ def survey(texts: Sequence[str]) -> Survey:
 
     In modern text they are consistent already, and only miss those who speak without a surname.
     """
-    is_classical = _is_classical(texts)
+    is_classical, shortens_places = _style_of(texts)
     proposals = _confirmed(texts, _votes(texts, is_classical) if is_classical else {})
     names = {proposal.text: proposal.type for proposal in proposals}
-    return Survey(is_classical, names, _shortens_places(texts))
+    return Survey(is_classical, names, shortens_places)
 
 
-def _shortens_places(texts: Sequence[str]) -> bool:
-    """Writers who mean America by a lone 美 also write 中美 and 访美, and more often."""
-    knowledge, lead = known.default_knowledge(), 0
+def _style_of(texts: Sequence[str]) -> tuple[bool, bool]:
+    """Whether they are classical, and whether they shorten places.
+
+    Writers who mean America by a lone 美 also write 中美 and 访美, and more often.
+    """
+    knowledge, old, lead = known.default_knowledge(), 0, 0
     for batch in batches(texts):
         tokens = segment(knowledge, batch.codes).tokens
+        old += int(np.diff(batch.starts)[age_of(batch, tokens) > LEAST_AGE[None]].sum())
         in_company, alone = short_places(find_names(knowledge, batch.codes, tokens), tokens)
         lead += int(in_company.sum() - alone.sum())
-    return lead >= 0
-
-
-def _is_classical(texts: Sequence[str]) -> bool:
-    old = 0
-    for batch in batches(texts):
-        ages = age_of(batch, segment(known.default_knowledge(), batch.codes).tokens)
-        old += int(np.diff(batch.starts)[ages > LEAST_AGE[None]].sum())
-    return old > _CLASSICAL_SHARE * sum(map(len, texts))
+    return old > _CLASSICAL_SHARE * sum(map(len, texts)), lead >= 0
 
 
 def _votes(texts: Sequence[str], is_classical: bool) -> dict[str, Counter[str]]:
