@@ -152,8 +152,7 @@ class JobKind:
     """The part of the job's progress that ``start`` stands for."""
     delay: ClassVar[timedelta] = timedelta(0)
     cancellable: ClassVar[bool] = True
-    outlasts_a_full_disk: ClassVar[bool] = False
-    """True if failing would give no room back, so that it had better wait for some."""
+    """False if half of it cannot be taken back. Such a job also waits out a full disk."""
     runs_when_archived: ClassVar[bool] = False
     """True if it only reads, or works out what pages show."""
     trains: ClassVar[bool] = False

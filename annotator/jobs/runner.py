@@ -111,7 +111,7 @@ def _attempt(step: RunningStep) -> None:
 
 
 def _what_follows(step: RunningStep, error: Exception) -> Callable[[], object]:
-    """A full disk ends the job, whose files then make room for students' work again."""
+    """A full disk ends a job that can be given up, so that its files make room for students."""
     row, outage = step.row, outage_behind(error)
     if outage is DISK_FULL:
         give_up_reserve()
@@ -119,7 +119,7 @@ def _what_follows(step: RunningStep, error: Exception) -> Callable[[], object]:
         logger.error("Job %s, step %s: %s (%s)", row.job_id, row.name, outage.message, error)
     elif not isinstance(error, Interrupted | Refusal):
         logger.exception("Job %s failed in step %s.", row.job_id, row.name)
-    if outage and (row.name == CLEAN_UP or JobKind.by_name[row.job.kind].outlasts_a_full_disk):
+    if outage and (row.name == CLEAN_UP or not JobKind.by_name[row.job.kind].cancellable):
         return partial(_put_back, step, attempts=row.attempts - 1)
     if outage is NO_DATABASE or (row.name == CLEAN_UP and isinstance(error, OSError)):
         return partial(_put_back, step, attempts=row.attempts)

@@ -60,7 +60,6 @@ def resume_deletions() -> None:
 class DeleteProject(WaitingJob):
     name = "project-delete"
     cancellable = False
-    outlasts_a_full_disk = True
     start_share = 0.0
 
     def start(self) -> Outcome:

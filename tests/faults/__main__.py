@@ -13,10 +13,10 @@ from tests.faults.faults import FAULTS, possible_in
 from tests.faults.stages import STAGES
 
 
-def plan_of(faults, rounds, chance):
+def plan_of(faults, stages, rounds, chance):
     """Deals the faults out in turn, so that each stage gets all of them."""
     turns = cycle(faults)
-    return {stage: chance.sample(list(islice(turns, rounds)), rounds) for stage in STAGES}
+    return {stage: chance.sample(list(islice(turns, rounds)), rounds) for stage in stages}
 
 
 def tell(trial):
@@ -44,7 +44,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mode", choices=[EMBEDDED, SERVER], action="append")
     parser.add_argument("--fault", choices=FAULTS, action="append")
-    parser.add_argument("--rounds", type=int, default=8, help="faults in each stage of each mode")
+    parser.add_argument("--stage", choices=STAGES, action="append")
+    parser.add_argument("--rounds", type=int, default=11, help="faults in each stage of each mode")
     parser.add_argument("--sentences", type=int, default=5_000)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
@@ -57,7 +58,8 @@ def main():
             campaign = Campaign(site, seed=options.seed, sentences=options.sentences, tell=tell)
             finished = False
             try:
-                campaign.run(plan_of(faults, options.rounds, Random(options.seed)))
+                stages = options.stage or STAGES
+                campaign.run(plan_of(faults, stages, options.rounds, Random(options.seed)))
                 finished = True
             finally:
                 if campaign.findings or not finished:

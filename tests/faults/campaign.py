@@ -12,6 +12,7 @@ from tests.faults.aiming import Aim, phase_of
 from tests.faults.deployment import PATIENCE_SECONDS, wait_until
 from tests.faults.faults import FAULTS, Moment
 from tests.faults.observer import Observer, half_states
+from tests.faults.side_stages import SIDE_STAGES
 from tests.faults.stages import RETAGGING, STAGES, Story, stray_files
 
 CLEAR_MESSAGES = ("The server's disk is full.",)
@@ -37,7 +38,9 @@ class State:
 
 
 def _as_far_as_needed(plan):
-    return [stage for at, stage in enumerate(STAGES) if any(plan[s] for s in STAGES[at:])]
+    story = [stage for stage in STAGES if stage not in SIDE_STAGES]
+    needed = [stage for at, stage in enumerate(story) if any(plan[s] for s in story[at:])]
+    return needed + [stage for stage in SIDE_STAGES if plan[stage]]
 
 
 class Campaign:

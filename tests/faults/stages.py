@@ -5,6 +5,7 @@ import re
 from hashlib import sha256
 
 from tests.faults import text
+from tests.faults.side_stages import SIDE_STAGES
 from tests.support.api import ProjectApi
 from tests.support.project_files import Forgery, start_import
 from tests.support.releases import rows_of, unzipped
@@ -13,7 +14,8 @@ IMPORT, TRAINING, REANNOTATION, EXPORT = ("import", "training", "re-annotation",
 RELEASE, MODEL_UPLOAD, MODEL_DELETION = ("release", "model upload", "model deletion")
 PACKING, ARRIVAL, DELETION = MOVING = ("project export", "project import", "deletion")
 """These make a copy of the project and delete it, and must leave the original alone."""
-STAGES = (IMPORT, TRAINING, REANNOTATION, EXPORT, RELEASE, MODEL_UPLOAD, MODEL_DELETION, *MOVING)
+MODELS = (MODEL_UPLOAD, MODEL_DELETION)
+STAGES = (IMPORT, TRAINING, REANNOTATION, EXPORT, RELEASE, *MODELS, *MOVING, *SIDE_STAGES)
 RETAGGING = (IMPORT, TRAINING, REANNOTATION, MODEL_DELETION)
 
 
@@ -32,6 +34,9 @@ class Story:
 
     def start(self, stage):
         project = self.project
+        if stage in SIDE_STAGES:
+            self.side = SIDE_STAGES[stage](self.site, project.api)
+            return self.side.start()
         if stage == IMPORT:
             if refused := project.get("imports/")["results"]:
                 return project.post(f"imports/{refused[0]['id']}/")
@@ -66,11 +71,13 @@ class Story:
         if stage == DELETION:
             self.outcome(ARRIVAL, self.project.api.wait(self.start(ARRIVAL)))
             self.prepare(stage)
-        return stage in (REANNOTATION, EXPORT, RELEASE, *MOVING)
+        return stage in (REANNOTATION, EXPORT, RELEASE, *MOVING, *SIDE_STAGES)
 
     def outcome(self, stage, job):
         """The job's result and the whole corpus with its tags, less what names this project."""
         project = self.project
+        if stage in SIDE_STAGES:
+            return {"result": job["result"], "side project": self.side.outcome()}
         if stage == PACKING:
             self.file = project.api.download(job["result"]["url"])
             return {"file": self._rows_in_file()}

@@ -10,7 +10,7 @@ from django.utils import timezone
 from annotator.common.bulk import delete_gradually
 from annotator.jobs import broker, runner, services
 from annotator.jobs.kinds import DEFAULT_QUEUE, FanOut, Finish, Interrupted, JobKind, StepDone
-from annotator.jobs.models import Step, Worker
+from annotator.jobs.models import Job, Step, Worker
 from annotator.jobs.services import enqueue
 from annotator.projects.models import Label, Project
 from models_engine.messages import Message, Refusal
@@ -136,6 +136,18 @@ def test_cleaning_up_outlasts_a_full_disk_and_tries_a_locked_file_again(start, f
     run_steps()
     assert log.count((job, "clean")) == attempts
     assert not Step.objects.exists()
+
+
+@pytest.mark.parametrize(("cancellable", "state"), [(True, "failed"), (False, "succeeded")])
+def test_a_job_that_cannot_be_given_up_waits_for_room(
+    start, supervisor, monkeypatch, cancellable, state
+):
+    monkeypatch.setattr(Counting, "cancellable", cancellable)
+    job = start(fault="disk")
+    run_steps(most=3)
+    Job.objects.filter(pk=job).update(params={})
+    run_steps()
+    assert supervisor.get(f"jobs/{job}/")["state"] == state
 
 
 def test_waking_workers_does_not_wait_for_a_silent_broker(monkeypatch):
