@@ -1,17 +1,18 @@
 """Times how long the next sentence takes to be painted, at the desk and in doccano.
 
-``python -m benchmarks.desk_latency FOLDER [--sentences 45000] [--rounds 40]``. FOLDER holds
+``python -m benchmarks.desk_latency FOLDER [--sentences 45000] [--rounds 150]``. FOLDER holds
 doccano's virtual environment, which is installed if it is missing (Linux or macOS).
 With ``--beside CHECKOUT`` in place of FOLDER, the other desk is that of another checkout.
 """
 
 import argparse
 import sys
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory, mkdtemp
-from typing import NamedTuple
 
 from playwright.sync_api import Browser, Page, Response
 
@@ -49,30 +50,29 @@ WATCH = """(selector) => {
 }"""
 
 
-class Timing(NamedTuple):
-    milliseconds: list[float]
-    script_bytes: int
-
-
-def measure(page: Page, url: str, selector: str, keys: Sequence[str], rounds: int) -> Timing:
+class Screen:
     """Only the last of `keys` is timed; the ones before it are given time to finish."""
-    responses: list[Response] = []
-    page.on("response", lambda response: responses.append(response))
-    page.goto(url)
-    page.wait_for_selector(selector)
-    size = sum(len(r.body()) for r in responses if r.request.resource_type == "script")
-    times = []
-    for _ in range(WARM_UP_ROUNDS + rounds):
-        for key in keys[:-1]:
-            page.keyboard.press(key)
-        page.wait_for_timeout(READING_MS)
-        page.evaluate(WATCH, selector)
-        page.keyboard.press(keys[-1])
-        times.append(page.evaluate("painted"))
-    return Timing(times[WARM_UP_ROUNDS:], size)
+
+    def __init__(self, page: Page, url: str, selector: str, keys: Sequence[str]) -> None:
+        self._page, self._selector, self._keys = page, selector, keys
+        responses: list[Response] = []
+        page.on("response", lambda response: responses.append(response))
+        page.goto(url)
+        page.wait_for_selector(selector)
+        scripts = [each for each in responses if each.request.resource_type == "script"]
+        self.script_bytes = sum(len(script.body()) for script in scripts)
+
+    def time_next(self) -> float:
+        for key in self._keys[:-1]:
+            self._page.keyboard.press(key)
+        self._page.wait_for_timeout(READING_MS)
+        self._page.evaluate(WATCH, self._selector)
+        self._page.keyboard.press(self._keys[-1])
+        return self._page.evaluate("painted")
 
 
-def time_desk(browser: Browser, bench: Bench, rounds: int, checkout: Path = ROOT) -> Timing:
+@contextmanager
+def desk(browser: Browser, bench: Bench, rounds: int, checkout: Path = ROOT) -> Iterator[Screen]:
     command = (sys.executable, checkout / "annotator" / "__main__.py")
     home, env = mkdtemp(dir=bench.folder), {"PYTHONPATH": str(checkout), "PYTHONSAFEPATH": "1"}
     with Zhuanming(home, "--workers", "1", env=env, command=command) as server:
@@ -81,17 +81,19 @@ def time_desk(browser: Browser, bench: Bench, rounds: int, checkout: Path = ROOT
         project.draw(SEED_CHARACTERS)
         student = server.add_member(project, "student")
         student.api.patch("me/", practice_done=True)
+        while project.get("jobs/?unfinished=true")["results"]:
+            time.sleep(1)
         with browser.new_context(locale="zh-CN") as context:
             with context.new_page() as login:
                 log_in(login, server.url, student.username, student.password)
             url = f"{server.url}/projects/{project.id}/desk/"
-            timing = measure(context.new_page(), url, ".sentence .char", ["Enter"], rounds)
+            yield Screen(context.new_page(), url, ".sentence .char", ["Enter"])
         if student.get("my-progress/")["sentences"] < rounds:
             raise SystemExit("The desk did not save the accepted sentences.")
-    return timing
 
 
-def time_doccano(browser: Browser, bench: Bench, rounds: int) -> Timing:
+@contextmanager
+def doccano(browser: Browser, bench: Bench, rounds: int) -> Iterator[Screen]:
     with peer_servers.doccano(bench.environment("doccano")) as ask:
         file = bench.export("doccano", bench.records)
         project = peer_servers.doccano_project(ask, file.read_bytes())
@@ -99,11 +101,10 @@ def time_doccano(browser: Browser, bench: Bench, rounds: int) -> Timing:
         with browser.new_context(extra_http_headers=login) as context:
             url = f"http://{peer_servers.HOST}:{ask.port}{project}/sequence-labeling?page=1"
             keys = ["Enter", "ArrowRight"]
-            timing = measure(context.new_page(), url, ".annotation-text svg text", keys, rounds)
+            yield Screen(context.new_page(), url, ".annotation-text svg text", keys)
         done = ask("GET", f"/v1{project}/examples", params={"confirmed": "true"}).json()["count"]
         if done < rounds:
             raise SystemExit("doccano did not save the accepted sentences.")
-    return timing
 
 
 def main() -> None:
@@ -112,24 +113,30 @@ def main() -> None:
     peer.add_argument("environments", type=Path, metavar="FOLDER", nargs="?")
     peer.add_argument("--beside", type=Path, metavar="CHECKOUT")
     parser.add_argument("--sentences", type=int, default=45_000)
-    parser.add_argument("--rounds", type=int, default=40)
+    parser.add_argument("--rounds", type=int, default=150)
     options = parser.parse_args()
     records = corpora.load("msra/train.bio")[: options.sentences]
     with TemporaryDirectory() as folder, chromium() as browser:
         bench = Bench(Path(options.environments or folder).absolute(), Path(folder), records)
-        desk = time_desk(browser, bench, options.rounds)
-        if options.beside:
-            other = time_desk(browser, bench, options.rounds, options.beside.absolute())
-        else:
-            other = time_doccano(browser, bench, options.rounds)
-    for name, (times, size) in {"Zhuanming": desk, str(options.beside or "doccano"): other}.items():
-        slow = quantiles(times, n=10, method="inclusive")[-1]
-        print(
-            f"{name:10} median {median(times):6.1f} ms, p90 {slow:6.1f} ms, {size:9,} B of script"
+        peer_desk = (
+            desk(browser, bench, options.rounds, options.beside.absolute())
+            if options.beside
+            else doccano(browser, bench, options.rounds)
         )
-    ratio = median(desk.milliseconds) / median(other.milliseconds)
+        with desk(browser, bench, options.rounds) as ours, peer_desk as theirs:
+            # By turns, so that a busy minute weighs on both.
+            turns = range(WARM_UP_ROUNDS + options.rounds)
+            pairs = [(ours.time_next(), theirs.time_next()) for _ in turns][WARM_UP_ROUNDS:]
+    own, other = zip(*pairs, strict=True)
+    for name, times, screen in (
+        ("Zhuanming", own, ours),
+        (options.beside or "doccano", other, theirs),
+    ):
+        slow, size = quantiles(times, n=10, method="inclusive")[-1], screen.script_bytes
+        print(f"{name}: median {median(times):.1f} ms, p90 {slow:.1f} ms, {size:,} B of script")
+    ratio = median(own) / median(other)
     print(f"Ratio of medians {ratio:.3f} (target beside doccano: at most {TARGET_RATIO})")
-    if (ratio > TARGET_RATIO and not options.beside) or desk.script_bytes >= TARGET_BYTES:
+    if (ratio > TARGET_RATIO and not options.beside) or ours.script_bytes >= TARGET_BYTES:
         raise SystemExit("A target is missed.")
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from django.db import models
 from django.utils.translation import gettext
 
+from annotator.common.label_titles import label_list
 from annotator.common.model_names import model_title
 from models_engine.messages import Message
 
@@ -13,17 +14,19 @@ _MARK = "$message"
 
 
 def localised(message: Message) -> str:
-    return _with_model_titles(message).render(gettext)
+    return _with_titles(message).render(gettext)
 
 
-def _with_model_titles(message: Message) -> Message:
+def _with_titles(message: Message) -> Message:
     values = dict(message.values)
     for place, value in values.items():
         if isinstance(value, Message):
-            values[place] = _with_model_titles(value)
+            values[place] = _with_titles(value)
         # Under `name` there may be anything, and a person or a document may be called "rules".
         elif isinstance(value, str) and (place == "model" or (place == "name" and "-v" in value)):
             values[place] = model_title(value) or value
+        elif isinstance(value, str) and place in ("label", "labels"):
+            values[place] = label_list(value.split(", "))
     return Message(message.template, **values)
 
 

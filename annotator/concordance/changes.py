@@ -70,8 +70,12 @@ class Change:
             return Message("Remove the tags of “%(text)s”", text=text)
         if self.action == Action.RELABEL:
             return Message("Relabel “%(text)s” as %(label)s", text=text, label=self.label)
-        name = f"[{self.label} {self.entity or text}]".replace("[ ", "[", 1)
-        return Message("Tag %(name)s at “%(text)s”", name=name, text=text)
+        name = f"[{self.entity or text}]"
+        if not self.label:
+            return Message("Tag %(name)s at “%(text)s”", name=name, text=text)
+        return Message(
+            "Tag %(name)s as %(label)s at “%(text)s”", name=name, label=self.label, text=text
+        )
 
     def edit(self, spans: list[Span], hits: Iterable[Hit]) -> Edit:
         fixes, outcomes = [], []

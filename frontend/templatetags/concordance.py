@@ -7,8 +7,8 @@ from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from annotator.common.label_titles import label_title
 from annotator.common.marks import marked
-from frontend.templatetags.display import label_title
 from models_engine.text.spans import spans_from_json
 
 register = template.Library()

@@ -1,8 +1,6 @@
 """How numbers, messages, people and tagged text appear in templates."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django import template
@@ -11,9 +9,9 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from annotator.common import model_names
+from annotator.common.label_titles import label_list, label_title
 from annotator.common.marks import marked
 from annotator.common.messages import localised
-from annotator.projects.models import Label
 from annotator.projects.shown_names import own_name, shown_name
 from models_engine.messages import Message
 from models_engine.text.spans import Span, spans_from_json
@@ -23,23 +21,8 @@ NOTHING = "–"
 
 register.filter(own_name)
 register.filter(shown_name)
-
-_titles: ContextVar[Mapping[str, str] | None] = ContextVar("titles", default=None)
-
-
-@contextmanager
-def showing_titles(labels: Iterable[Label]) -> Iterator[None]:
-    token = _titles.set({label.name: label.shown_title for label in labels})
-    try:
-        yield
-    finally:
-        _titles.reset(token)
-
-
-@register.filter
-def label_title(name: str) -> str:
-    """What the desk calls it, such as 人名 for PER."""
-    return (_titles.get() or {}).get(name) or name
+register.filter(label_title)
+register.filter(label_list)
 
 
 @register.filter

@@ -14,9 +14,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_safe
 
+from annotator.common.label_titles import showing_titles
 from annotator.projects.access import require_role
 from annotator.projects.models import Role
-from frontend.templatetags.display import showing_titles
 from frontend.views.places import navigation
 
 Context = dict[str, Any]
@@ -55,7 +55,8 @@ def project_page(
                 "guide": "supervisor-guide" if membership.may(Role.REVIEWER) else "student-guide",
                 "api": f"/api/v1/projects/{project_id}",
             }
-            with showing_titles(membership.project.labels.all()):
+            labels = membership.project.labels.all()
+            with showing_titles({each.name: each.shown_title for each in labels}):
                 return render(request, f"frontend/{template}", shared | context)
 
         return require_safe(login_required(never_cache(ensure_csrf_cookie(respond))))

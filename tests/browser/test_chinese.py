@@ -6,21 +6,16 @@ from tests.browser.english import english_on
 from tests.browser.support import log_in
 from tests.support.server import PASSWORD
 
+LABEL_NAMES = ["PER", "LOC", "ORG"]
+WITH_NAMES = ("desk", "preview", "labels", "merge-label", "new-ruling")
+"""Pages about the names that files and the guideline's examples use. Others say 人名 for PER."""
+
 
 def own_words(filled):
     project = filled.project
     files = [row["name"] for row in project.get("imports/")["results"]]
     files += ["text", "title", "domain"]  # Their column, and their metadata.
-    return [
-        "supervisor",
-        project.get()["name"],
-        "PER",
-        "LOC",
-        "ORG",
-        "输出.jsonl",
-        "地名.txt",
-        *files,
-    ]
+    return ["supervisor", project.get()["name"], "输出.jsonl", "地名.txt", *files]
 
 
 def test_every_page_is_in_chinese(filled, new_context):
@@ -30,7 +25,8 @@ def test_every_page_is_in_chinese(filled, new_context):
             expect(page.locator("#jobs > *")).to_be_attached()
         if visit.route == "manual":  # Its text names files, formats and other programs.
             page.locator("article").evaluate("article => article.remove()")
-        found += [f"{visit.route}: {text}" for text in english_on(page, own)]
+        names = LABEL_NAMES if visit.route in WITH_NAMES or "guideline" in visit.route else []
+        found += [f"{visit.route}: {text}" for text in english_on(page, own + names)]
     assert not found, "\n".join(found)
 
 
