@@ -16,7 +16,7 @@ from models_engine.text.spans import Span
 
 SENTENCES = 300
 _HIGHLIGHTS = 100
-_BARS = (0.4, 0.5, 0.7)
+_BARS = (0.4, 0.5, 0.6, 0.7, 0.8)
 """Confidences below which highlights may be left out."""
 _OFF = math.inf
 _TOLERATED_LOSS = 2
@@ -83,8 +83,11 @@ class Verdict:
         by_label = defaultdict(list)
         for saving in savings:
             by_label[saving.label].append(saving)
-        self._bar = min(_best_bar(savings)[1], _BARS[-1])
-        best = {label: _best_bar(own) for label, own in by_label.items()}
+        shared = _best_bar(savings, _TOLERATED_LOSS)[1]
+        self._bar = min(shared, _BARS[-1])
+        # A highlighter that loses as a whole has used up its allowance for every label.
+        tolerated = 0 if shared == _OFF else _TOLERATED_LOSS
+        best = {label: _best_bar(own, tolerated) for label, own in by_label.items()}
         self._bars = {label: max(bar, self._bar) for label, (_, bar) in best.items()}
         self.switched_off = {label: lost for label, (lost, bar) in best.items() if bar == _OFF}
         """With the edits that each has cost beyond those it saved."""
@@ -93,14 +96,14 @@ class Verdict:
         return _confidence(span) >= self._bars.get(span.label, self._bar)
 
 
-def _best_bar(savings: Sequence[Saving]) -> tuple[int, float]:
+def _best_bar(savings: Sequence[Saving], tolerated: int) -> tuple[int, float]:
     """The edits that it would have spared, and the bar. The lowest of equals wins."""
     recent = savings[-_HIGHLIGHTS:]
     spared = [
         (-sum(saving.edits for saving in recent if saving.confidence < bar), bar)
         for bar in (*_BARS, _OFF)
     ]
-    return max([(_TOLERATED_LOSS, 0.0), *spared], key=itemgetter(0))
+    return max([(tolerated, 0.0), *spared], key=itemgetter(0))
 
 
 def _confidence(span: Span) -> float:

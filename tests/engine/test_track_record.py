@@ -57,3 +57,11 @@ def test_models_come_after_twenty_sentences_and_then_as_the_work_grows():
 def test_likely_near_misses_are_shown_where_there_is_room():
     likely, rival, unlikely = Span(2, 4, "地", 0.35), Span(1, 2, "地", 0.39), Span(5, 6, "地", 0.2)
     assert worth_showing(Analysis([NAME], [rival, likely, unlikely])) == [NAME, likely]
+
+
+def test_a_highlighter_that_loses_as_a_whole_keeps_only_the_labels_that_do_not():
+    spans = {label: Span(2, 4, label) for label in "地时官"}
+    trials = [{"a": Trial.of([span], READ)} for span in (*spans.values(), spans["地"], NAME)]
+    assert off(trials[:2]) == {}
+    assert off(trials) == {"地": 2, "时": 1, "官": 1}
+    assert TrackRecord(trials).verdict("a").allows(NAME)
