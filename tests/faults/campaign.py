@@ -13,7 +13,7 @@ from tests.faults.deployment import PATIENCE_SECONDS, wait_until
 from tests.faults.faults import FAULTS, Moment
 from tests.faults.observer import Observer, half_states
 from tests.faults.side_stages import SIDE_STAGES
-from tests.faults.stages import RETAGGING, STAGES, Story, stray_files
+from tests.faults.stages import DELETION, RETAGGING, STAGES, Story, stray_files
 
 CLEAR_MESSAGES = ("The server's disk is full.",)
 """No other fault may fail a job."""
@@ -91,6 +91,8 @@ class Campaign:
                 if stage not in self._missed or not story.rewind(stage):
                     break
                 self._try_next(story, stage, plan[stage])
+        if plan[DELETION]:
+            story.clear_away()
 
     def _try_next(self, story, stage, faults):
         trial = self._trial(story, stage, next(iter(faults), None))

@@ -5,7 +5,7 @@ import re
 from hashlib import sha256
 
 from tests.faults import text
-from tests.faults.side_stages import SIDE_STAGES
+from tests.faults.side_stages import NAMES, SIDE_STAGES
 from tests.support.api import ProjectApi
 from tests.support.project_files import Forgery, start_import
 from tests.support.releases import rows_of, unzipped
@@ -25,6 +25,7 @@ class Story:
     def __init__(self, site, supervisor, corpus):
         self.site, self.corpus = site, corpus
         self.project = supervisor.new_project(labels=text.LABELS, auto_train_characters=0)
+        self._large = [self.project]
 
     def prepare(self, stage):
         if stage == TRAINING:
@@ -36,6 +37,7 @@ class Story:
         project = self.project
         if stage in SIDE_STAGES:
             self.side = SIDE_STAGES[stage](self.site, project.api)
+            self._large += [self.side.project] * (stage == NAMES)
             return self.side.start()
         if stage == IMPORT:
             if refused := project.get("imports/")["results"]:
@@ -60,6 +62,14 @@ class Story:
         if stage == DELETION:
             return project.api.ok("DELETE", self.copy.path, {"name": self.copy.get()["name"]})
         return project.post("exports/", format="project" if stage == PACKING else "jsonl")
+
+    def clear_away(self):
+        """Else SQLite grows until a deletion waits for a quiet minute, which never comes here."""
+        for project in self._large:
+            project.api.patch(project.path, archived=True)
+            project.api.finish(
+                project.api.ok("DELETE", project.path, {"name": project.get()["name"]})
+            )
 
     def rewind(self, stage):
         """Whether the stage's job, which has succeeded, can be had once more."""
