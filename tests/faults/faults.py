@@ -14,6 +14,7 @@ from tests.faults.deployment import LEASE_SECONDS, PATIENCE_SECONDS, SERVER, wai
 
 _STEP_LOST = "lost their worker"
 _NO_SPACE = "disk is full"
+_WAIT_FOR_ROOM = ("project-delete", "merge-labels", "split-label")
 
 
 class Moment:
@@ -101,7 +102,8 @@ def fill_disk(moment):
         yield
         wait_until(lambda: moment.logged(_NO_SPACE), 3 * LEASE_SECONDS)
         time.sleep(moment.chance.uniform(0.5, 2 * LEASE_SECONDS))
-        if had_reserve and not reserve.exists() and not site.postgresql:
+        may_fail = moment.job.get("kind") not in _WAIT_FOR_ROOM
+        if may_fail and had_reserve and not reserve.exists() and not site.postgresql:
             assert wait_until(moment.job_has_ended, 30), "The job cannot record its failure."
     if site.postgresql:
         _start_if_it_gave_up(site.postgresql)
