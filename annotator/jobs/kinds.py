@@ -20,7 +20,7 @@ from typing import Any, ClassVar
 from django.conf import settings
 from django.db import connection, transaction
 from django.db.models import QuerySet
-from django.db.models.functions import Now
+from django.db.models.functions import Greatest, Now
 
 from annotator.common.bulk import let_others_write
 from annotator.common.files import in_home
@@ -86,7 +86,9 @@ class RunningStep:
 
     def renew(self, **changes: Any) -> bool:
         asked_at = time.time()
-        held = self.if_still_held().update(lease_until=Now() + settings.STEP_LEASE, **changes)
+        # A heartbeat that has waited for the step's transaction comes with an old time.
+        until = Greatest("lease_until", Now() + settings.STEP_LEASE)
+        held = self.if_still_held().update(lease_until=until, **changes)
         if held:
             self._renewed_at = asked_at
         return bool(held)

@@ -150,6 +150,18 @@ def test_a_job_that_cannot_be_given_up_waits_for_room(
     assert supervisor.get(f"jobs/{job}/")["state"] == state
 
 
+def test_a_heartbeat_that_comes_late_does_not_shorten_the_lease(start, settings):
+    start()
+    step = runner.claim(DEFAULT_QUEUE)
+    lease, settings.STEP_LEASE = settings.STEP_LEASE, timedelta(seconds=-1)
+    assert step.renew()
+    assert not runner.release_expired_steps(())
+    expire_leases()
+    settings.STEP_LEASE = lease
+    assert step.renew()
+    assert not runner.release_expired_steps(())
+
+
 def test_waking_workers_does_not_wait_for_a_silent_broker(monkeypatch):
     asked, answered = threading.Event(), threading.Event()
 
