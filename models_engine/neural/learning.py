@@ -20,13 +20,14 @@ from models_engine.neural.exits import LEAST_CHANCES
 from models_engine.neural.layers import open_layers
 from models_engine.neural.lessons import Lessons
 from models_engine.neural.loss import sequence_losses
+from models_engine.neural.muon import Muon
 from models_engine.neural.network import Network, Reading, own_places
 from models_engine.neural.planning import Pause, Plan
 from models_engine.neural.windows import in_batches
 
 CHECKPOINT_SECONDS = 120.0
 
-_ADAPTER_RATE = 1e-3
+_ADAPTER_RATE = 1.5e-3
 _CLUE_RATE = 3e-3
 _HEAD_RATE = 1e-3
 """For an encoder 768 wide. Narrower ones learn faster, in proportion."""
@@ -42,7 +43,7 @@ class Learner:
         torch.manual_seed(0)
         exits = LEAST_CHANCES if open_layers(network.encoder) else {}
         network.new_exits({n: least for n, least in exits.items() if n <= plan.frozen})
-        self._optimiser = _optimiser(network, plan)
+        self._optimisers = _optimisers(network, plan)
         self._learnt = {n: w for n, w in network.named_parameters() if w.requires_grad}
         self._epoch = self._step = 0
         # Row 0 is as the epoch began, which decides its batches. Row 1 is as of now.
@@ -135,19 +136,24 @@ class Learner:
         torch.nn.utils.clip_grad_norm_(self._learnt.values(), 1.0)
         # Falling to zero averages the last steps' noise away.
         pace = min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
-        for group in self._optimiser.param_groups:
-            group["lr"] = group["peak"] * pace
-        self._optimiser.step()
-        self._optimiser.zero_grad()
+        for optimiser in self._optimisers:
+            for group in optimiser.param_groups:
+                group["lr"] = group["peak"] * pace
+            optimiser.step()
+            optimiser.zero_grad()
         owners = np.array(indexes)[reading.owners[firsts].cpu().numpy()]
         np.add.at(self._losses[1], owners, losses.detach().cpu().numpy())
+
+    def _moments(self, name: str) -> dict[str, torch.Tensor]:
+        of_adapters, of_others = self._optimisers
+        return (of_adapters if name.startswith("encoder.") else of_others).state[self._learnt[name]]
 
     def _save(self) -> None:
         state = {"place": torch.tensor([self._epoch, self._step])}
         state["losses"] = torch.from_numpy(self._losses)
         for name, weights in self._learnt.items():
             state[name] = weights.detach()
-            state |= {f"{name}:{k}": v for k, v in self._optimiser.state.get(weights, {}).items()}
+            state |= {f"{name}:{k}": v for k, v in self._moments(name).items()}
         draft = self._checkpoint.with_name(f".{uuid.uuid4().hex}.unfinished")
         save_file(state, draft)
         draft.replace(self._checkpoint)
@@ -160,8 +166,7 @@ class Learner:
         for key, saved in state.items():
             name, _, part = key.partition(":")
             if part:
-                moment = saved.to(self._network.device, copy=True)
-                self._optimiser.state[self._learnt[name]][part] = moment
+                self._moments(name)[part] = saved.to(self._network.device, copy=True)
             elif name in self._learnt:
                 self._learnt[name].data.copy_(saved)
         if state:
@@ -170,7 +175,7 @@ class Learner:
         return bool(state)
 
 
-def _optimiser(network: Network, plan: Plan) -> torch.optim.AdamW:
+def _optimisers(network: Network, plan: Plan) -> tuple[Muon, torch.optim.AdamW]:
     """Gives adapters to the head and to the layers that are not frozen."""
     network.encoder.requires_grad_(False)
     taught = {
@@ -181,20 +186,16 @@ def _optimiser(network: Network, plan: Plan) -> torch.optim.AdamW:
     }
     replace_modules(network.encoder, torch.nn.Linear, lambda m: low_rank(m) if m in taught else m)
     network.head = shared_between_tags(network.head)
-    groups = (
-        (_ADAPTER_RATE, network.encoder),
-        (_HEAD_RATE, network.head),
-        (_CLUE_RATE, network.clues),
+    narrowness = 768 / network.width
+    groups = [
+        {"params": _learnt_in(part), "peak": rate * narrowness}
+        for rate, part in ((_HEAD_RATE, network.head), (_CLUE_RATE, network.clues))
+    ]
+    return (
+        Muon(_learnt_in(network.encoder), _ADAPTER_RATE * narrowness),
+        torch.optim.AdamW(groups, betas=(0.9, 0.99), eps=1e-6, fused=True),
     )
-    return torch.optim.AdamW(
-        [
-            {
-                "params": [weights for weights in part.parameters() if weights.requires_grad],
-                "peak": rate * 768 / network.width,
-            }
-            for rate, part in groups
-        ],
-        betas=(0.9, 0.99),
-        eps=1e-6,
-        fused=True,
-    )
+
+
+def _learnt_in(part: torch.nn.Module) -> list[torch.nn.Parameter]:
+    return [weights for weights in part.parameters() if weights.requires_grad]

@@ -21,7 +21,7 @@ from models_engine.neural.windows import in_batches, windows_of
 from models_engine.scoring.checked import checked_spans
 from models_engine.text.records import Record
 
-_SWAPPED_SHARE = 0.25
+_SWAPPED_SHARE = 0.5
 _HARDEST_SHARE = 0.7
 """Of what is reviewed. The rest is drawn at random, so that nothing is forgotten unnoticed."""
 _ENOUGH_EXAMPLES = 50

@@ -54,8 +54,8 @@ def plan_training(
     `layer_seconds` is what one layer takes for a character, given that many leave early.
     """
     size = max(new + known, 1)
-    # Small seeds need more epochs: 5 at 50,000 characters, 7 at 12,000.
-    wanted = min(max(round(5 * (50_000 / size) ** 0.25), 2), 12)
+    # Small seeds need more epochs: 6 at 50,000 characters, 9 at 12,000.
+    wanted = min(max(round(6 * (50_000 / size) ** 0.25), 2), 12)
     if known > new:
         wanted = max(FIRST_EPOCHS, wanted // 2)
     batch_tokens = min(max(size // 128, 256), 2048)

@@ -29,7 +29,7 @@ from models_engine.text.records import Record
 USUAL_CALIBRATION = Calibration(slope=0.7, shift=-0.3)
 """Serves where nothing is held out. A fine-tuned network is too sure of itself."""
 
-_CHECKPOINT_FORMAT = 2
+_CHECKPOINT_FORMAT = 3
 _TRIAL_CHARACTERS = 2_000
 _MOST_HELD_OUT_CHARACTERS = 15_000
 
