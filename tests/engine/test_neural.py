@@ -319,8 +319,8 @@ def test_less_time_buys_fewer_layers_and_then_fewer_epochs():
         sizes = {"new": 50_000, "known": 0}
         return plan_training(**sizes, depths=depths_of(12), layer_seconds=1e-4, seconds=seconds)
 
-    plans = {seconds: plan(seconds) for seconds in (900, 250, 140, 20)}
-    assert [(p.depth, p.epochs) for p in plans.values()] == [(8, 5), (6, 5), (6, 2), (6, 1)]
+    plans = {seconds: plan(seconds) for seconds in (900, 280, 140, 20)}
+    assert [(p.depth, p.epochs) for p in plans.values()] == [(8, 6), (6, 6), (6, 2), (6, 1)]
     assert all(plan.seconds <= seconds for seconds, plan in plans.items())
     assert plans[20].share < 1 == plans[140].share
 
