@@ -75,6 +75,8 @@ def _ids_for_routes(project: Any) -> dict[str, int]:
         "document_id": project.get("documents/")["results"][0]["id"],
         "job_id": queuing["id"],
         "number": 1,
+        "member_id": max(project.get("progress/")["members"], key=itemgetter("sentences"))["id"],
+        "label_id": project.get("labels/")[0]["id"],
         "entity_id": project.post("entities/", name=_COMMON, label="LOC")["id"],
         "question_id": project.get("questions/")["results"][0]["id"],
     }
