@@ -14,6 +14,7 @@ from tests.support.server import CLASSROOM_HOST
 SENTENCE = "#sentence .sentence"
 IS_FIREFOX = os.environ.get("TEST_BROWSER") == "firefox"
 needs_input_method = pytest.mark.skipif(IS_FIREFOX, reason="a test can work only Chromium's")
+needs_click_count = pytest.mark.skipif(IS_FIREFOX, reason="its driver cannot set the click count")
 _REPEAT_BODIES = """{
     const send = fetch;
     window.fetch = (url, options) => {

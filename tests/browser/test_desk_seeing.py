@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.desk import glance, stop_the_clock
+from tests.browser.desk import glance, needs_click_count, stop_the_clock
 from tests.browser.scripted import scripted_desk, sentence
 
 TEXTS = [f"第{number}句" for number in "一二三四"]
@@ -31,6 +31,7 @@ def press_enter(desk, *pauses):
         desk.page.keyboard.press("Enter")
 
 
+@needs_click_count
 @pytest.mark.parametrize("pause", [0, 150, 450])
 def test_a_double_click_accepts_one_sentence(desk, pause):
     desk.page.get_by_role("button", name="Accept Enter").hover()
@@ -55,6 +56,7 @@ def test_a_fast_reader_loses_no_press(desk):
     assert desk.text == TEXTS[3]
 
 
+@needs_click_count
 def test_a_skip_does_not_carry_on_into_the_next_sentence(desk):
     desk.page.route("**/skip/", lambda route: route.fulfill(status=204), times=1)
     desk.press("k 3")
