@@ -1,8 +1,10 @@
 /** @import {Session} from "./session.js" */
 /** @import {Change, Store} from "./store.js" */
 /** @import {Entry, Item, Skip} from "./types.js" */
-import { afterPaint } from "../editor/dom.js";
 import { isRefusal } from "./session.js";
+
+/** A server on this same computer would compete with painting the next sentence. */
+const PAINT_FIRST_MS = 40;
 
 /** `crypto.randomUUID` is missing over plain HTTP. */
 export const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
@@ -52,8 +54,7 @@ export class Outbox extends EventTarget {
     this.entries.push(entry);
     this.unwritten.set(entry.id, false);
     const writing = this.remove(replaced, ["outbox", entry.id, entry], ["drafts", item.id]);
-    // A server on this same computer would compete with painting the next sentence.
-    afterPaint(() => this.send());
+    setTimeout(() => this.send(), PAINT_FIRST_MS);
     if (await writing) this.unwritten.delete(entry.id);
     else this.unwritten.set(entry.id, true);
     this.dispatchEvent(new Event("change"));

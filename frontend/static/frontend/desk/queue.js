@@ -1,7 +1,6 @@
 /** @import {Repeat, Span} from "../editor/types.js" */
 /** @import {Outbox} from "./outbox.js" */
 /** @import {Item, Skip} from "./types.js" */
-import { afterPaint } from "../editor/dom.js";
 import { recurrences, repeatOf, sameSpan, sameSpans, tagRecurrences } from "../editor/spans.js";
 import { isRefusal } from "./session.js";
 
@@ -202,6 +201,6 @@ export class Queue extends EventTarget {
     if (revising) return void this.back--;
     this.done.unshift(...this.open.splice(0, 1));
     const low = this.open.length < (this.exhausted ? 1 : REFILL_BELOW);
-    if (low || Date.now() - this.#askedAt > FRESH_MS) afterPaint(() => this.refill());
+    if (low || Date.now() - this.#askedAt > FRESH_MS) this.refill();
   }
 }

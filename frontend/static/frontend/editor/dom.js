@@ -34,9 +34,6 @@ export function setAddress(address) {
   document.querySelector("header [name=next]")?.setAttribute("value", address);
 }
 
-/** By a timer, since a hidden tab draws no frames. @param {() => unknown} run */
-export const afterPaint = (run) => setTimeout(run, 40);
-
 let failures = 0;
 
 /** Load a rarely used module. Browsers remember a failure, so the next try has another address.

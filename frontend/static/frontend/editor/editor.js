@@ -4,7 +4,7 @@
 import { isDoubtful } from "./advice.js";
 import { bindKeys } from "./commands.js";
 import { Controls } from "./controls.js";
-import { afterPaint, element } from "./dom.js";
+import { element } from "./dom.js";
 import { Glance } from "./glance.js";
 import { reveal, spreadTags } from "./layout.js";
 import { Markup } from "./markup.js";
@@ -89,8 +89,10 @@ export class Editor extends EventTarget {
     }
     this.root.setAttribute("aria-label", sentence.text);
     this.root.classList.toggle("long", sentence.text.length > LONG_SENTENCE);
+    this.#draw();
     this.glance.begin();
-    this.#draw((highlights) => [sentence.text, ...highlights].join("; "));
+    const highlights = [...this.#list.children].map((item) => item.textContent);
+    this.#speech.textContent = [sentence.text, ...highlights].join("; ");
   }
 
   /** Take up a model's analysis that has come after its sentence. @param {Sentence} sentence */
@@ -109,12 +111,12 @@ export class Editor extends EventTarget {
     change(markup);
     // Whoever works on a sentence has seen it.
     this.glance.end();
+    this.#draw();
     const { focus, spans } = markup.state;
+    this.#reveal(focus?.start === was.focus?.start);
     const focused = markup.span ?? markup.offer;
     const gone = before && spans.length < was.spans.length ? `${gettext("Removed")}; ` : "";
-    const said = gone + (focused ? this.#describe(focused) : "");
-    this.#draw(() => said);
-    this.#reveal(focus?.start === was.focus?.start);
+    this.#speech.textContent = gone + (focused ? this.#describe(focused) : "");
     this.dispatchEvent(new Event("change"));
   }
 
@@ -127,20 +129,15 @@ export class Editor extends EventTarget {
     return parts.join(", ");
   }
 
-  /** @param {(highlights: string[]) => string} [say] What a screen reader is to announce. */
-  #draw(say) {
-    const { state, span } = this.markup;
+  #draw() {
+    const { state, suggestions, span } = this.markup;
     this.keymap.capture = null;
     this.cells = drawSentence(this.root, this.markup, this.labels);
     this.nesting?.draw();
     if (!span) shade(this.cells, "selected", state.focus);
+    const described = [...state.spans, ...suggestions].map((s) => this.#describe(s));
+    this.#list.replaceChildren(...described.map((text) => element("li", "", text)));
     this.#controls.draw();
     spreadTags(this.root);
-    // Unseen text takes as long to lay out as the sentence does.
-    afterPaint(() => {
-      const described = [...this.markup.state.spans, ...this.markup.suggestions].map((s) => this.#describe(s));
-      this.#list.replaceChildren(...described.map((text) => element("li", "", text)));
-      if (say) this.#speech.textContent = say(described);
-    });
   }
 }
