@@ -7,7 +7,6 @@ With ``--beside CHECKOUT`` in place of FOLDER, the other desk is that of another
 
 import argparse
 import sys
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -81,8 +80,7 @@ def desk(browser: Browser, bench: Bench, rounds: int, checkout: Path = ROOT) -> 
         project.draw(SEED_CHARACTERS)
         student = server.add_member(project, "student")
         student.api.patch("me/", practice_done=True)
-        while project.get("jobs/?unfinished=true")["results"]:
-            time.sleep(1)
+        project.wait_until_idle()
         with browser.new_context(locale="zh-CN") as context:
             with context.new_page() as login:
                 log_in(login, server.url, student.username, student.password)

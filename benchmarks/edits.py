@@ -6,7 +6,6 @@ A scripted student corrects in the order served, and is slower than any job, as 
 
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate
 from pathlib import Path
@@ -53,8 +52,7 @@ def correct(project: ProjectApi, records: list[Record]) -> list[tuple[int, int]]
         right = answers[work[0]["text"]]
         costs.append((count_edits(spans_from_json(work[0]["spans"]), right), len(right)))
         project.submit(work[0], spans_to_json(span._replace(confidence=None) for span in right))
-        while project.get("jobs/?unfinished=true")["results"]:
-            time.sleep(0.2)
+        project.wait_until_idle()
     return costs
 
 

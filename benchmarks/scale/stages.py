@@ -121,5 +121,4 @@ class Stages:
 
     def wait_until_idle(self) -> None:
         """Jobs that follow a stage, such as the learning curve, must not slow the next one."""
-        while self._project.get("jobs/?unfinished=true")["count"]:
-            time.sleep(0.5)
+        self._project.wait_until_idle()

@@ -101,6 +101,10 @@ class ProjectApi:
         """Starts a job and gives its result."""
         return self.api.finish(self.post(path, **body))
 
+    def wait_until_idle(self):
+        while self.get("jobs/?unfinished=true")["results"]:
+            time.sleep(0.2)
+
     def upload(self, content, name="text.jsonl", **options):
         """Starts an import of bytes, or of records as `jsonl` takes them; gives the job."""
         data = content if isinstance(content, bytes) else jsonl(content)
