@@ -4,6 +4,7 @@ import { listKeys } from "../editor/keys.js";
 import { offerAsking } from "../guideline/asking.js";
 import { offerGuideline } from "../guideline/panel.js";
 import { Desk } from "./desk.js";
+import { rehearseNext } from "./rehearsal.js";
 import { offerSkip } from "./skip.js";
 import { showStatus } from "./status.js";
 import { Store } from "./store.js";
@@ -36,6 +37,7 @@ offerAsking(desk);
 offerGuideline(desk);
 showStatus(desk);
 showTeamTags(desk);
+rehearseNext(desk);
 if (setup.alone) (await import("./alone.js")).keepSupplied(desk);
 if (setup.has_entities) {
   const { offerLinks } = await import("../editor/links.js");

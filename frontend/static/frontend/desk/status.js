@@ -38,7 +38,8 @@ export function showStatus(desk) {
   });
 
   function draw() {
-    [status.dataset.state, status.textContent] = summary();
+    const [state, text] = summary();
+    if (text !== status.textContent) [status.dataset.state, status.textContent] = [state, text];
     for (const trouble of ["offline", "logged-out"]) byId(trouble).hidden = session.trouble !== trouble;
     if (outbox.problems.size) notify();
   }

@@ -30,6 +30,7 @@ export class Editor extends EventTarget {
   #list = element("ul", "visually-hidden");
   #speech = element("p", "visually-hidden");
   #controls;
+  #isSpread = true;
 
   /** @param {{sentence: HTMLElement, controls: HTMLElement, keymap: Keymap}} parts */
   constructor({ sentence, controls, keymap }) {
@@ -53,7 +54,15 @@ export class Editor extends EventTarget {
     this.#reveal();
   }
 
+  /** Part the tags, which may move the lines. It measures, so it waits for the caller's other
+   * changes to the page: one layout then serves them all. */
+  spread() {
+    if (!this.#isSpread) spreadTags(this.root);
+    this.#isSpread = true;
+  }
+
   #reveal(endLast = false) {
+    this.spread();
     const { focus } = this.markup.state;
     const edges = focus ? [focus.end - 1, focus.start] : [];
     for (const at of endLast ? edges.reverse() : edges) reveal(this.cells[at]);
@@ -138,6 +147,7 @@ export class Editor extends EventTarget {
     const described = [...state.spans, ...suggestions].map((s) => this.#describe(s));
     this.#list.replaceChildren(...described.map((text) => element("li", "", text)));
     this.#controls.draw();
-    spreadTags(this.root);
+    this.#isSpread = false;
+    queueMicrotask(() => this.spread());
   }
 }

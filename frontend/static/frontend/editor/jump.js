@@ -27,8 +27,10 @@ export function jump(editor, typed = "") {
     const hint = element("span", "jump", code.slice(typed.length));
     // Nested spans may begin on the same character, so their codes stand on their tags.
     const tag = editor.nesting?.tagOf(stops[index]);
+    const cell = editor.cells[stops[index].start];
+    cell.classList.add("hinted");
     if (tag) tag.prepend(hint);
-    else editor.cells[stops[index].start].append(hint);
+    else cell.append(hint);
     editor.keymap.capture = (key) => jump(editor, typed + key);
   });
 }

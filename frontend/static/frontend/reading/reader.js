@@ -115,6 +115,7 @@ export class Reader extends EventTarget {
     this.keymap.enabled = true;
     const { editor } = this;
     editor.show(line, this.setup.labels, this.corrections.all.get(line.id)?.spans);
+    editor.spread();
     scrollBy(0, editor.cells[0].getBoundingClientRect().top - top);
     if (focus) editor.edit((markup) => markup.focus(focus));
     this.#slot.scrollIntoView({ block: "nearest" });
