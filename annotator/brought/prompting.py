@@ -28,7 +28,7 @@ def never_shown(project: Project) -> set[int]:
 
 def prompt_of(project: Project, labels: Sequence[str], barred: Collection[int]) -> Prompt:
     written = current_version(project).markdown
-    guideline = without_sentences(written, labels_of(project), barred)
+    guideline = without_sentences(written, labels_of(project).names, barred)
     titles = dict(project.labels.filter(name__in=labels).values_list("name", "title"))
     return Prompt(titles, guideline, project.nested)
 

@@ -15,9 +15,18 @@ from markdown_it.token import Token
 from annotator.common.marks import marked
 from annotator.guideline.examples import end_of_entity, read_marked
 
-Labels = tuple[str, ...]
 _MOST_LINE_PAIRS = 1_000_000
 """Longer texts take too long to align, so only their lines are counted."""
+
+
+class Labels(NamedTuple):
+    names: tuple[str, ...]
+    """Those that examples may be written with."""
+    titles: tuple[tuple[str, str], ...] = ()
+    """Names, each with what the reader is shown for it."""
+
+    def title(self, name: str) -> str:
+        return dict(self.titles).get(name) or name
 
 
 class Section(NamedTuple):
@@ -33,7 +42,7 @@ class Difference(NamedTuple):
 
 def _keep_example_from_links(state: StateInline, silent: bool) -> bool:
     """[ORG 远山公司](上海) is an example with a remark."""
-    end = end_of_entity(state.src, state.pos, state.env["labels"])
+    end = end_of_entity(state.src, state.pos, state.env["labels"].names)
     if end is None or end > state.posMax:
         return False
     if not silent:
@@ -43,8 +52,8 @@ def _keep_example_from_links(state: StateInline, silent: bool) -> bool:
 
 
 def _text_with_marks(_: Any, tokens: list[Token], index: int, __: Any, env: dict[str, Any]) -> str:
-    record = read_marked(tokens[index].content, env["labels"])
-    return marked(record.text, record.spans)
+    record = read_marked(tokens[index].content, env["labels"].names)
+    return marked(record.text, record.spans, title=env["labels"].title)
 
 
 @cache
@@ -84,7 +93,7 @@ def sections_of(markdown: str, labels: Labels) -> list[Section]:
     return [
         Section(
             mark_safe(parser.renderer.render(tokens, parser.options, env)),
-            read_marked("\n".join(t.content for t in tokens if t.content), labels).text,
+            read_marked("\n".join(t.content for t in tokens if t.content), labels.names).text,
         )
         for tokens in parts
     ]

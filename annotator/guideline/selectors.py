@@ -18,7 +18,8 @@ def current_version(project: Project) -> GuidelineVersion:
 
 def labels_of(project: Project) -> rendering.Labels:
     """Earlier versions use the names that labels had then."""
-    return (*naming.active().former_names, *project.label_names(with_archived=True))
+    titles = {label.name: label.shown_title for label in project.labels.all()}
+    return rendering.Labels((*naming.active().former_names, *titles), tuple(titles.items()))
 
 
 def changes_since(number: int, version: GuidelineVersion) -> list[rendering.Difference]:

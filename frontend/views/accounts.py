@@ -43,6 +43,7 @@ class NewAccountForm(UserCreationForm):
         model = User
         fields = ["username", "first_name"]
         field_classes = {"username": UsernameField}
+        labels = {"username": _("Login")}
         help_texts = {"username": _("What you log in with: letters or digits, without spaces.")}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -63,6 +64,10 @@ class LoginForm(AuthenticationForm):
     error_messages = AuthenticationForm.error_messages | {
         "invalid_login": _("The login or the password is wrong. In the password, capitals matter.")
     }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["username"].label = _("Login")
 
     def clean_username(self) -> str:
         typed: str = self.cleaned_data["username"]

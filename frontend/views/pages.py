@@ -47,15 +47,15 @@ def project_page(
             if isinstance(context, HttpResponse):
                 return context
             route = request.resolver_match and request.resolver_match.url_name
+            labels = list(membership.project.labels.all())
             shared = {
                 "project": membership.project,
                 "membership": membership,
-                "labels": membership.project.labels.filter(archived=False),
+                "labels": [label for label in labels if not label.archived],
                 "navigation": navigation(membership, route or ""),
                 "guide": "supervisor-guide" if membership.may(Role.REVIEWER) else "student-guide",
                 "api": f"/api/v1/projects/{project_id}",
             }
-            labels = membership.project.labels.all()
             with showing_titles({each.name: each.shown_title for each in labels}):
                 return render(request, f"frontend/{template}", shared | context)
 

@@ -114,7 +114,8 @@ def unreachable(request: HttpRequest, membership: Membership) -> Context:
 @project_page(Role.REVIEWER, "review/agreement.html")
 def agreement(request: HttpRequest, membership: Membership) -> Context:
     report = agreement_report(membership.project, _chosen_set(request))
-    labels = sorted({label for pair in report["pairs"] for label in pair["labels"]})
+    used = {label for pair in report["pairs"] for label in pair["labels"]}
+    labels = [name for name in membership.project.label_names(with_archived=True) if name in used]
     for row in (report, *report["pairs"]):
         row["cells"] = [row, *(row["labels"].get(label) for label in labels)]
     pairs = sorted(report["pairs"], key=lambda pair: 1 if pair["f"] is None else pair["f"])

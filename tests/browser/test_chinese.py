@@ -27,6 +27,8 @@ def test_every_page_is_in_chinese(filled, new_context):
             page.locator("article").evaluate("article => article.remove()")
         names = LABEL_NAMES if visit.route in WITH_NAMES or "guideline" in visit.route else []
         found += [f"{visit.route}: {text}" for text in english_on(page, own + names)]
+        tags = set(page.locator("mark small").all_text_contents())
+        found += [f"{visit.route}: a tag says {name}" for name in tags.intersection(LABEL_NAMES)]
     assert not found, "\n".join(found)
 
 

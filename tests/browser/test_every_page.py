@@ -46,8 +46,13 @@ def keyboard_faults(page):
 def tablet_faults(page):
     page.set_viewport_size(TABLET)
     width = page.evaluate("document.documentElement.scrollWidth")
+    cut_off = page.locator(".scroll :is(a, button, input, select)").evaluate_all(
+        """controls => controls.filter(control => control.getBoundingClientRect().right >
+            control.closest(".scroll").getBoundingClientRect().right).map(c => c.outerHTML)"""
+    )
     page.set_viewport_size(LAPTOP)
-    return [f"{width} pixels wide on a tablet"] if width > TABLET["width"] else []
+    faults = [f"{width} pixels wide on a tablet"] if width > TABLET["width"] else []
+    return faults + [f"out of sight on a tablet: {control[:120]}" for control in cut_off]
 
 
 def test_every_page_passes_axe_works_by_keyboard_and_fits_a_tablet(filled, new_context):
@@ -73,13 +78,14 @@ def test_the_checks_find_what_they_look_for(page):
         """<a class="skip-link" href="#content">Skip</a><main id="content" tabindex="-1">
         <button tabindex="-1">A</button> <button style="outline: none">B</button>
         <span style="cursor: pointer">C</span> <input> <p style="width: 900px">D</p>
+        <div class="scroll" style="width: 9px; overflow: auto"><button>F</button></div>
         <button style="position: fixed; bottom: 0">E</button>
         <div style="position: fixed; inset: 90% 0 0"></div></main>"""
     )
     faults = (*keyboard_faults(page), *serious_violations(page), *tablet_faults(page))
     assert {fault.split(":")[0] for fault in faults} >= {
         "not reached", "no visible focus", "for the mouse only", "the focus is covered",
-        "label", "908 pixels wide on a tablet",
+        "label", "908 pixels wide on a tablet", "out of sight on a tablet",
     }  # fmt: skip
 
 

@@ -2,7 +2,7 @@ import pytest
 from django.utils import translation
 
 from annotator.annotation.models import Revision
-from annotator.guideline.rendering import html_of
+from annotator.guideline.rendering import Labels, html_of
 from annotator.guideline.selectors import open_question_count
 from annotator.guideline.starter import starter_for
 from annotator.projects.models import Project
@@ -32,7 +32,7 @@ def student(project, add_member):
     "written", ["[LOC 申城]", "[L 申城]", "【loc　申城】", "[LOC 申城](上海)", "[LOC 申城]: 上海"]
 )
 def test_an_example_is_shown_as_a_marked_span_however_it_is_typed(written):
-    html = html_of(written, LABELS)
+    html = html_of(written, Labels(LABELS))
     assert MARK in html
     assert "<a" not in html
 
@@ -41,7 +41,7 @@ def test_markdown_brings_in_no_html_script_image_or_style():
     html = html_of(
         "<script>x</script> ![a](http://example.org/a.png) [b](javascript:x) [LOC <b>] [记者 某]"
         "\n\n| a |\n|--:|\n| b |",
-        LABELS,
+        Labels(LABELS),
     )
     assert not any(part in html for part in ("<script", "<img", '"javascript', "<b>", "style"))
     assert "[记者 某]" in html
@@ -55,7 +55,7 @@ def test_the_starter_follows_the_language_and_the_labels():
     assert "[TIME 名称]" in chinese
     assert "## PER: people" in starter_for(LABELS)
     assert "PER" not in starter_for(["DRUG"])
-    assert "[" not in html_of(chinese, (*LABELS, "TIME"))
+    assert "[" not in html_of(chinese, Labels((*LABELS, "TIME")))
 
 
 def test_an_edit_is_a_new_version_and_never_overwrites_a_newer_one(project, student):
