@@ -25,7 +25,6 @@ TARGET_RATIO = 0.2
 TARGET_BYTES = 100_000
 WARM_UP_ROUNDS = 3
 READING_MS = 1_000
-SEED_CHARACTERS = 20_000
 
 # From the key's own time stamp until the frame that shows other text has been drawn.
 WATCH = """(selector) => {
@@ -76,8 +75,12 @@ def desk(browser: Browser, bench: Bench, rounds: int, checkout: Path = ROOT) -> 
     home, env = mkdtemp(dir=bench.folder), {"PYTHONPATH": str(checkout), "PYTHONSAFEPATH": "1"}
     with Zhuanming(home, "--workers", "1", env=env, command=command) as server:
         project = server.create_supervisor().new_project(auto_train_characters=0)
-        project.add(bench.export("jsonl", bench.records).read_bytes())
-        project.draw(SEED_CHARACTERS)
+        # Every desk shows the same sentences, since a longer one takes longer to paint.
+        lines = bench.export("jsonl", bench.records).read_bytes().splitlines(keepends=True)
+        shown = WARM_UP_ROUNDS + rounds + 1
+        project.add(b"".join(lines[:shown]))
+        project.draw(strategy="random")
+        project.add(b"".join(lines[shown:]), "rest.jsonl")
         student = server.add_member(project, "student")
         student.api.patch("me/", practice_done=True)
         project.wait_until_idle()

@@ -6,7 +6,7 @@ import { bindKeys } from "./commands.js";
 import { Controls } from "./controls.js";
 import { element } from "./dom.js";
 import { Glance } from "./glance.js";
-import { reveal, spreadTags } from "./layout.js";
+import { reveal, spreadTags, spreadWhenRewrapped } from "./layout.js";
 import { Markup } from "./markup.js";
 import { listenToPointer } from "./pointer.js";
 import { bare } from "./spans.js";
@@ -45,7 +45,7 @@ export class Editor extends EventTarget {
     bindKeys(this);
     listenToPointer(this);
     this.#controls = new Controls(this, controls);
-    new ResizeObserver(() => requestAnimationFrame(() => spreadTags(this.root))).observe(this.root);
+    spreadWhenRewrapped(this.root);
   }
 
   /** Take the keyboard, with the focus on screen. */

@@ -29,6 +29,17 @@ export function spreadTags(root) {
   setLength(root, "--headroom", headroom);
 }
 
+/** The type grows with the window. A new height alone comes from drawing, which spreads the tags
+ * itself; doing so again would cost a frame. @param {HTMLElement} root */
+export function spreadWhenRewrapped(root) {
+  let known = "";
+  new ResizeObserver(([{ contentRect }]) => {
+    const widths = `${contentRect.width} ${innerWidth}`;
+    if (widths !== known) requestAnimationFrame(() => spreadTags(root));
+    known = widths;
+  }).observe(root);
+}
+
 /** Scroll a cell into view, clear of the bars that stick to the window. @param {HTMLElement} cell */
 export function reveal(cell) {
   const [head, dock] = [".reader-head", ".dock"].map((bar) => document.querySelector(bar)?.getBoundingClientRect());
