@@ -20,7 +20,7 @@ TRAINING_SHARE = 0.5
 """The most of a round's time that fine-tuning takes."""
 
 # The default encoder on two ordinary cores. They serve until the first run has measured its own.
-_USUAL = {"depth": 8, "layer_seconds": 6e-5, "characters_per_second": 2_600}
+_USUAL = {"depth": 12, "layer_seconds": 6e-5, "characters_per_second": 2_600}
 
 
 def settings_of(project: Project) -> NeuralSettings:

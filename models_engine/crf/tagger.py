@@ -34,10 +34,13 @@ class CrfTagger:
     network: Network
     calibration: Calibration
 
+    @property
+    def transitions(self) -> Floats:
+        return self.network.transitions[:, : len(self.network.transitions)]
+
     @cached_property
     def decoder(self) -> Decoder:
-        transitions = self.network.transitions
-        return Decoder(self.labels, transitions[:, : len(transitions)], self.calibration)
+        return Decoder(self.labels, self.transitions, self.calibration)
 
     def tag(self, texts: Sequence[str]) -> list[list[Span]]:
         tagged = []

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-RANK = 32
+RANK = 64
 
 
 class Adapted(torch.nn.Module):

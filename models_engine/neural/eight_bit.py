@@ -3,8 +3,9 @@
 import copy
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 
@@ -13,8 +14,8 @@ from models_engine.neural.layers import open_layers
 from models_engine.neural.network import Network, clock
 
 ALL, MOST, FROZEN, NONE = "all", "most", "frozen", "none"
-"""`FROZEN` is as in training: the blocks below the last exit. `MOST` adds the others, but for the
-layers that narrow a block's wide middle, whose inputs have the worst peaks."""
+"""`FROZEN` is the blocks below the last exit, as the exits were fitted to them. `MOST` adds the
+others, but for the layers that narrow a block's wide middle, whose inputs have the worst peaks."""
 
 _MOST_DRIFT = 0.03
 _LEAST_GAIN = 1.05
@@ -28,21 +29,18 @@ class Choice(NamedTuple):
     """The share of the entity tags' probability that moved."""
 
 
-class _IntegerLinear(torch.nn.Module):
+class _Product:
     """Scales each token by itself, so that one token's peak costs no other its precision."""
 
-    def __init__(self, linear: torch.nn.Linear) -> None:
-        super().__init__()
-        self.exact = lambda: linear  # As an attribute it would count among the weights.
-        weights = linear.weight.detach()
+    def __init__(self, weights: torch.Tensor, bias: torch.Tensor | None = None) -> None:
         self._scales = weights.abs().amax(dim=1).clamp(min=1e-12) / _LARGEST_WEIGHT
         whole = (weights / self._scales[:, None]).round()
-        self._packed = torch.ops.onednn.qlinear_prepack(whole.to(torch.int8), None)
+        self._packed = torch.ops.onednn.qlinear_prepack(whole.to(torch.int8).contiguous(), None)
         self._zero_points = torch.zeros(len(weights), dtype=torch.long)
         self._sums = whole.sum(dim=1) * self._scales
-        self._bias = torch.zeros(len(weights)) if linear.bias is None else linear.bias.detach()
+        self._bias = torch.zeros(len(weights)) if bias is None else bias.detach()
 
-    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+    def __call__(self, inputs: torch.Tensor) -> torch.Tensor:
         rows = inputs.reshape(-1, inputs.shape[-1])
         low = rows.amin(dim=1, keepdim=True)
         step = (rows.amax(dim=1, keepdim=True) - low).clamp_(min=1e-12) / 255
@@ -53,6 +51,33 @@ class _IntegerLinear(torch.nn.Module):
         )  # fmt: skip
         outputs = products.mul_(step).addcmul_(low, self._sums).add_(self._bias)
         return outputs.reshape(*inputs.shape[:-1], -1)
+
+
+class _IntegerLinear(torch.nn.Module):
+    """Its weights learn nothing, but it passes gradients down, in integers too."""
+
+    def __init__(self, linear: torch.nn.Linear) -> None:
+        super().__init__()
+        self.exact = lambda: linear  # As an attribute it would count among the weights.
+        self.upwards = _Product(linear.weight.detach(), linear.bias)
+
+    @cached_property
+    def downwards(self) -> _Product:
+        return _Product(self.exact().weight.detach().T)
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        return _BothWays.apply(inputs, self) if inputs.requires_grad else self.upwards(inputs)
+
+
+class _BothWays(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, inputs: torch.Tensor, layer: _IntegerLinear) -> torch.Tensor:
+        context.layer = layer
+        return layer.upwards(inputs)
+
+    @staticmethod
+    def backward(context: Any, *gradients: torch.Tensor) -> tuple[torch.Tensor, None]:
+        return context.layer.downwards(*gradients), None
 
 
 def with_eight_bits(network: Network, layers: str) -> Network:
@@ -77,8 +102,9 @@ def with_eight_bits(network: Network, layers: str) -> Network:
 
 
 @contextmanager
-def frozen_in_eight_bits(network: Network, layers: torch.nn.Module) -> Iterator[None]:
-    """For training, which only reads those layers."""
+def learning_in_eight_bits(network: Network) -> Iterator[None]:
+    """Training only reads the layers' own weights, since what it learns lies in the adapters."""
+    layers = torch.nn.ModuleList(open_layers(network.encoder))
     if _is_possible(network):
         replace_modules(layers, torch.nn.Linear, _IntegerLinear)
     yield

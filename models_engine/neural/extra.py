@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from models_engine.messages import Refusal
 
 ENGINE = "neural"
+CRF_FOLDER = "crf"
 DEFAULT_ENCODER = "google-bert/bert-base-chinese"
 
 

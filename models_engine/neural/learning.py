@@ -15,7 +15,7 @@ from safetensors.torch import load_file, save_file
 
 from models_engine.chain.tags import OUTSIDE
 from models_engine.neural.adapters import Adapted, low_rank, replace_modules, shared_between_tags
-from models_engine.neural.eight_bit import frozen_in_eight_bits
+from models_engine.neural.eight_bit import learning_in_eight_bits
 from models_engine.neural.exits import LEAST_CHANCES
 from models_engine.neural.layers import open_layers
 from models_engine.neural.lessons import Lessons
@@ -27,7 +27,7 @@ from models_engine.neural.windows import in_batches
 
 CHECKPOINT_SECONDS = 120.0
 
-_ADAPTER_RATE = 1.5e-3
+_ADAPTER_RATE = 1e-3
 _CLUE_RATE = 3e-3
 _HEAD_RATE = 1e-3
 """For an encoder 768 wide. Narrower ones learn faster, in proportion."""
@@ -52,7 +52,7 @@ class Learner:
     def run(self, report: Callable[[float], None]) -> None:
         network = self._network
         frozen = torch.nn.ModuleList(open_layers(network.encoder)[: self._plan.frozen])
-        with frozen_in_eight_bits(network, frozen):
+        with learning_in_eight_bits(network):
             if not self._resume():
                 self._fit_exits(lambda: report(0.0))
             network.exits.requires_grad_(False)

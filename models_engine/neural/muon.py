@@ -34,8 +34,11 @@ def evened_out(matrix: torch.Tensor) -> torch.Tensor:
         return evened_out(matrix.T).T
     first, third, fifth = _POLYNOMIAL
     matrix = matrix / (matrix.norm() + 1e-12)
+    # The rounds run on the small square alone, and the long matrix is multiplied once.
+    square, unit = matrix @ matrix.T, torch.eye(len(matrix), device=matrix.device)
+    product = unit
     for _ in range(5):
-        square = matrix @ matrix.T
         powers = torch.addmm(square, square, square, beta=third, alpha=fifth)
-        matrix = torch.addmm(matrix, powers, matrix, beta=first)
-    return matrix
+        powers.add_(unit, alpha=first)
+        product, square = powers @ product, powers @ square @ powers
+    return product @ matrix

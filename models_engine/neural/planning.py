@@ -36,7 +36,7 @@ class Plan:
 
 def depths_of(full_depth: int) -> list[int]:
     """Deepest first. The top layers, which serve the pretraining task, are the ones left out."""
-    depths = {max(full_depth * 2 // 3, 6), max(full_depth // 2, 4)}
+    depths = {full_depth - full_depth // 12, max(full_depth * 2 // 3, 6), max(full_depth // 2, 4)}
     return sorted({min(depth, full_depth) for depth in depths}, reverse=True)
 
 
@@ -54,8 +54,8 @@ def plan_training(
     `layer_seconds` is what one layer takes for a character, given that many leave early.
     """
     size = max(new + known, 1)
-    # Small seeds need more epochs: 6 at 50,000 characters, 9 at 12,000.
-    wanted = min(max(round(6 * (50_000 / size) ** 0.25), 2), 12)
+    # Small seeds need more epochs: 4 at 50,000 characters, 6 at 12,000.
+    wanted = min(max(round(4 * (50_000 / size) ** 0.25), 2), 12)
     if known > new:
         wanted = max(FIRST_EPOCHS, wanted // 2)
     batch_tokens = min(max(size // 128, 256), 2048)

@@ -1,4 +1,4 @@
-"""The fine-tuned encoder as a `Tagger`."""
+"""The fine-tuned encoder as a `Tagger`, with a CRF that tips its close calls."""
 
 from __future__ import annotations
 
@@ -10,15 +10,20 @@ from pathlib import Path
 from models_engine import storage
 from models_engine.chain.calibration import Calibration
 from models_engine.chain.decoder import Decoder
+from models_engine.chain.lanes import Floats
+from models_engine.crf.tagger import CrfTagger
 from models_engine.history import History
 from models_engine.lexicon.rules_lattice import segment
 from models_engine.lexicon.rules_words import typed_words
 from models_engine.neural.eight_bit import with_eight_bits
-from models_engine.neural.extra import ENGINE
+from models_engine.neural.extra import CRF_FOLDER, ENGINE
 from models_engine.neural.network import Network
 from models_engine.tagger import Analysis
-from models_engine.text.batches import batches
+from models_engine.text.batches import Batch, batches
 from models_engine.text.spans import Span
+
+_CRF_WEIGHT = 0.25
+"""The CRF is weaker, but errs elsewhere. A change to this changes what stored models tag."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +35,13 @@ class NeuralTagger:
     encoder: str
     """The name of the pretrained model that it started from."""
     history: History
+    crf: CrfTagger | None
+    """A model of release 0.2 has none."""
 
     @cached_property
     def decoder(self) -> Decoder:
-        return Decoder(self.labels, calibration=self.calibration)
+        transitions = _CRF_WEIGHT * self.crf.transitions if self.crf else None
+        return Decoder(self.labels, transitions, self.calibration)
 
     @cached_property
     def quick_network(self) -> Network:
@@ -42,13 +50,13 @@ class NeuralTagger:
     def tag(self, texts: Sequence[str]) -> list[list[Span]]:
         tagged = []
         for batch in batches(texts):
-            tagged += self.decoder.tag(batch.texts, self.quick_network.scores(batch.texts))
+            tagged += self.decoder.tag(batch.texts, self.scores(batch))
         return tagged
 
     def analyse(self, texts: Sequence[str]) -> list[Analysis]:
         analyses = []
         for batch in batches(texts):
-            found = self.decoder.analyse(batch.texts, self.quick_network.scores(batch.texts))
+            found = self.decoder.analyse(batch.texts, self.scores(batch))
             tokens = segment(self.network.knowledge, batch.codes).tokens
             words = typed_words(batch, tokens, [analysis.spans for analysis in found])
             for analysis, text_words in zip(found, words, strict=True):
@@ -56,10 +64,18 @@ class NeuralTagger:
             analyses += found
         return analyses
 
+    def scores(self, batch: Batch) -> Floats:
+        scores = self.quick_network.scores(batch.texts)
+        if self.crf:
+            scores += _CRF_WEIGHT * self.crf.scores(batch)[:, : self.network.tags]
+        return scores
+
     def save(self, folder: Path) -> None:
         with storage.atomic_folder(folder) as draft:
             self.network.save(draft)
             self.history.save(draft)
+            if self.crf:
+                self.crf.save(draft / CRF_FOLDER)
             storage.write_manifest(
                 draft,
                 ENGINE,
@@ -68,6 +84,7 @@ class NeuralTagger:
                 eight_bit=self.eight_bit,
                 encoder=self.encoder,
                 depth=self.network.depth,
+                has_crf=self.crf is not None,
                 exits=self.network.least_chances,
             )
 
@@ -81,4 +98,5 @@ class NeuralTagger:
             manifest["eight_bit"],
             manifest["encoder"],
             History.load(folder),
+            CrfTagger.load(folder / CRF_FOLDER) if manifest.get("has_crf") else None,
         )

@@ -11,11 +11,15 @@ from typing import Any
 from models_engine import storage
 from models_engine.chain.calibration import Calibration
 from models_engine.chain.tags import tag_count
+from models_engine.crf.examples import sample_of
+from models_engine.crf.tagger import CrfTagger
+from models_engine.crf.training import train_crf
 from models_engine.history import History, answer_print
 from models_engine.hub import model_folder
 from models_engine.lexicon.lexicon import Lexicon
 from models_engine.lexicon.rules_knowledge import knowledge_of
 from models_engine.neural.eight_bit import choose_eight_bits
+from models_engine.neural.extra import CRF_FOLDER
 from models_engine.neural.layers import open_layers
 from models_engine.neural.learning import Learner
 from models_engine.neural.lessons import Lessons
@@ -24,13 +28,15 @@ from models_engine.neural.planning import Plan, depths_of, plan_training, work_l
 from models_engine.neural.pretrained import read_characters, read_encoder
 from models_engine.neural.tagger import NeuralTagger
 from models_engine.scoring.checked import score_records
+from models_engine.text.batches import Batch
 from models_engine.text.records import Record
 
 USUAL_CALIBRATION = Calibration(slope=0.7, shift=-0.3)
 """Serves where nothing is held out. A fine-tuned network is too sure of itself."""
 
-_CHECKPOINT_FORMAT = 3
+_CHECKPOINT_FORMAT = 4
 _TRIAL_CHARACTERS = 2_000
+_MOST_CRF_CHARACTERS = 1_000_000
 _MOST_HELD_OUT_CHARACTERS = 15_000
 
 
@@ -84,6 +90,7 @@ def train_neural(
     if plan.depth != network.depth:
         network = Network(read_encoder(folder, plan.depth), network.characters, knowledge, tags)
 
+    crf = _kept_crf(scratch / CRF_FOLDER, seeds, lexicon, labels, lambda: report(0.0))
     lessons = Lessons(network, seeds, labels, new)
     checkpoint = scratch / "checkpoint.safetensors"
     Learner(network, lessons, plan, checkpoint).run(lambda done: report(0.95 * done))
@@ -91,8 +98,9 @@ def train_neural(
 
     texts = chain(unseen, (record.text for record in chain(held_out, seeds)))
     choice = choose_eight_bits(network, _sample(texts, _TRIAL_CHARACTERS))
+    history = history.including(seeds)
     tagger = NeuralTagger(
-        list(labels), network, USUAL_CALIBRATION, choice.layers, encoder, history.including(seeds)
+        list(labels), network, USUAL_CALIBRATION, choice.layers, encoder, history, crf
     )
     tagger, f = _calibrated(tagger, held_out) if held_out else (tagger, None)
     return tagger, {
@@ -146,6 +154,22 @@ def _kept(path: Path, plan: Plan) -> Plan:
         return plan
 
 
+def _kept_crf(
+    folder: Path,
+    seeds: Sequence[Record],
+    lexicon: Lexicon,
+    labels: Sequence[str],
+    pulse: Callable[[], None],
+) -> CrfTagger:
+    """A training that pauses for the students' work need not make it again."""
+    if not folder.exists():
+        some = sample_of(seeds, _MOST_CRF_CHARACTERS)
+        train_crf(some, lexicon, labels, guessed=True, report=lambda _: pulse()).save(folder)
+    # Windows could not remove the scratch folder while its files are mapped.
+    with storage.arrays_in_memory():
+        return CrfTagger.load(folder)
+
+
 def _sample(texts: Iterable[str], characters: int) -> list[str]:
     sample = []
     for text in texts:
@@ -161,6 +185,6 @@ def _calibrated(
 ) -> tuple[NeuralTagger, float | None]:
     texts = _sample((record.text for record in held_out), _MOST_HELD_OUT_CHARACTERS)
     gold = held_out[: len(texts)]
-    scores = tagger.quick_network.scores(texts)
+    scores = tagger.scores(Batch(texts))
     tagger = replace(tagger, calibration=tagger.decoder.fit_calibration([(gold, scores)]))
     return tagger, score_records(gold, tagger.decoder.tag(texts, scores)).overall.f

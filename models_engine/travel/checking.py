@@ -72,6 +72,8 @@ def _check_before_loading(folder: Path, kind: Kind) -> None:
 
         check_encoder(folder / _ENCODER_FOLDERS[kind.name])
     if kind.name == extra.ENGINE:
+        if storage.read_manifest(folder).get("has_crf"):
+            _check_before_loading(folder / extra.CRF_FOLDER, KINDS["crf"])
         # Loading an older one already walks its lexicon.
         tables.check_lexicon(Lexicon.load(folder / "lexicon"))
 
@@ -92,6 +94,9 @@ def _check_loaded(tagger: Any, kind: Kind) -> None:
     elif kind.name == extra.ENGINE:
         tables.check_knowledge(tagger.network.knowledge)
         tables.check_calibration(tagger.calibration)
+        if tagger.crf:
+            tables.require(tagger.crf.labels == tagger.labels, "labels")
+            tables.check_crf(tagger.crf)
         ids, vocabulary = tagger.network.characters.ids, tagger.network.encoder.config.vocab_size
         tables.require(ids.shape == (2, 0x110000), "characters")
         tables.require(ids.min() >= 0 and ids.max() < vocabulary, "characters")

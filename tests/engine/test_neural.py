@@ -26,6 +26,7 @@ from models_engine.scoring.counts import score
 from models_engine.text.folding import fingerprint
 from models_engine.text.records import Record
 from models_engine.text.spans import span_problem, spans_from_json
+from models_engine.travel.checking import check_model
 from tests.support.api import jsonl
 from tests.support.encoders import invented_sentences, save_tiny_encoder
 from tests.support.invented import before_adding
@@ -100,31 +101,52 @@ def f_of(tagger, gold=UNSEEN):
 
 @pytest.fixture(scope="module")
 def fit(tiny_encoder, tmp_path_factory):
+    """Without the CRF unless asked, since that would hide a network that has learnt nothing."""
     from models_engine.neural.training import train_neural
 
     lexicon = build_lexicon(())
 
-    def fit(seeds=SEEDS, labels=LABELS, **options):
+    def fit(seeds=SEEDS, labels=LABELS, *, with_crf=False, **options):
         usual = {"encoder": str(tiny_encoder), "scratch": tmp_path_factory.mktemp("scratch")}
-        return train_neural(seeds, lexicon, labels, **usual | {"seconds": 600} | options)
+        tagger, notes = train_neural(seeds, lexicon, labels, **usual | {"seconds": 600} | options)
+        return tagger if with_crf else replace(tagger, crf=None), notes
 
     return fit
 
 
 @pytest.fixture(scope="module")
-def tagger(fit):
-    return fit(held_out=records(ALL[150:170]))[0]
+def whole(fit):
+    return fit(held_out=records(ALL[150:170]), with_crf=True)[0]
 
 
 @pytest.fixture(scope="module")
-def saved(tagger, tmp_path_factory):
+def tagger(whole):
+    return replace(whole, crf=None)
+
+
+@pytest.fixture(scope="module")
+def saved(whole, tmp_path_factory):
     folder = tmp_path_factory.mktemp("saved") / "model"
-    tagger.save(folder)
+    whole.save(folder)
     return folder
 
 
 def test_a_random_encoder_learns_to_find_names_that_it_has_not_seen(tagger):
     assert f_of(tagger) > 0.9
+
+
+def test_the_crf_decides_where_the_network_cannot(fit, whole):
+    untrained, _ = fit(seconds=1e-6, with_crf=True)
+    assert f_of(untrained) > f_of(replace(untrained, crf=None)) + 0.1
+    assert f_of(whole) > 0.9
+
+
+def test_a_received_model_has_its_crf_checked_too(saved, tmp_path):
+    folder = shutil.copytree(saved, tmp_path / "model")
+    assert f_of(check_model(folder)) > 0.9
+    np.save(folder / "crf/embeddings.npy", np.load(folder / "crf/embeddings.npy")[:-1])
+    with pytest.raises(Refusal, match=r"damaged or incomplete \(embeddings\)"):
+        check_model(folder)
 
 
 def test_a_late_label_is_learnt_from_the_work_that_has_it(fit):
@@ -139,9 +161,9 @@ def test_a_label_with_too_few_examples_is_learnt_from_the_guesses(fit):
     assert score([record.spans for record in UNSEEN], tagged).by_label["ORG"].f > 0.8
 
 
-def test_a_saved_model_tags_alike_and_holds_no_pickle(tagger, saved):
+def test_a_saved_model_tags_alike_and_holds_no_pickle(whole, saved):
     texts = [record.text for record in UNSEEN]
-    assert load_tagger(saved).tag(texts) == tagger.tag(texts)
+    assert load_tagger(saved).tag(texts) == whole.tag(texts)
     suffixes = {path.suffix for path in saved.rglob("*") if path.is_file()}
     assert suffixes == {".json", ".npy", ".safetensors"}
 
@@ -157,12 +179,12 @@ def test_every_character_but_white_space_is_one_token():
     assert found.offsets.tolist() == [0, 5, 5, 10]
 
 
-def test_offsets_hold_after_spaces_and_astral_characters(tagger):
+def test_offsets_hold_after_spaces_and_astral_characters(whole):
     plain, odd = "王伟昨天去了青云山。", "  王伟昨天 去𠮷青云山。\n"
-    for text, spans in zip([plain, odd], tagger.tag([plain, odd]), strict=True):
+    for text, spans in zip([plain, odd], whole.tag([plain, odd]), strict=True):
         assert [text[span.start : span.end] for span in spans] == ["王伟", "青云山"]
-    assert tagger.tag(["", " \t"]) == [[], []]
-    assert tagger.tag([]) == []
+    assert whole.tag(["", " \t"]) == [[], []]
+    assert whole.tag([]) == []
 
 
 @pytest.mark.parametrize("length", [0, 1, 64, 65, 97, 1000])
@@ -300,7 +322,8 @@ def test_a_model_without_exits_and_clues_as_release_0_2_stored_it_tags_and_is_co
 ):
     old = shutil.copytree(saved, tmp_path / "old")
     manifest = json.loads((old / "manifest.json").read_bytes())
-    del manifest["exits"]
+    del manifest["exits"], manifest["has_crf"]
+    shutil.rmtree(old / "crf")
     (old / "manifest.json").write_text(json.dumps(manifest))
     stored = ("characters", "special-tokens", "head-", "learnt-")
     for path in old.glob("*.npy"):
@@ -319,8 +342,9 @@ def test_less_time_buys_fewer_layers_and_then_fewer_epochs():
         sizes = {"new": 50_000, "known": 0}
         return plan_training(**sizes, depths=depths_of(12), layer_seconds=1e-4, seconds=seconds)
 
-    plans = {seconds: plan(seconds) for seconds in (900, 280, 140, 20)}
-    assert [(p.depth, p.epochs) for p in plans.values()] == [(8, 6), (6, 6), (6, 2), (6, 1)]
+    plans = {seconds: plan(seconds) for seconds in (900, 280, 200, 140, 20)}
+    shapes = [(plan.depth, plan.epochs) for plan in plans.values()]
+    assert shapes == [(11, 4), (8, 4), (6, 4), (6, 2), (6, 1)]
     assert all(plan.seconds <= seconds for seconds, plan in plans.items())
     assert plans[20].share < 1 == plans[140].share
 
