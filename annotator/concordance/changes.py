@@ -70,6 +70,8 @@ class Change:
             return Message("Remove the tags of “%(text)s”", text=text)
         if self.action == Action.RELABEL:
             return Message("Relabel “%(text)s” as %(label)s", text=text, label=self.label)
+        if self.label and self.entity in ("", text):
+            return Message("Tag “%(text)s” as %(label)s", text=text, label=self.label)
         name = f"[{self.entity or text}]"
         if not self.label:
             return Message("Tag %(name)s at “%(text)s”", name=name, text=text)
