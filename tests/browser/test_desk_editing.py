@@ -196,6 +196,14 @@ def test_tags_of_short_neighbours_are_shown_whole(desk, nested):
     crowd = "".join(f"[Organisation {char}]" for char in "中美日韩") + "和[PER 王][LOC 京]"
     desk.show(sentence(crowd * 6, nested=nested))
     desk.assert_tags_are_legible(36)
+    wide = desk.page.viewport_size
+    try:
+        desk.page.set_viewport_size(wide | {"width": 700})
+        for _ in range(3):
+            desk.page.evaluate("new Promise(requestAnimationFrame)")
+        desk.assert_tags_are_legible(36)
+    finally:
+        desk.page.set_viewport_size(wide)
 
 
 def test_the_focus_of_a_long_sentence_stays_on_screen(desk):
