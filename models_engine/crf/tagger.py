@@ -13,21 +13,19 @@ from models_engine import storage
 from models_engine.chain.calibration import Calibration
 from models_engine.chain.decoder import Decoder
 from models_engine.chain.lanes import Floats, aligned
+from models_engine.chain.tagger import ChainTagger
 from models_engine.crf.features import FEATURE_COUNT, Sources
 from models_engine.crf.network import Network
 from models_engine.crf.vocabulary import Vocabulary
-from models_engine.lexicon.rules_lattice import segment
-from models_engine.lexicon.rules_words import typed_words
-from models_engine.tagger import Analysis
+from models_engine.lexicon.rules_knowledge import Knowledge
 from models_engine.text.batches import Batch, batches
-from models_engine.text.spans import Span
 
 LONGEST_PIECE = 20_000
 """A longer text is scored in pieces, which bounds the memory that its features take."""
 
 
 @dataclass(frozen=True, eq=False)
-class CrfTagger:
+class CrfTagger(ChainTagger):
     labels: Sequence[str]
     sources: Sources
     vocabulary: Vocabulary
@@ -42,25 +40,11 @@ class CrfTagger:
     def decoder(self) -> Decoder:
         return Decoder(self.labels, self.transitions, self.calibration)
 
-    def tag(self, texts: Sequence[str]) -> list[list[Span]]:
-        tagged = []
-        for batch in batches(texts):
-            tagged += self.decoder.tag(batch.texts, self.scores(batch))
-        return tagged
-
-    def analyse(self, texts: Sequence[str]) -> list[Analysis]:
-        analyses = []
-        for batch in batches(texts):
-            found = self.decoder.analyse(batch.texts, self.scores(batch))
-            tokens = segment(self.sources.knowledge, batch.codes).tokens
-            words = typed_words(batch, tokens, [analysis.spans for analysis in found])
-            for analysis, text_words in zip(found, words, strict=True):
-                analysis.words = text_words
-            analyses += found
-        return analyses
+    @property
+    def knowledge(self) -> Knowledge:
+        return self.sources.knowledge
 
     def scores(self, batch: Batch) -> Floats:
-        """The tag scores of the batch's characters, as `Decoder` takes them."""
         if max(map(len, batch.texts)) > LONGEST_PIECE:
             pieces = [piece for text in batch.texts for piece in _pieces(text)]
             return np.concatenate([self.scores(part) for part in batches(pieces)])

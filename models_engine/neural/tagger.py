@@ -11,23 +11,21 @@ from models_engine import storage
 from models_engine.chain.calibration import Calibration
 from models_engine.chain.decoder import Decoder
 from models_engine.chain.lanes import Floats
+from models_engine.chain.tagger import ChainTagger
 from models_engine.crf.tagger import CrfTagger
 from models_engine.history import History
-from models_engine.lexicon.rules_lattice import segment
-from models_engine.lexicon.rules_words import typed_words
+from models_engine.lexicon.rules_knowledge import Knowledge
 from models_engine.neural.eight_bit import with_eight_bits
 from models_engine.neural.extra import CRF_FOLDER, ENGINE
 from models_engine.neural.network import Network
-from models_engine.tagger import Analysis
-from models_engine.text.batches import Batch, batches
-from models_engine.text.spans import Span
+from models_engine.text.batches import Batch
 
 _CRF_WEIGHT = 0.25
 """The CRF is weaker, but errs elsewhere. A change to this changes what stored models tag."""
 
 
 @dataclass(frozen=True, eq=False)
-class NeuralTagger:
+class NeuralTagger(ChainTagger):
     labels: Sequence[str]
     network: Network
     calibration: Calibration
@@ -47,22 +45,9 @@ class NeuralTagger:
     def quick_network(self) -> Network:
         return with_eight_bits(self.network, self.eight_bit)
 
-    def tag(self, texts: Sequence[str]) -> list[list[Span]]:
-        tagged = []
-        for batch in batches(texts):
-            tagged += self.decoder.tag(batch.texts, self.scores(batch))
-        return tagged
-
-    def analyse(self, texts: Sequence[str]) -> list[Analysis]:
-        analyses = []
-        for batch in batches(texts):
-            found = self.decoder.analyse(batch.texts, self.scores(batch))
-            tokens = segment(self.network.knowledge, batch.codes).tokens
-            words = typed_words(batch, tokens, [analysis.spans for analysis in found])
-            for analysis, text_words in zip(found, words, strict=True):
-                analysis.words = text_words
-            analyses += found
-        return analyses
+    @property
+    def knowledge(self) -> Knowledge:
+        return self.network.knowledge
 
     def scores(self, batch: Batch) -> Floats:
         scores = self.quick_network.scores(batch.texts)
